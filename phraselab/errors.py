@@ -1,0 +1,2 @@
+class InputError(ValueError):
+    """Something the user can put right. The message is shown as it is, so it names the cause."""
