@@ -1,0 +1,62 @@
+"""Storing and removing very many rows, ten times faster than through model instances."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import orjson
+from django.db import connection, models
+
+
+def as_json(value: Any) -> str:
+    return orjson.dumps(value).decode()
+
+
+def insert_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[tuple], **shared: Any
+) -> None:
+    """Insert `rows`, whose values are for the columns `names` and are ready for the database.
+
+    JSON columns take `as_json` text. Other columns get their value in `shared`, or their default.
+    """
+    others = [
+        field
+        for field in model._meta.concrete_fields
+        if not field.primary_key and not field.generated and field.column not in names
+    ]
+    values = {field: shared.get(field.attname, field.get_default()) for field in others}
+    # Each bound value costs time, so nulls are left to the database.
+    constants = {
+        str(field.column): as_json(value)
+        if isinstance(field, models.JSONField)
+        else field.get_db_prep_save(value, connection)
+        for field, value in values.items()
+        if value is not None
+    }
+    quote = connection.ops.quote_name
+    columns = [*names, *constants]
+    into = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    tail = tuple(constants.values())
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {into} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row + tail)
+        else:
+            marks = ", ".join(["%s"] * len(columns))
+            cursor.cursor.executemany(
+                f"INSERT INTO {into} VALUES ({marks})", (row + tail for row in rows)
+            )
+
+
+def delete_rows(rows: models.QuerySet) -> None:
+    """Delete `rows` and what cascades from them, without loading any as `delete()` does."""
+    for relation in rows.model._meta.get_fields(include_hidden=True):
+        if not isinstance(relation, models.ManyToOneRel):
+            continue
+        name = relation.field.name
+        related = relation.related_model._base_manager.filter(**{f"{name}__in": rows})
+        if relation.on_delete is models.SET_NULL:
+            related.update(**{name: None})
+        elif relation.on_delete is not models.DO_NOTHING:
+            delete_rows(related)
+    rows._raw_delete(rows.db)

@@ -1,0 +1,254 @@
+"""A study, what it shows, and the materials that those items were made from."""
+
+import random
+import secrets
+from decimal import Decimal
+from pathlib import Path
+
+from accounts.models import Shared
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+from django.urls import reverse
+
+MAX_PHRASE_LENGTH = 600  # what fits in a PostgreSQL index entry, in any script
+MAX_SENTENCE_LENGTH = 10_000
+MAX_OVERLAP = 10_000
+MAX_SEED = 2**31 - 1
+
+
+def new_preview_key() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def new_shuffle() -> int:
+    return random.getrandbits(31)
+
+
+class Task(models.TextChoices):
+    FORCED_CHOICE = "forced-choice", "Forced choice"
+    RANK_TWO = "rank-two", "Rank two"
+
+
+class State(models.TextChoices):
+    DRAFT = "draft"
+    PREVIEW = "preview"
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+
+
+class Kind(models.TextChoices):
+    REAL = "real"
+    GOLD = "gold"
+    PRACTICE = "practice"
+    QUIZ = "quiz"
+
+
+class Study(Shared):
+    slug = models.SlugField(
+        "short name", max_length=60, unique=True, help_text="Annotators see it in their link."
+    )
+    title = models.CharField(max_length=200)
+    task = models.CharField(max_length=20, choices=Task)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    simulated = models.BooleanField(default=False)
+    corpus = models.ForeignKey(
+        "corpora.Corpus", models.SET_NULL, null=True, blank=True, related_name="studies"
+    )
+    seed = models.PositiveIntegerField(
+        default=1,
+        validators=[MaxValueValidator(MAX_SEED)],
+        help_text="The same seed and settings give the same stimuli and pairs.",
+    )
+    overlap = models.PositiveIntegerField(
+        "answers per item",
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_OVERLAP)],
+        help_text="How many different people answer each item.",
+    )
+    per_side = models.PositiveSmallIntegerField(
+        "showings on each side",
+        default=5,
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
+        help_text="How often the balanced design puts each phrase on the left, and on the right.",
+    )
+    planned_answers = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(1_000_000_000)],
+        help_text="Results are marked interim until this many answers. Empty means all of them.",
+    )
+    pay_per_answer = models.DecimalField(
+        max_digits=8,
+        decimal_places=4,
+        default=Decimal(0),
+        validators=[MinValueValidator(Decimal(0))],
+        help_text="In whole units: 0.02 is two cents. Used for costs and payment lists.",
+    )
+    currency = models.CharField(
+        max_length=3,
+        default="USD",
+        validators=[RegexValidator(r"^[A-Z]{3}\Z", "Use three capital letters, such as EUR.")],
+    )
+    adaptive = models.BooleanField(
+        default=False, help_text="Spend further answers on the least certain phrases."
+    )
+    target_precision = models.FloatField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.01), MaxValueValidator(0.5)],
+        help_text="Adaptive collection stops when the scores are this precise.",
+    )
+    provenance = models.JSONField(default=dict, blank=True)  # how the stimuli were made
+    sensitive_words = models.JSONField(null=True, blank=True)  # null means the built-in list
+    preview_key = models.CharField(max_length=32, default=new_preview_key)
+    revision = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("study-overview", args=[self.slug])
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.HOME) / "studies" / str(self.pk)
+
+    def touch(self) -> None:
+        """Note that something other than a new answer has changed the results."""
+        Study.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1)
+        self.refresh_from_db(fields=["revision"])
+
+
+class Stimulus(models.Model):
+    """A phrase of a forced-choice study."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="stimuli")
+    text = models.TextField()
+    adjective = models.TextField(blank=True, default="")  # both blank unless it has two words
+    noun = models.TextField(blank=True, default="")
+    struck = models.BooleanField(default=False)
+    expected_count = models.FloatField(null=True, blank=True)
+    predictors = models.JSONField(default=dict, blank=True)  # computed from the corpus
+    uploaded = models.JSONField(default=dict, blank=True)  # the researcher's own predictors
+    shown = models.PositiveIntegerField(default=0)
+    chosen = models.PositiveIntegerField(default=0)
+    pooled = models.FloatField(null=True, blank=True)
+    low = models.FloatField(null=True, blank=True)
+    high = models.FloatField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "text"], name="one_phrase")]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Item(models.Model):
+    """One question. Add real ones through `experiments.items`, which keeps the stimuli in step."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="items", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.REAL)
+    source = models.TextField(blank=True, default="")
+    options = models.JSONField()  # texts; a real pair is shown in this order
+    methods = models.JSONField(default=list, blank=True)  # per option, the methods that chose it
+    correct = models.PositiveSmallIntegerField(null=True, blank=True)
+    feedback = models.TextField(blank=True, default="")
+    retired = models.BooleanField(default=False)
+    # A real pair's stimuli. Unconstrained, since checks would double the time to load a design.
+    left = models.ForeignKey(
+        Stimulus, models.DO_NOTHING, null=True, blank=True, related_name="+", db_constraint=False
+    )
+    right = models.ForeignKey(
+        Stimulus,
+        models.DO_NOTHING,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_constraint=False,
+        db_index=False,
+    )
+    target = models.PositiveIntegerField(default=1)  # answers wanted
+    taken = models.IntegerField(default=0)  # counted answers and live leases
+    answered = models.IntegerField(default=0)  # counted answers
+    shuffle = models.IntegerField(default=new_shuffle)  # breaks ties at random
+
+    class Meta:
+        indexes = [models.Index(fields=["study", "kind", "retired"], name="items_by_kind")]
+
+    def __str__(self) -> str:
+        return self.source or " | ".join(self.options)
+
+
+class Word(models.Model):
+    """An entry in the lists that stimuli are generated from."""
+
+    class Role(models.TextChoices):
+        ADJECTIVE = "adjective"
+        NOUN = "noun"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="words")
+    role = models.CharField(max_length=10, choices=Role)
+    text = models.TextField()
+    frequency = models.BigIntegerField(default=0)
+    sensitive = models.BooleanField(default=False)
+    struck = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Sentence(models.Model):
+    """A sentence in a rank-two study's pool."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="sentences")
+    text = models.TextField()
+    struck = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Candidate(models.Model):
+    """One row of the candidate sets. Items are made of these rows, less what is struck out."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="candidates")
+    source = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
+    methods = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return str(self.sentence)
+
+
+class Gold(models.Model):
+    """Material with a known answer, from which gold, practice and quiz items are made.
+
+    Forced choice: a phrase, acceptable or deviant. Rank two: a paraphrase of `source`, with the
+    unrelated sentences that hide it, or none if those are to be drawn from the study.
+    """
+
+    class Label(models.TextChoices):
+        ACCEPTABLE = "acceptable"
+        DEVIANT = "deviant"
+        PARAPHRASE = "paraphrase"
+
+    class Origin(models.TextChoices):
+        UPLOADED = "uploaded"
+        PROPOSED = "proposed"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="gold")
+    text = models.TextField()
+    label = models.CharField(max_length=10, choices=Label)
+    source = models.TextField(blank=True, default="")
+    distractors = models.JSONField(default=list, blank=True)
+    approved = models.BooleanField(default=True)
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.UPLOADED)
+
+    def __str__(self) -> str:
+        return self.text
