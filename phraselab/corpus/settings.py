@@ -1,0 +1,37 @@
+from dataclasses import dataclass
+
+from phraselab.errors import InputError
+
+FORMATS = {
+    "auto": "Recognise from the contents",
+    "text": "Plain text",
+    "conllu": "CoNLL-U",
+    "vertical": "Vertical (WaCky, Sketch Engine)",
+    "vertical-tag-lemma": "Vertical: word, tag, lemma",
+    "vertical-lemma-tag": "Vertical: word, lemma, tag",
+    "bnc": "BNC XML",
+}
+BUILT_IN = "built-in"
+
+
+@dataclass(frozen=True)
+class IngestSettings:
+    """How files are read. A stored corpus carries the settings that made it."""
+
+    format: str = "auto"
+    encoding: str = "auto"
+    tagger: str = BUILT_IN  # for plain text: the built-in English one, or a spaCy pipeline's name
+    adjective_after_noun: bool = False
+    # For a tagset that is not recognised: patterns such as "ADJ*", separated by spaces.
+    adjective_tags: str = ""
+    noun_tags: str = ""
+    shard_bytes: int = 32 << 20
+
+    def __post_init__(self) -> None:
+        if self.format not in FORMATS:
+            raise InputError(f"'{self.format}' is not a format. Choose from {', '.join(FORMATS)}.")
+        if self.encoding != "auto":
+            try:
+                "a".encode(self.encoding)
+            except (LookupError, ValueError):
+                raise InputError(f"'{self.encoding}' is not a known text encoding.") from None

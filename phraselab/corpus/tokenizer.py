@@ -1,0 +1,39 @@
+"""Raw English text as tokens. No token spans white space."""
+
+import re
+import unicodedata
+
+# These keep their full stop, which therefore ends no sentence.
+ABBREVIATIONS = (
+    "Mr|Mrs|Ms|Messrs|Mme|Mlle|Dr|Prof|Rev|Hon|St|Mt|Ft|Jr|Sr|Gen|Col|Capt|Lt|Sgt|Maj|Adm|Gov|Sen|"
+    "Rep|Pres|Inc|Ltd|Co|Corp|Bros|Ave|Dept|Fig|Vol|vol|pp|vs|cf|viz|ca|al|approx|etc|Ph\\.D|"
+    "Jan|Feb|Aug|Sept|Oct|Nov|Dec"
+)
+_CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
+_LETTER = r"[\w\u0300-\u036f]"
+TOKEN = re.compile(
+    rf"""
+      [a-z]{{7,}}+(?![\w'.-]|[\u0300-\u036f]) | [,;:"()]     # the commonest cases first, for speed
+    | (?:https?://|www\.)\S*[\w/]
+    | (?:[A-Za-z]\.){{2,}} | (?:{ABBREVIATIONS}|[A-HJ-Z])\.(?!\.)
+    | \d+(?:[.,:]\d+)+
+    | \w+?(?=(?i:n't)\b) | (?i:n't)\b | '{_CLITIC}
+    | {_LETTER}+(?:(?:-|'(?!{_CLITIC})){_LETTER}+)*
+    | \.{{2,}} | -{{2,}} | [!?]+
+    | [\S\n]
+    """,
+    re.VERBOSE,
+)
+_PLAIN = {"’": "'", "‐": "-", "‑": "-"} | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
+
+
+def normalise(text: str) -> str:
+    """One spelling for accents, apostrophes and hyphens, without invisible characters."""
+    for fancy, plain in _PLAIN.items():
+        text = text.replace(fancy, plain)
+    return unicodedata.normalize("NFC", text)
+
+
+def tokenize(text: str) -> list[str]:
+    """The tokens that a plain-text corpus would hold for `text`, in their own case."""
+    return TOKEN.findall(normalise(" ".join(text.split())))
