@@ -1,0 +1,127 @@
+"""Modern baselines from pretrained models, named as on Hugging Face or by their folder.
+
+They need the `neural` extra. Only weights are loaded: code shipped with a model is never run.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from phraselab.errors import InputError
+from phraselab.progress import Progress, silent
+
+BATCH = 128
+
+
+def is_installed() -> bool:
+    return all(find_spec(name) for name in ("torch", "transformers", "sentence_transformers"))
+
+
+@contextmanager
+def _loading(model: str | Path) -> Iterator[None]:
+    if not is_installed():
+        raise InputError(
+            "Pretrained models need the “neural” extra: pip install 'phraselab[neural]'."
+        )
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(f"The model “{model}” could not be loaded: {reason}") from error
+
+
+def surprisal(phrases: Sequence[str], model: str | Path, progress: Progress = silent) -> np.ndarray:
+    """How surprising a causal language model finds each phrase's last word after its others, in
+    bits, beyond how surprising it finds that word anyway:
+
+        -log2 P(noun | "The" adjective) + log2 P(noun | "The")
+
+    Without the second term it would mostly measure the noun's frequency. A text of one word, or
+    one too long for the model, gets NaN.
+    """
+    language_model = _LanguageModel(model)
+    parts = [phrase.split() for phrase in phrases]
+    rows = [row for row, words in enumerate(parts) if len(words) > 1]
+    after_others = [(" ".join(["The", *parts[row][:-1]]), parts[row][-1]) for row in rows]
+    alone = [("The", parts[row][-1]) for row in rows]
+    bits = language_model.bits(after_others + alone, progress)
+    values = np.full(len(phrases), np.nan)
+    values[rows] = bits[: len(rows)] - bits[len(rows) :]
+    return values
+
+
+class _LanguageModel:
+    def __init__(self, model: str | Path) -> None:
+        with _loading(model):
+            from transformers import AutoModelForCausalLM, AutoTokenizer
+
+            self.tokenizer = AutoTokenizer.from_pretrained(str(model))
+            self.model = AutoModelForCausalLM.from_pretrained(str(model), dtype="float32").eval()
+        if any("MaskedLM" in name for name in self.model.config.architectures or ()):
+            raise InputError(f"“{model}” is a masked language model; surprisal needs a causal one.")
+
+    def bits(self, continuations: list[tuple[str, str]], progress: Progress) -> np.ndarray:
+        """-log2 P(word | context) for each (context, word)."""
+        import torch
+
+        if not continuations:
+            return np.empty(0)
+        contexts = self._encode([context for context, _ in continuations])
+        texts = self._encode([" ".join(pair) for pair in continuations])
+        # One pass over a prefix scores every token that follows it, so phrases share most passes.
+        wanted: dict[tuple[int, ...], list[tuple[int, int]]] = {}
+        longest = getattr(self.model.config, "max_position_embeddings", 512)
+        bits = np.full(len(texts), np.nan)
+        for row, (context, text) in enumerate(zip(contexts, texts, strict=True)):
+            if len(text) <= longest:
+                bits[row] = 0
+                for place in range(len(context), len(text)):
+                    wanted.setdefault(tuple(text[:place]), []).append((row, text[place]))
+        prefixes = sorted(wanted, key=len)
+        done = 0
+        for _, equally_long in groupby(prefixes, len):
+            group = list(equally_long)
+            for start in range(0, len(group), BATCH):
+                progress(done / len(prefixes), "Computing surprisal")
+                batch = group[start : start + BATCH]
+                with torch.inference_mode():
+                    logits = self.model(
+                        torch.tensor(batch), logits_to_keep=1, use_cache=False
+                    ).logits
+                    chances = logits[:, -1].log_softmax(-1).numpy()
+                for prefix, chance in zip(batch, chances, strict=True):
+                    for row, token in wanted[prefix]:
+                        bits[row] -= chance[token] / np.log(2)
+                done += len(batch)
+        return bits
+
+    def _encode(self, texts: list[str]) -> list[list[int]]:
+        start = [] if self.tokenizer.bos_token_id is None else [self.tokenizer.bos_token_id]
+        return [start + ids for ids in self.tokenizer(texts, add_special_tokens=False).input_ids]
+
+
+def embed(texts: Sequence[str], model: str | Path, progress: Progress = silent) -> np.ndarray:
+    """A sentence-embedding model's unit vector for each text."""
+    with _loading(model):
+        from sentence_transformers import SentenceTransformer
+
+        encoder = SentenceTransformer(str(model))
+    parts = []
+    for start in range(0, len(texts), 8 * BATCH):
+        progress(start / len(texts), "Embedding sentences")
+        batch = list(texts[start : start + 8 * BATCH])
+        parts.append(encoder.encode(batch, normalize_embeddings=True, show_progress_bar=False))
+    return np.concatenate(parts) if parts else np.empty((0, 0), np.float32)
+
+
+def embedding_similarity(
+    left: Sequence[str], right: Sequence[str], model: str | Path, progress: Progress = silent
+) -> np.ndarray:
+    """The cosine between each pair's embeddings."""
+    texts, codes = np.unique(np.array([*left, *right], object), return_inverse=True)
+    vectors = embed(texts.tolist(), model, progress)[codes]
+    return np.einsum("ij,ij->i", vectors[: len(left)], vectors[len(left) :]).astype(float)

@@ -1,0 +1,89 @@
+"""What a phrase's strength is made of, on the logit scale."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from phraselab.stats.pooling.features import (
+    ROLES,
+    Ranks,
+    WordKernel,
+    WordVectors,
+    predictor_columns,
+)
+from phraselab.stats.pooling.posterior import OWN
+from phraselab.stats.pooling.terms import Effects, Interaction, Term, Words
+
+# Where learning starts: roughly what adjective-noun judgments show.
+TYPICAL_VARIANCES = {
+    OWN: 0.35,
+    "adjective": 0.1,
+    "noun": 0.1,
+    "similar adjectives": 0.1,
+    "similar nouns": 0.1,
+    "similar phrases": 0.2,
+    "predictors": 0.003,
+    "intercept": 1.0,
+    "annotator": 0.1,
+}
+
+
+def with_words(phrases: pd.DataFrame) -> pd.DataFrame:
+    """Adds `adjective` and `noun`, if absent, from the two-word phrases that index the table."""
+    if all(role in phrases for role in ROLES):
+        return phrases.assign(**{role: phrases[role].fillna("").astype(str) for role in ROLES})
+    words = [text.casefold().split() for text in phrases.index]
+    pairs = [pair if len(pair) == 2 else ["", ""] for pair in words]
+    columns = pd.DataFrame(pairs, columns=ROLES, dtype=str)
+    return phrases.assign(**{role: columns[role].array for role in ROLES})
+
+
+@dataclass
+class Structure:
+    """The words and features of the phrases that a model was fitted to."""
+
+    words: dict[str, list[str]]
+    kernels: dict[str, WordKernel]
+    ranks: Ranks
+
+    @classmethod
+    def fit(cls, phrases: pd.DataFrame, vectors: WordVectors | None) -> Self:
+        words = {role: sorted(set(phrases[role]) - {""}) for role in ROLES}
+        kernels = {}
+        for role in ROLES:
+            if vectors and words[role] and (kernel := WordKernel.fit(vectors(words[role], role))):
+                kernels[role] = kernel
+        return cls(words, kernels, Ranks.fit(predictor_columns(phrases)))
+
+    def terms(
+        self, phrases: pd.DataFrame, vectors: WordVectors | None, spare_rows: int = 0
+    ) -> dict[str, Term]:
+        """The terms that phrases share, for these or any other phrases."""
+
+        def padded(codes: np.ndarray) -> np.ndarray:
+            return np.pad(codes, (0, spare_rows), constant_values=-1)
+
+        terms: dict[str, Term] = {}
+        similar = {}
+        for role in ROLES:
+            fitted = pd.Index(self.words[role], dtype=str)
+            terms[role] = Effects(padded(fitted.get_indexer(phrases[role])), len(fitted))
+            codes, words = pd.factorize(phrases[role].where(phrases[role] != ""))
+            if vectors and role in self.kernels and len(words):
+                features = self.kernels[role](vectors(list(words), role))
+                similar[role] = Words(padded(codes), features)
+                terms[f"similar {role}s"] = Effects(padded(codes), len(words), features)
+        if len(similar) == len(ROLES):
+            terms["similar phrases"] = Interaction(similar["adjective"], similar["noun"])
+        rows = padded(np.arange(len(phrases)))
+        terms["predictors"] = Effects(rows, len(phrases), self.ranks(predictor_columns(phrases)))
+        return terms
+
+
+def own_and_intercept(phrases: int) -> dict[str, Term]:
+    return {
+        OWN: Effects(np.arange(phrases), phrases),
+        "intercept": Effects(np.zeros(phrases, int), 1),
+    }

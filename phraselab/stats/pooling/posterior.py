@@ -1,0 +1,165 @@
+"""The Gaussian posterior of a sum of terms whose variances are learnt from the data.
+
+Strengths are f = sum_k Z_k w_k with w_k ~ N(0, v_k I), and observations depend on B f. With
+W the likelihood's expected curvature, the weights have precision P = V^-1 + Z' B' W B Z.
+P is never formed. Each round, conjugate gradients solve at once for a Newton step of the mean
+and for fixed random right-hand sides whose solutions are draws from N(0, P^-1). The draws give
+each strength's variance and each term's effective number of parameters g_k, and so MacKay's
+update v_k = |w_k|^2 / g_k.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+from scipy import sparse
+
+from phraselab.progress import Progress
+from phraselab.stats.pooling.terms import Term
+
+# (mean, variance of B f) -> the log-likelihood's expected (slope, curvature) there
+Likelihood = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+OWN = "phrase"  # the term with one weight for each row of f that is a phrase
+PRIOR_PARAMETERS = 3.0  # a starting variance counts for this many, so none collapses to zero
+MAX_ROUNDS = 40
+MAX_STEPS = 200
+SETTLED = 0.02  # the largest root-mean-square move of strengths, in posterior standard deviations
+TOLERANCE = 0.01
+
+
+@dataclass
+class Posterior:
+    mean: np.ndarray
+    variance: np.ndarray
+    weights: dict[str, np.ndarray]
+    term_variances: dict[str, float]
+
+
+class _System:
+    def __init__(self, terms: dict[str, Term], start: dict[str, float], design: sparse.csr_array):
+        self.terms, self.design = terms, design
+        edges = [0, *accumulate(term.size for term in terms.values())]
+        self.parts = {name: slice(*e) for name, e in zip(terms, pairwise(edges), strict=True)}
+        self.size = edges[-1]
+        self.variances = dict(start)
+
+    def apply(self, weights: np.ndarray) -> np.ndarray:
+        first, *others = (t.apply(weights[self.parts[name]]) for name, t in self.terms.items())
+        for values in others:
+            first += values
+        return first
+
+    def gather(self, values: np.ndarray) -> np.ndarray:
+        return np.concatenate([term.gather(values) for term in self.terms.values()])
+
+    def linearise(self, curvature: np.ndarray) -> None:
+        self.curvature = curvature.astype(np.float32)
+        self.information = (self.design.T @ (self.design * self.curvature[:, None])).tocsr()
+        sizes = [term.size for term in self.terms.values()]
+        prior = np.repeat([1 / self.variances[name] for name in self.terms], sizes)
+        self.prior = prior.astype(np.float32)[:, None]
+        own = self.information.diagonal()
+        diagonal = np.concatenate([term.diagonal(own) for term in self.terms.values()])
+        self.scaling = 1 / (self.prior + diagonal[:, None])
+
+    def precision(self, weights: np.ndarray) -> np.ndarray:
+        product = self.gather(self.information @ self.apply(weights))
+        product += self.prior * weights
+        return product
+
+    def solve(self, target: np.ndarray, solution: np.ndarray) -> None:
+        """Diagonally preconditioned conjugate gradients on every column, in place."""
+        residual = target - self.precision(solution)
+        direction = self.scaling * residual
+        size = _dot(residual, direction)
+        # Measured against a draw, so that the error is small beside the posterior's own spread.
+        enough = TOLERANCE**2 * self.size
+        for _ in range(MAX_STEPS):
+            if size.max() <= enough:
+                return
+            product = self.precision(direction)
+            step = size / (_dot(direction, product) + 1e-30)
+            solution += step * direction
+            product *= step
+            residual -= product
+            scaled = np.multiply(self.scaling, residual, out=product)
+            size, before = _dot(residual, scaled), size
+            direction *= size / (before + 1e-30)
+            direction += scaled
+
+    def noise(self, random: np.random.Generator, draws: int) -> tuple[np.ndarray, np.ndarray]:
+        shapes = (self.size, draws), (self.design.shape[0], draws)
+        prior, data = (random.integers(0, 2, s, np.int8) * 2 - 1 for s in shapes)
+        return prior, data
+
+    def perturbed(self, prior: np.ndarray, data: np.ndarray) -> np.ndarray:
+        """Right-hand sides with covariance P."""
+        observed = self.design.T @ (np.sqrt(self.curvature)[:, None] * data)
+        return np.sqrt(self.prior) * prior + self.gather(observed)
+
+    def spread(self, draws: np.ndarray, contrasts: bool) -> np.ndarray:
+        """Each strength's variance. The part due to its own weight is known exactly given all
+        the other weights, so only the rest is left to sampling."""
+        errors = self.apply(draws)
+        phrases, variance = self.terms[OWN].size, self.variances[OWN]
+        exact = 1 / (1 / variance + self.information.diagonal()[:phrases])
+        pull = draws[self.parts[OWN]] / variance + (self.information @ errors)[:phrases]
+        errors[:phrases] -= exact[:, None] * pull
+        if contrasts:
+            errors[:phrases] -= errors[:phrases].mean(axis=0)
+        spread = np.mean(errors**2, axis=1)
+        spread[:phrases] += exact
+        return spread
+
+
+def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", left, right)
+
+
+def infer(
+    terms: dict[str, Term],
+    start: dict[str, float],
+    design: sparse.csr_array,
+    likelihood: Likelihood,
+    progress: Progress,
+    *,
+    intervals: bool = True,
+    contrasts: bool = False,
+) -> Posterior:
+    """`start` holds each term's typical variance; `design` is B. With `contrasts`, only
+    differences between phrases are observed, so variances are about their mean. The result is
+    deterministic."""
+    system = _System(terms, start, design)
+    random = np.random.default_rng(0)
+    draws = int(np.clip(100_000 // system.size, 7, 63))
+    noise = system.noise(random, draws)
+    solution = np.zeros((system.size, 1 + draws), np.float32)
+    mean = np.zeros(design.shape[1], np.float32)
+    variance = np.zeros_like(mean)
+    for round_ in range(MAX_ROUNDS):
+        progress(0.8 * (1 - 0.8**round_), "Learning what words have in common")
+        slope, curvature = likelihood(design @ mean, design.power(2) @ variance)
+        system.linearise(curvature)
+        working = design.T @ (slope + curvature * (design @ mean)).astype(np.float32)
+        target = np.hstack([system.gather(working[:, None]), system.perturbed(*noise)])
+        system.solve(target, solution)
+        weights, errors = solution[:, :1].copy(), solution[:, 1:]
+        before, mean, variance = mean, system.apply(weights)[:, 0], system.spread(errors, contrasts)
+        moved = np.sqrt(np.mean((mean - before) ** 2 / variance))
+        if (round_ and moved < SETTLED) or round_ == MAX_ROUNDS - 1:
+            break
+        # What a draw does not recover of its prior noise is what the data have determined.
+        determined = np.mean((noise[0] - np.sqrt(system.prior) * errors) ** 2, axis=1)
+        for name, part in system.parts.items():
+            energy = float(np.sum(weights[part] ** 2)) + PRIOR_PARAMETERS * start[name]
+            system.variances[name] = energy / (float(determined[part].sum()) + PRIOR_PARAMETERS)
+    if intervals:
+        progress(0.8, "Working out intervals")
+        target = system.perturbed(*system.noise(random, max(48, 2 * draws)))
+        errors = np.zeros_like(target)
+        system.solve(target, errors)
+        variance = system.spread(errors, contrasts)
+    fitted = {name: weights[part, 0] for name, part in system.parts.items()}
+    return Posterior(mean.astype(float), variance.astype(float), fitted, system.variances)
