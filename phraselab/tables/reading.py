@@ -1,0 +1,138 @@
+"""From a file to a Table."""
+
+import math
+from array import array
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, compress, islice, zip_longest
+from pathlib import Path
+
+from phraselab.errors import InputError
+from phraselab.tables.cells import Memo, name_key
+from phraselab.tables.layout import KNOWN_NAMES, SAMPLE_ROWS, find_start
+from phraselab.tables.sources import MAX_CELLS, MAX_COLUMNS, Source, open_source, too_large
+from phraselab.tables.table import Table
+
+_BATCH_ROWS = 500  # few enough to stay in the processor's cache while they are turned to columns
+
+
+def read_table(
+    source: Path | str | bytes,
+    name: str = "",
+    *,
+    header: bool | None = None,
+    expect: Collection[str] = (),
+) -> Table:
+    """Read CSV, TSV, a plain list, xlsx, xls, ods, Parquet or JSON Lines, compressed or not.
+
+    `source` is a path or the file's bytes; `name` is what messages call it. Titles above the
+    table and empty rows are left out. `header` says whether the table starts with column names;
+    by default its first rows decide, helped by the column names that you `expect`.
+    A file without rows of data is an error.
+    """
+    if not isinstance(source, bytes):
+        source = Path(source)
+        name = name or source.name
+    name = name or "The table"
+    names = KNOWN_NAMES | {name_key(column) for column in expect}
+    opened = open_source(source, name, names)
+    table = Table(name, [], [], [], semicolons=opened.semicolons, notes=opened.notes)
+    if opened.columns is None:
+        rows, first_number = _below_the_header(table, opened, header, names)
+    else:
+        table.columns, rows, first_number = opened.columns, opened.rows, 1
+    _fill(table, rows, first_number, Memo(opened.clean))
+    if not table.row_numbers:
+        raise InputError(f"{name} has no rows of data.")
+    _name_columns(table)
+    _drop_total_row(table)
+    return table
+
+
+def _below_the_header(
+    table: Table, source: Source, header: bool | None, names: Collection[str]
+) -> tuple[Iterator[Sequence[str]], int]:
+    """Set the table's header. Returns the rows of data and the number of the first."""
+    empty, rows = 0, source.rows
+    for row in rows:
+        if any(map(source.clean, row)):
+            break
+        empty += 1
+    else:
+        raise InputError(f"{table.name} is empty.")
+    top = [row, *islice(rows, SAMPLE_ROWS)]
+    if max(map(len, top)) > MAX_COLUMNS:
+        raise too_large(table.name, f"{MAX_COLUMNS:,} columns")
+    sample = [list(map(source.clean, row)) for row in top]
+    start, has_header = find_start(sample, names)
+    table.has_header = has_header if header is None else header
+    if start:
+        title = " ".join(filter(None, sample[0]))[:60]
+        table.notes.append(f"Left out what stands above row {empty + start + 1}: “{title}”.")
+    if table.has_header:
+        table.columns = sample[start]
+        start += 1
+    return chain(top[start:], rows), empty + start + 1
+
+
+def _fill(table: Table, rows: Iterator[Sequence[str]], number: int, cleaned: Memo) -> None:
+    numbers = array("L")
+    table.row_numbers = numbers
+    cells = table.cells = [[] for _ in table.columns]
+    header = tuple(table.columns) if len(table.columns) > 1 else None
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        width = max(len(cells), *map(len, batch))
+        if width > MAX_COLUMNS or (len(numbers) + len(batch)) * width > MAX_CELLS:
+            raise too_large(table.name, f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells")
+        columns = [list(map(cleaned.__getitem__, c)) for c in zip_longest(*batch, fillvalue="")]
+        columns += [[""] * len(batch) for _ in range(width - len(columns))]
+        batch_numbers: Sequence[int] = range(number, number + len(batch))
+        number += len(batch)
+        if not columns:
+            continue
+        if "" in columns[0] or (header and header[0] in columns[0]):
+            # Files joined end to end repeat their header.
+            keep = [any(row) and row != header for row in zip(*columns, strict=True)]
+            columns = [list(compress(column, keep)) for column in columns]
+            batch_numbers = list(compress(batch_numbers, keep))
+        cells += [[""] * len(numbers) for _ in range(width - len(cells))]
+        for column, more in zip(cells, columns, strict=True):
+            column += more
+        numbers.extend(batch_numbers)
+        if len(cleaned) > 500_000:
+            cleaned.clear()
+
+
+def _name_columns(table: Table) -> None:
+    """Number the unnamed columns, and drop those of them that are empty."""
+    named = len(table.columns)
+    beyond = table.cells[named:] if table.has_header else []
+    if strays := [next(i for i, cell in enumerate(c) if cell) for c in beyond if any(c)]:
+        raise table.error(
+            min(strays),
+            f"it has more cells than the header's {named}. "
+            "Put quotes around text that holds the separator, or name every column.",
+        )
+    kept = [
+        (name, cells)
+        for name, cells in zip_longest(table.columns, table.cells, fillvalue="")
+        if name or any(cells)
+    ]
+    table.columns = [name or f"column {place}" for place, (name, _) in enumerate(kept, 1)]
+    table.cells = [cells for _, cells in kept]  # type: ignore[misc]
+
+
+def _drop_total_row(table: Table) -> None:
+    """Leave out a last row called Total, if it does add up a column."""
+    labels = {cells[-1].lower().rstrip(":") for cells in table.cells}
+    if len(table) < 3 or not labels & {"total", "totals", "sum", "grand total"}:
+        return
+    for position in range(len(table.columns)):
+        try:
+            *numbers, last = table.numbers(position)
+        except InputError:
+            continue
+        if last and math.isclose(sum(filter(None, numbers)), last, rel_tol=1e-3):
+            table.notes.append(f"Left out the totals in row {table.row_numbers[-1]}.")
+            table.row_numbers = table.row_numbers[:-1]
+            table.cells = [cells[:-1] for cells in table.cells]
+            return

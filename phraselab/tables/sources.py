@@ -1,0 +1,153 @@
+"""Raw rows from each kind of file."""
+
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import orjson
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from xopen import xopen
+
+from phraselab.errors import InputError
+from phraselab.tables.cells import as_text, tidy, unescape
+from phraselab.tables.delimited import split_rows
+from phraselab.tables.layout import known_names
+
+MAX_BYTES = 500_000_000  # after unpacking
+MAX_CELLS = 100_000_000
+MAX_COLUMNS = 2_000
+
+_COMPRESSED = re.compile(r"\.(gz|xz|bz2|zst)$", re.IGNORECASE)
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass
+class Source:
+    rows: Iterator[Sequence[str]]
+    clean: Callable[[str], str] = str
+    columns: list[str] | None = None  # given by formats that name their columns
+    semicolons: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def open_source(source: Path | bytes, name: str, names: Collection[str]) -> Source:
+    data = _unpacked(source, name)
+    name_inside = _COMPRESSED.sub("", name).lower()
+    if data.startswith(_WORKBOOK_STARTS):
+        return _workbook(data, name, names)
+    if data.startswith(b"PAR1") and name_inside.endswith((".parquet", ".pq")):
+        return _parquet(data, name)
+    text = _decoded(data, name)
+    if name_inside.endswith((".jsonl", ".ndjson", ".json")):
+        return _json(text, name)
+    rows, separator = split_rows(text, name, names)
+    return Source(rows, lambda cell: unescape(tidy(cell)), semicolons=separator == ";")
+
+
+def too_large(name: str, limit: str) -> InputError:
+    return InputError(f"{name} is too large: a table may have {limit}. Split it into several.")
+
+
+def _unpacked(source: Path | bytes, name: str) -> bytes:
+    try:
+        with (
+            source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as packed,
+            xopen(packed, "rb", threads=0) as stream,
+        ):
+            data = io.BytesIO()
+            while data.tell() <= MAX_BYTES and (block := stream.read(1 << 22)):
+                data.write(block)
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot read {source!s}: {error.strerror}.") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error):
+        raise InputError(f"{name} is damaged or cut short: it cannot be unpacked.") from None
+    if data.tell() > MAX_BYTES:
+        raise too_large(name, f"{MAX_BYTES // 10**6} MB once unpacked")
+    return data.getvalue()
+
+
+def _decoded(data: bytes, name: str) -> str:
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(
+            f"{name} is not a table in UTF-8, UTF-16 or Windows-1252 text. "
+            "Save it as “CSV UTF-8” or as xlsx."
+        )
+    return text
+
+
+def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:
+    try:
+        if data.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(data)) as packed:
+                if sum(member.file_size for member in packed.infolist()) > 2 * MAX_BYTES:
+                    raise too_large(name, f"{2 * MAX_BYTES // 10**6} MB of sheets once unpacked")
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [
+            workbook.get_sheet_by_name(sheet.name)
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        ]
+    except (CalamineError, zipfile.BadZipFile):
+        raise InputError(
+            f"{name} cannot be opened as a workbook: it is damaged, has a password, or is another "
+            "kind of file. Save the table as xlsx or CSV."
+        ) from None
+    sheets = [sheet for sheet in sheets if sheet.start is not None]
+    if not sheets:
+        return Source(iter(()))
+    tops = [[list(map(as_text, row)) for row in islice(s.iter_rows(), 40)] for s in sheets]
+    merits = [
+        (max(known_names(row, names) for row in top), sheet.height > 1 and sheet.width > 1)
+        for sheet, top in zip(sheets, tops, strict=True)
+    ]
+    sheet = sheets[merits.index(max(merits))]
+    notes = [f"Read the sheet “{sheet.name}”, one of {len(sheets)}."] if len(sheets) > 1 else []
+    return Source((list(map(as_text, row)) for row in sheet.iter_rows()), tidy, notes=notes)
+
+
+def _parquet(data: bytes, name: str) -> Source:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(io.BytesIO(data))
+        if file.metadata.num_rows * file.metadata.num_columns > MAX_CELLS:
+            raise too_large(name, f"{MAX_CELLS:,} cells")
+        table = file.read()
+    except (pa.ArrowException, OSError):
+        raise InputError(f"{name} is damaged or is not a Parquet file.") from None
+    rows = (
+        row
+        for batch in table.to_batches(20_000)
+        for row in zip(*(map(as_text, column.to_pylist()) for column in batch.columns), strict=True)
+    )
+    return Source(rows, columns=table.column_names)
+
+
+def _json(text: str, name: str) -> Source:
+    """JSON Lines, or one array of objects as jsPsych saves."""
+    is_array = text.lstrip().startswith("[")
+    records = []
+    for number, line in enumerate([text] if is_array else text.split("\n"), 1):
+        try:
+            records.append(orjson.loads(line) if line.strip() else {})
+        except orjson.JSONDecodeError as error:
+            place = error.lineno if is_array else number
+            raise InputError(f"{name}, line {place}: not valid JSON ({error.msg}).") from None
+    records = records[0] if is_array else records
+    columns: dict[str, None] = {}
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise InputError(f'{name}, row {number}: expected an object like {{"phrase": "…"}}.')
+        columns.update(dict.fromkeys(record))
+    rows = ([as_text(record.get(column)) for column in columns] for record in records)
+    return Source(rows, columns=list(columns))

@@ -1,0 +1,175 @@
+"""Tables out: spreadsheet-safe CSV, TSV and xlsx; exact Parquet and JSON Lines."""
+
+import csv
+import math
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import orjson
+from xopen import xopen
+
+from phraselab.errors import InputError
+from phraselab.tables.cells import Memo, as_text, escape
+
+FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
+
+Batches = Iterator[list[Sequence[Any]]]  # each a list of columns
+Types = Sequence[type] | None
+
+_BATCH_ROWS = 2_000
+_ROW_GROUP = 50_000
+_SHEET_ROWS = 1_048_576
+_NATIVE = {str, int, float, bool, datetime, list, dict, type(None)}
+
+
+def write_table(
+    path: Path | str,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    types: Types = None,
+) -> int:
+    """Write rows in the format that the path's extension names (CSV if it names none).
+
+    Rows are streamed, and the file appears only when complete. None and NaN are empty; NumPy and
+    pandas values are fine, so `frame.itertuples(index=False)` will do. `types` (str, int, float,
+    bool or datetime for each column) fixes Parquet's schema. Returns the number of rows.
+    """
+    path = Path(path)
+    count = 0
+
+    def batches() -> Batches:
+        nonlocal count
+        remaining = iter(rows)
+        while batch := list(islice(remaining, _BATCH_ROWS)):
+            count += len(batch)
+            yield [_native(column) for column in zip(*batch, strict=True)]
+
+    suffixes = [suffix.lower() for suffix in path.suffixes[-2:]]
+    write = next((_WRITERS[s] for s in reversed(suffixes) if s in _WRITERS), _csv)
+    # A pipe or device such as /dev/stdout cannot be replaced, only written to.
+    in_place = path.exists() and not path.is_file()
+    partial = path if in_place else path.with_name(f".{secrets.token_hex(4)}-{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write(partial, list(columns), batches(), types)
+        if not in_place:
+            partial.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    finally:
+        if not in_place and partial.exists():
+            partial.unlink()
+    return count
+
+
+def _native(column: Sequence[Any]) -> Sequence[Any]:
+    kinds = set(map(type, column))
+    return column if kinds <= _NATIVE and float not in kinds else list(map(_native_value, column))
+
+
+def _native_value(value: Any) -> Any:
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if type(value).__name__ == "float32":
+        value = float(str(value))  # its own digits, without the noise of widening
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def _csv(path: Path, columns: list[str], batches: Batches, types: Types, sep: str = ",") -> None:
+    escaped = Memo(lambda value: escape(as_text(value)))
+
+    def spelled(column: Sequence[Any]) -> Iterable[Any]:
+        kinds = set(map(type, column)) - {type(None)}
+        if kinds <= {int, float}:
+            return column
+        if kinds in ({str}, {bool}):
+            return map(escaped.__getitem__, column)
+        return (escape(as_text(value)) for value in column)
+
+    with xopen(path, "wt", encoding="utf-8", newline="", threads=0) as file:
+        writer = csv.writer(file, delimiter=sep)
+        writer.writerow(map(escape, columns))
+        for batch in batches:
+            writer.writerows(zip(*map(spelled, batch), strict=True))
+            if len(escaped) > 300_000:
+                escaped.clear()
+
+
+def _tsv(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
+    _csv(path, columns, batches, types, "\t")
+
+
+def _jsonl(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
+    with xopen(path, "wb", threads=0) as file:
+        for batch in batches:
+            records = (dict(zip(columns, row, strict=True)) for row in zip(*batch, strict=True))
+            file.write(b"\n".join(map(orjson.dumps, records)) + b"\n")
+
+
+def _parquet(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def joined(group: Iterable[list[Sequence[Any]]]) -> list[list[Any]]:
+        parts = list(zip(*group, strict=True)) or [() for _ in columns]
+        return [list(chain.from_iterable(part)) for part in parts]
+
+    if types is None:  # only the whole of a column tells its type
+        pq.write_table(pa.table(joined(batches), names=columns), path)
+        return
+    arrow = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+    arrow[datetime] = pa.timestamp("us", "UTC")
+    schema = pa.schema([(name, arrow[kind]) for name, kind in zip(columns, types, strict=True)])
+    with pq.ParquetWriter(path, schema) as writer:
+        while group := list(islice(batches, _ROW_GROUP // _BATCH_ROWS)):
+            writer.write_table(pa.table(joined(group), schema=schema))
+
+
+def _xlsx(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
+    import xlsxwriter
+
+    rows = (row for batch in batches for row in zip(*batch, strict=True))
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as workbook:
+        bold = workbook.add_format({"bold": True})
+        first = list(islice(rows, 1))
+        while first or not workbook.worksheets():  # a full sheet continues on the next
+            sheet = workbook.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, len(columns) - 1, 20)
+            for place, name in enumerate(columns):
+                sheet.write_string(0, place, name, bold)
+            for number, row in enumerate(chain(first, islice(rows, _SHEET_ROWS - 2)), 1):
+                for place, value in enumerate(row):
+                    _write_cell(sheet, number, place, value)
+            first = list(islice(rows, 1))
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
+    if value is None or value == "":
+        return
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, int | float) and math.isfinite(value):
+        sheet.write_number(row, column, value)
+    elif isinstance(value, datetime):
+        moment = value.astimezone(UTC) if value.tzinfo else value
+        sheet.write_datetime(row, column, moment.replace(tzinfo=None))
+    else:  # always as a string, so never a formula
+        sheet.write_string(row, column, as_text(value))
+
+
+_WRITERS: dict[str, Callable[[Path, list[str], Batches, Types], None]] = {
+    ".csv": _csv,
+    ".tsv": _tsv,
+    ".xlsx": _xlsx,
+    ".parquet": _parquet,
+    ".jsonl": _jsonl,
+}
