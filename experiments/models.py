@@ -9,7 +9,10 @@ from accounts.models import Shared
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.db.models import F, Q
 from django.urls import reverse
+
+from experiments.protocol import ConsentVersion, Protocol  # noqa: F401 (registers them)
 
 MAX_PHRASE_LENGTH = 600  # what fits in a PostgreSQL index entry, in any script
 MAX_SENTENCE_LENGTH = 10_000
@@ -21,8 +24,8 @@ def new_preview_key() -> str:
     return secrets.token_urlsafe(16)
 
 
-def new_shuffle() -> int:
-    return random.getrandbits(31)
+def new_shuffle() -> float:
+    return random.random()
 
 
 class Task(models.TextChoices):
@@ -91,17 +94,9 @@ class Study(Shared):
         default="USD",
         validators=[RegexValidator(r"^[A-Z]{3}\Z", "Use three capital letters, such as EUR.")],
     )
-    adaptive = models.BooleanField(
-        default=False, help_text="Spend further answers on the least certain phrases."
-    )
-    target_precision = models.FloatField(
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(0.01), MaxValueValidator(0.5)],
-        help_text="Adaptive collection stops when the scores are this precise.",
-    )
     provenance = models.JSONField(default=dict, blank=True)  # how the stimuli were made
     sensitive_words = models.JSONField(null=True, blank=True)  # null means the built-in list
+    needs_pairing = models.BooleanField(default=False)  # strikes have upset the balance
     preview_key = models.CharField(max_length=32, default=new_preview_key)
     revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -119,9 +114,14 @@ class Study(Shared):
     def folder(self) -> Path:
         return Path(settings.HOME) / "studies" / str(self.pk)
 
+    def record(self, **facts: object) -> None:
+        """Add to the account of how the stimuli were made."""
+        self.provenance = {**self.provenance, **facts}
+        self.save(update_fields=["provenance"])
+
     def touch(self) -> None:
         """Note that something other than a new answer has changed the results."""
-        Study.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1)
+        Study.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
         self.refresh_from_db(fields=["revision"])
 
 
@@ -176,10 +176,22 @@ class Item(models.Model):
     target = models.PositiveIntegerField(default=1)  # answers wanted
     taken = models.IntegerField(default=0)  # counted answers and live leases
     answered = models.IntegerField(default=0)  # counted answers
-    shuffle = models.IntegerField(default=new_shuffle)  # breaks ties at random
+    shuffle = models.FloatField(default=new_shuffle)  # breaks ties at random
 
     class Meta:
-        indexes = [models.Index(fields=["study", "kind", "retired"], name="items_by_kind")]
+        indexes = [
+            models.Index(fields=["study", "kind", "retired"], name="items_by_kind"),
+            models.Index(
+                fields=["study", "taken", "shuffle"],
+                condition=Q(kind="real", retired=False, answered__lt=F("target")),
+                name="unfinished_items",
+            ),
+            models.Index(
+                fields=["study", "kind", "shuffle"],
+                condition=Q(retired=False) & Q(correct__isnull=False),
+                name="known_items",
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.source or " | ".join(self.options)
@@ -208,7 +220,11 @@ class Sentence(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="sentences")
     text = models.TextField()
+    digest = models.CharField(max_length=32)  # sentences can be too long to index
     struck = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "digest"], name="one_sentence")]
 
     def __str__(self) -> str:
         return self.text
