@@ -1,0 +1,95 @@
+from typing import Any, ClassVar, Self
+
+from django.conf import settings
+from django.db import models
+
+
+class Role(models.IntegerChoices):
+    VIEWER = 1
+    EDITOR = 2
+    OWNER = 3
+
+
+class TeamQuerySet(models.QuerySet):
+    def open_to(self, user: Any, role: Role) -> Self:
+        if user.is_superuser:
+            return self.all()
+        return self.filter(memberships__user=user.pk, memberships__role__gte=role)
+
+
+class Team(models.Model):
+    """The people who share one study or one corpus. Administrators act as owners of all."""
+
+    objects = TeamQuerySet.as_manager()
+
+    def role_of(self, user: Any) -> Role | None:
+        if user.is_superuser:
+            return Role.OWNER
+        membership = self.memberships.filter(user=user.pk).first()
+        return Role(membership.role) if membership else None
+
+    @property
+    def subject(self) -> Any:
+        """The study or corpus. Found through the relation, since both live in higher layers."""
+        relations = (r for r in self._meta.related_objects if r.one_to_one)
+        return next(filter(None, (getattr(self, r.name, None) for r in relations)), None)
+
+
+class SharedQuerySet(models.QuerySet):
+    def visible_to(self, user: Any, role: Role = Role.VIEWER) -> Self:
+        return self.filter(team__in=Team.objects.open_to(user, role))
+
+
+class Shared(models.Model):
+    """Something that a team works on. Deleting its team deletes it."""
+
+    team = models.OneToOneField(Team, models.CASCADE, editable=False)
+
+    objects: ClassVar[Any] = SharedQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+
+class Membership(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        ordering = ["-role", "id"]
+        constraints = [models.UniqueConstraint(fields=["team", "user"], name="one_role_per_team")]
+
+
+class Change(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="changes")
+    author = models.CharField(max_length=150, blank=True)  # empty for commands and automatic rules
+    text = models.TextField()
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class Invitation(models.Model):
+    """A one-time link that makes an account, joins a team, or both."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
+    team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="invitations")
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.VIEWER)
+    administrator = models.BooleanField(default=False)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class Token(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]

@@ -1,0 +1,30 @@
+"""API tokens: `Authorization: Bearer TOKEN`."""
+
+from typing import Any
+
+from drf_spectacular.authentication import TokenScheme
+from rest_framework import authentication, exceptions
+
+from accounts.models import Token
+from accounts.secrets import digest, new_secret
+
+
+def issue_token(*, user: Any, name: str) -> tuple[Token, str]:
+    secret = new_secret()
+    return Token.objects.create(user=user, name=name, digest=digest(secret)), secret
+
+
+class TokenAuthentication(authentication.TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[Any, Token]:
+        tokens = Token.objects.select_related("user").filter(user__is_active=True)
+        if token := tokens.filter(digest=digest(key)).first():
+            return token.user, token
+        raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
+
+
+class ResearcherTokenScheme(TokenScheme):
+    target_class = "accounts.tokens.TokenAuthentication"
+    name = "researcherToken"
+    priority = 1

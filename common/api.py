@@ -1,0 +1,36 @@
+"""What every API view shares: paging, and one shape for errors."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError as ModelValidationError
+from rest_framework.exceptions import ValidationError
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.response import Response
+from rest_framework.serializers import as_serializer_error
+
+from phraselab.errors import InputError
+
+
+class Paging(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+
+def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every refusal has a `detail` sentence; one about fields also has `fields`."""
+    from rest_framework.views import exception_handler  # that module's settings import this one
+
+    if isinstance(error, InputError):
+        return Response({"detail": str(error)}, status=400)
+    if isinstance(error, ValidationError | ModelValidationError):
+        fields = as_serializer_error(error)
+        return Response({"detail": _sentence(fields), "fields": fields}, status=400)
+    return exception_handler(error, context)
+
+
+def _sentence(errors: Any) -> str:
+    if isinstance(errors, dict):
+        text = " ".join(f"{name}: {_sentence(error)}" for name, error in errors.items())
+        return text.replace("non_field_errors: ", "")
+    return " ".join(map(_sentence, errors)) if isinstance(errors, list) else str(errors)

@@ -1,0 +1,51 @@
+"""Charts are plain Vega-Lite dicts: the browser draws them, and vl-convert makes the files."""
+
+import gzip
+import os
+from pathlib import Path
+from typing import Any
+
+Spec = dict[str, Any]
+
+# Mid-tones that read on both the light and the dark page.
+PALETTE = ["#1f8a80", "#d9772b", "#6f74d8", "#c7508c", "#8a9a2f", "#7d8894"]
+THEME = {
+    "font": "sans-serif",
+    "view": {"stroke": None},
+    "mark": {"color": PALETTE[0], "tooltip": True},
+    "range": {"category": PALETTE},
+    "axis": {
+        "labelFontSize": 11,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "gridColor": "#e6e6e2",
+        "domain": False,
+        "ticks": False,
+        "labelPadding": 6,
+        "titlePadding": 10,
+    },
+    "legend": {"orient": "top", "title": None, "labelFontSize": 12},
+}
+FILE_WIDTH = 560
+
+
+def themed(spec: Spec) -> Spec:
+    return {"width": FILE_WIDTH, "height": 220, "config": THEME} | spec
+
+
+def render(spec: Spec, kind: str) -> bytes:
+    """An "svg" or "pdf" file. Too heavy for the web process: call it through `sideline`."""
+    import vl_convert
+
+    if kind == "pdf":
+        return vl_convert.vegalite_to_pdf(spec, allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+
+
+def write_browser_bundle(path: str) -> None:
+
+    import vl_convert
+
+    staged = Path(f"{path}.{os.getpid()}")
+    staged.write_bytes(gzip.compress(vl_convert.javascript_bundle().encode()))
+    staged.replace(path)

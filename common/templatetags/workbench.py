@@ -1,0 +1,94 @@
+"""Tags and filters that every template has."""
+
+import math
+from datetime import timedelta
+from typing import Any
+
+import orjson
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html
+
+from common.charts import Spec, themed
+from common.listing import Listing
+from common.views import chart_signature
+
+register = template.Library()
+MISSING = "–"
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: Any, name: str, label: str, *args: Any, exact: bool = False) -> str:
+    """A link that is marked current on its page and, unless `exact`, on the pages below it."""
+    try:
+        url = reverse(name, args=args)
+    except NoReverseMatch:
+        return ""
+    path = context["request"].path
+    exact = exact or name in ("study-overview", "corpus-detail")
+    current = path == url or (not exact and url != "/" and path.startswith(url))
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, str(current).lower(), label)
+
+
+@register.inclusion_tag("common/_chart.html", takes_context=True)
+def chart(context: Any, spec: Spec, name: str = "Chart") -> dict[str, Any]:
+    text = orjson.dumps(themed(spec)).decode()
+    csrf_token = context.get("csrf_token")
+    return {
+        "spec": text,
+        "signature": chart_signature(text),
+        "name": name,
+        "csrf_token": csrf_token,
+    }
+
+
+@register.simple_tag(takes_context=True)
+def sort_header(context: Any, listing: Listing, key: str, label: str, css: str = "") -> str:
+    order = {key: "ascending", f"-{key}": "descending"}.get(listing.sort, "none")
+    query = context["request"].GET.copy()
+    query["sort"] = f"-{key}" if order == "ascending" else key
+    query.pop("page", None)
+    cell = '<th scope="col" class="{}" aria-sort="{}"><a href="?{}">{}</a></th>'
+    return format_html(cell, css, order, query.urlencode(), label)
+
+
+def _missing(value: Any) -> bool:
+    return value is None or value == "" or not math.isfinite(value)
+
+
+@register.filter
+def percent(value: Any, decimals: int = 0) -> str:
+    return MISSING if _missing(value) else f"{value:.{decimals}%}"
+
+
+@register.filter
+def fixed(value: Any, decimals: int = 2) -> str:
+    return MISSING if _missing(value) else f"{value:,.{decimals}f}".replace("-", "−")
+
+
+@register.filter
+def significant(value: Any, digits: int = 3) -> str:
+    """For numbers whose scale is not known in advance."""
+    if _missing(value):
+        return MISSING
+    if abs(value) >= 10 ** (digits - 1) or value == 0:
+        return fixed(value, 0)
+    return f"{value:#.{digits}g}".removesuffix(".").replace("-", "−")
+
+
+@register.filter
+def p_value(value: Any) -> str:
+    if _missing(value):
+        return MISSING
+    return "< 0.0001" if value < 0.0001 else f"{value:.4f}"
+
+
+@register.filter
+def duration(value: timedelta | float | None) -> str:
+    if value is None:
+        return MISSING
+    seconds = value.total_seconds() if isinstance(value, timedelta) else value
+    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.0f} s"

@@ -1,0 +1,47 @@
+import json
+from importlib.metadata import version
+
+from django.conf import settings
+from django.core.signing import Signer
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.utils.crypto import constant_time_compare
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_GET, require_POST
+
+from common.sideline import sideline
+from phraselab.errors import InputError
+
+CHART_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
+
+
+def chart_signature(spec_text: str) -> str:
+    return Signer(salt="chart").signature(spec_text)
+
+
+def download(content: bytes | str, filename: str, content_type: str) -> HttpResponse:
+    disposition = content_disposition_header(True, filename) or "attachment"
+    return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})
+
+
+@require_POST
+def chart_file(request: HttpRequest) -> HttpResponse:
+    """Only charts that this server drew are rendered: a Vega spec is a small program."""
+    text, kind = request.POST.get("spec", ""), request.POST.get("kind", "")
+    signed = constant_time_compare(chart_signature(text), request.POST.get("signature", ""))
+    if not signed or kind not in CHART_TYPES:
+        raise InputError("This chart is out of date. Reload the page and try again.")
+    content = sideline("common.charts.render", spec=json.loads(text), kind=kind)
+    name = slugify(request.POST.get("name", "")) or "chart"
+    return download(content, f"{name}.{kind}", CHART_TYPES[kind])
+
+
+@require_GET
+@cache_control(private=True, max_age=24 * 3600)
+def chart_library(request: HttpRequest) -> FileResponse:
+    path = settings.PHRASELAB_HOME / "run" / f"vega-{version('vl-convert-python')}.js.gz"
+    if not path.exists():
+        sideline("common.charts.write_browser_bundle", path=str(path))
+    headers = {"Content-Encoding": "gzip"}
+    return FileResponse(path.open("rb"), content_type="text/javascript", headers=headers)

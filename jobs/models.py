@@ -1,0 +1,79 @@
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.models import Team
+from jobs.presence import workers_present
+
+LIVE = ("queued", "running")
+
+
+class Job(models.Model):
+    """The row is the truth about a job. A broker message only wakes a worker."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    function = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict)
+    undo = models.CharField(max_length=200, blank=True)
+    title = models.TextField()
+    key = models.CharField(max_length=300, blank=True, db_index=True)
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="jobs")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="pieces")
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    cancel_requested = models.BooleanField(default=False)
+    progress = models.FloatField(default=0)
+    message = models.TextField(blank=True)
+    result = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    woken_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["key"],
+                condition=models.Q(state__in=LIVE) & ~models.Q(key=""),
+                name="one_live_job_per_key",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.pk])
+
+    @property
+    def live(self) -> bool:
+        return self.state in LIVE
+
+    @property
+    def time_left(self) -> timedelta | None:
+        if self.state != self.State.RUNNING or self.started_at is None or self.progress < 0.03:
+            return None
+        return (timezone.now() - self.started_at) * (1 - self.progress) / self.progress
+
+    @property
+    def result_url(self) -> str:
+        return self.result.get("url", "") if isinstance(self.result, dict) else ""
+
+    @property
+    def unattended(self) -> bool:
+        return self.live and not workers_present()

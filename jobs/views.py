@@ -1,0 +1,47 @@
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts.models import Role
+from common.listing import Listing
+from jobs import queue
+from jobs.models import Job
+
+
+def job_to_cancel(user: object, pk: int) -> Job:
+    job = get_object_or_404(queue.visible_jobs(user), pk=pk)
+    if not queue.visible_jobs(user, Role.EDITOR).filter(pk=pk).exists():
+        raise PermissionDenied("Only an editor can cancel someone else's job.")
+    return job
+
+
+@require_GET
+def job_list(request: HttpRequest) -> HttpResponse:
+    # Live refits that went well would drown out everything else.
+    jobs = queue.visible_jobs(request.user).exclude(user=None, state=Job.State.DONE)
+    return render(request, "jobs/list.html", {"listing": Listing(request, jobs, search=["title"])})
+
+
+@require_GET
+def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(queue.visible_jobs(request.user), pk=job_id)
+    if job.result_url:
+        return redirect(job.result_url)
+    return render(request, "jobs/job.html", {"job": job})
+
+
+@require_GET
+def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(queue.visible_jobs(request.user), pk=job_id)
+    if job.state == Job.State.DONE:
+        return HttpResponseClientRefresh()  # the page around the bar now has more to show
+    return render(request, "jobs/_job.html", {"job": job})
+
+
+@require_POST
+def job_cancel(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = job_to_cancel(request.user, job_id)
+    queue.cancel(job)
+    return redirect(job)

@@ -1,0 +1,40 @@
+"""Where the web server listens, and the address that people use to reach it."""
+
+import os
+import socket
+from argparse import ArgumentParser
+
+from django.conf import settings
+
+from phraselab.errors import InputError
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+DEFAULT_PORT = 8000
+
+
+def add_address_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default=LOOPBACK[0], help="default: this machine only")
+    parser.add_argument("--port", type=int, default=DEFAULT_PORT)
+
+
+def netloc(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def local_url(host: str, port: int) -> str:
+    return "http://" + netloc({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+
+
+def public_url(host: str = LOOPBACK[0], port: int = DEFAULT_PORT) -> str:
+    return settings.PHRASELAB_URL or local_url(host, port)
+
+
+def claim(host: str, port: int) -> None:
+    """Fail now, in plain words, rather than in a child process."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {netloc(host, port)}: {error}. Try --port.") from error
+    if host not in LOOPBACK:
+        os.environ["PHRASELAB_ANY_HOST"] = "1"

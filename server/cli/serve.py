@@ -1,0 +1,55 @@
+import http.client
+import signal
+import sys
+import threading
+from argparse import ArgumentParser, Namespace
+from typing import Any
+from urllib.parse import urlsplit
+
+from accounts.invitations import first_account_link
+from server.address import add_address_arguments, claim, local_url, public_url
+from server.supervisor import Service, stop_all
+
+HELP = "Run the web server, workers and scheduler"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_address_arguments(parser)
+    parser.add_argument("--no-demo", action="store_true", help="do not build the demo studies")
+
+
+def run(options: Namespace) -> dict[str, Any]:
+    claim(options.host, options.port)
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
+    url = public_url(options.host, options.port)
+    if link := first_account_link():
+        print(f"Create the first account with this one-time link:\n  {url}{link}", flush=True)
+    services = [
+        Service("web", "--host", options.host, "--port", str(options.port)),
+        Service("worker"),
+        Service("scheduler"),
+    ]
+    try:
+        announced = False
+        while not stopping.wait(1 if announced else 0.2):
+            for service in services:
+                service.revive()
+            if not announced and (announced := answers(local_url(options.host, options.port))):
+                print(f"Phraselab is running at {url}/ (Ctrl-C stops it).", flush=True)
+    finally:
+        print("Stopping.", file=sys.stderr)
+        stop_all(services)
+    return {}
+
+
+def answers(url: str) -> bool:
+    connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=2)
+    try:
+        connection.request("GET", "/health/", headers={"Host": "localhost"})
+        return connection.getresponse().status == 200
+    except OSError:
+        return False
+    finally:
+        connection.close()

@@ -1,0 +1,58 @@
+"""Keeps the web server, workers and scheduler running, and ends them together."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+GRACE_SECONDS = 5
+
+
+class Service:
+    def __init__(self, *arguments: str) -> None:
+        self.arguments = arguments
+        self.start()
+
+    def start(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "server", *self.arguments],
+            stdin=subprocess.PIPE,
+            process_group=0,
+            env=os.environ | {"PHRASELAB_SUPERVISED": "1"},
+        )
+
+    def revive(self) -> None:
+        if self.process.poll() is not None:
+            print(f"The {self.arguments[0]} process ended; starting it again.", file=sys.stderr)
+            self.kill()
+            self.start()
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.communicate()
+
+
+def stop_all(services: list[Service]) -> None:
+    """Requests in flight may finish. A job cut short is taken up again at the next start."""
+    for service in services:
+        service.process.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for service in services:
+        with suppress(subprocess.TimeoutExpired):
+            service.process.wait(max(0, deadline - time.monotonic()))
+        service.kill()
+
+
+def end_with_supervisor() -> None:
+    """Even if the supervisor is killed outright: its end of our standard input then closes."""
+
+    def watch() -> None:
+        os.read(0, 1)
+        os.killpg(0, signal.SIGKILL)
+
+    if os.environ.pop("PHRASELAB_SUPERVISED", None):
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,34 @@
+from django.urls import include, path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularAPIView
+
+from server.health import health
+
+AREAS = [
+    "accounts",
+    "jobs",
+    "corpora",
+    "corpora.spaces",
+    "corpora.sentences",
+    "experiments",
+    "judgments",
+    "judgments.monitor",
+    "judgments.exchange",
+    "modeling",
+    "modeling.planning",
+]
+
+urlpatterns = [
+    # The annotator API comes first: it takes nearly all the traffic.
+    path("api/v1/", include("judgments.api")),
+    *(path("api/v1/", include(f"{area}.api")) for area in AREAS if area != "judgments"),
+    *(path("", include(f"{area}.urls")) for area in AREAS),
+    path("", include("common.urls")),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("api/", TemplateView.as_view(template_name="common/api.html"), name="api-reference"),
+    path("health/", health, name="health"),
+]
+
+handler400 = "common.errors.bad_request"
+handler403 = "common.errors.forbidden"
+handler404 = "common.errors.not_found"

@@ -1,0 +1,2 @@
+const reference = document.getElementById("api-reference");
+SwaggerUIBundle({ domNode: reference, url: reference.dataset.schema, validatorUrl: null });

@@ -1,0 +1,20 @@
+"""The real settings, in a throwaway home."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["PHRASELAB_HOME"] = tempfile.mkdtemp(prefix="phraselab-test-")
+atexit.register(shutil.rmtree, os.environ["PHRASELAB_HOME"], ignore_errors=True)
+
+from server.settings import *  # noqa: E402, F403
+from server.settings import DATABASES, PHRASELAB_HOME  # noqa: E402
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# In a file, so that threads and other processes meet the same locks as in production.
+DATABASES["default"]["TEST"] = {
+    "NAME": f"test_{os.getpid()}"
+    if os.environ.get("DATABASE_URL")
+    else str(PHRASELAB_HOME / "test.sqlite3")
+}

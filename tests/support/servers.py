@@ -1,0 +1,88 @@
+"""Private PostgreSQL and Redis servers on loopback, for tests that stop them, and for CI."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=120, what="the condition"):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Waited {seconds} s for {what}.")
+        time.sleep(0.1)
+    return value
+
+
+def postgres_program(name):
+    found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    return str(found[-1]) if found else shutil.which(name)
+
+
+class Server:
+    """Use as a context manager; `kill` and `start` may be called in between."""
+
+    def __init__(self):
+        self.port = free_port()
+        self.folder = tempfile.mkdtemp(prefix="phraselab-server-")
+        self.options = {"cwd": self.folder, "stdout": subprocess.DEVNULL}
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, stderr=subprocess.DEVNULL, **self.options)
+        wait_for(self.ready, what=self.command[0])
+
+    def kill(self):
+        self.process.send_signal(self.crash_signal)
+        self.process.wait()
+
+    def ready(self):
+        return subprocess.run(self.ping, capture_output=True).returncode == 0
+
+
+class Postgres(Server):
+    available = bool(postgres_program("initdb"))
+    crash_signal = signal.SIGQUIT  # no checkpoint: the next start recovers from the log
+
+    def __init__(self):
+        super().__init__()
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            shutil.chown(self.folder, "postgres")
+            self.options["user"] = "postgres"
+        cluster = ["-D", self.folder]
+        setup = ["-U", "phraselab", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"]
+        subprocess.run([postgres_program("initdb"), *cluster, *setup], check=True, **self.options)
+        address = ["-h", "127.0.0.1", "-p", str(self.port)]
+        self.command = [postgres_program("postgres"), *cluster, *address, "-k", "", "-N", "300"]
+        self.ping = [postgres_program("pg_isready"), *address]
+        self.url = f"postgresql://phraselab@127.0.0.1:{self.port}/postgres"
+
+
+class Redis(Server):
+    available = bool(shutil.which("redis-server"))
+    crash_signal = signal.SIGKILL
+
+    def __init__(self):
+        super().__init__()
+        port = str(self.port)
+        self.command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
+        self.ping = ["redis-cli", "-h", "127.0.0.1", "-p", port, "ping"]
+        self.url = f"redis://127.0.0.1:{port}/0"
