@@ -37,12 +37,17 @@ def unescape(text: str) -> str:
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 
+def without_nul(text: str) -> str:
+    """Fixed-width exports pad with NUL, which PostgreSQL cannot store."""
+    return text.replace("\0", "")
+
+
 def tidy(text: str) -> str:
     """A typed cell without the differences that its author cannot see."""
     if not text.isascii():
         text = _DECOMPOSED_ACCENT.sub(lambda found: unicodedata.normalize("NFC", found[0]), text)
         text = text.replace("\xa0", " ").strip("\ufeff\u200b")
-    return text.strip().replace("\r\n", "\n")
+    return without_nul(text).strip().replace("\r\n", "\n")
 
 
 def as_text(value: Any) -> str:

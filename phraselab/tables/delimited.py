@@ -12,11 +12,14 @@ from phraselab.tables.layout import SAMPLE_ROWS, known_names
 
 NO_SEPARATOR = "\x1f"  # a list of one column, whose commas are part of the text
 _SAMPLE_CHARACTERS = 500_000
+_FENCED = re.compile(r"```\w*(\r?\n.*)```\s*", re.DOTALL)  # pasted from Markdown
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 
 
 def split_rows(text: str, name: str, names: Collection[str]) -> tuple[Iterator[list[str]], str]:
     """The rows, empty ones included, and their separator."""
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
     if declared := _DECLARED.match(text):
         separator, text = declared[1], "\n" + text[declared.end() :]
     else:

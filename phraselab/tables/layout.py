@@ -61,6 +61,15 @@ def find_start(sample: Sequence[Row], names: Collection[str]) -> tuple[int, bool
     return start, _is_header(sample[start], [sample[i] for i in used if i > start])
 
 
+def rows_under_header(rows: Sequence[Row]) -> int:
+    """How many rows of units, as in "(ms)", or of Qualtrics' question texts follow the header."""
+    if len(rows) > 1 and any(cell.startswith('{"ImportId"') for cell in rows[1]):
+        return 2
+    if not rows or not _heads_numbers(rows[0], rows[1:]):
+        return 0
+    return int(all(cell[0] + cell[-1] in ("()", "[]") for cell in rows[0] if cell))
+
+
 def _columns(row: Row, below: Sequence[Row]) -> list[tuple[str, list[str]]]:
     return [
         (cell, [other[place] for other in below if place < len(other) and other[place]])

@@ -42,11 +42,11 @@ def is_number(cell: str) -> bool:
     return _with_point(text) is not None or _with_comma(text) is not None
 
 
-def parse_numbers(cells: Collection[str], *, semicolons: bool = False) -> dict[str, float | None]:
-    """The value of each distinct cell. In a file with `semicolons`, 1.234 may mean 1234."""
+def parse_numbers(cells: Collection[str], *, continental: bool = False) -> dict[str, float | None]:
+    """The value of each distinct cell. In a `continental` file, 1.234 may mean 1234."""
     texts = {cell: _plain(cell) for cell in cells if cell.lower() not in MISSING}
     values = {cell: _with_point(text) for cell, text in texts.items()}
-    if semicolons or any("," in text for text in texts.values()):
+    if continental or any("," in text for text in texts.values()):
         values = _settle(values, {cell: _with_comma(text) for cell, text in texts.items()})
     for cell, value in values.items():
         if value is None:

@@ -1,6 +1,7 @@
 """From a file to a Table."""
 
 import math
+import re
 from array import array
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, compress, islice, zip_longest
@@ -8,10 +9,11 @@ from pathlib import Path
 
 from phraselab.errors import InputError
 from phraselab.tables.cells import Memo, name_key
-from phraselab.tables.layout import KNOWN_NAMES, SAMPLE_ROWS, find_start
+from phraselab.tables.layout import KNOWN_NAMES, SAMPLE_ROWS, find_start, rows_under_header
 from phraselab.tables.sources import MAX_CELLS, MAX_COLUMNS, Source, open_source, too_large
 from phraselab.tables.table import Table
 
+_DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?")
 _BATCH_ROWS = 500  # few enough to stay in the processor's cache while they are turned to columns
 
 
@@ -35,7 +37,7 @@ def read_table(
     name = name or "The table"
     names = KNOWN_NAMES | {name_key(column) for column in expect}
     opened = open_source(source, name, names)
-    table = Table(name, [], [], [], semicolons=opened.semicolons, notes=opened.notes)
+    table = Table(name, [], [], [], continental=opened.semicolons, notes=opened.notes)
     if opened.columns is None:
         rows, first_number = _below_the_header(table, opened, header, names)
     else:
@@ -44,6 +46,8 @@ def read_table(
     if not table.row_numbers:
         raise InputError(f"{name} has no rows of data.")
     _name_columns(table)
+    top = (cell for cells in table.cells for cell in cells[:SAMPLE_ROWS])
+    table.continental |= any(map(_DECIMAL_COMMA.fullmatch, top))
     _drop_total_row(table)
     return table
 
@@ -71,6 +75,9 @@ def _below_the_header(
     if table.has_header:
         table.columns = sample[start]
         start += 1
+        if extra := rows_under_header(sample[start:]):
+            table.notes.append(f"Left out row {empty + start + 1}, which describes the columns.")
+            start += extra
     return chain(top[start:], rows), empty + start + 1
 
 

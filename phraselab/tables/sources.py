@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+import chardet
 import orjson
-from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from xopen import xopen
 
 from phraselab.errors import InputError
-from phraselab.tables.cells import as_text, tidy, unescape
+from phraselab.tables.cells import as_text, tidy, unescape, without_nul
 from phraselab.tables.delimited import split_rows
 from phraselab.tables.layout import known_names
 
@@ -25,14 +25,14 @@ MAX_CELLS = 100_000_000
 MAX_COLUMNS = 2_000
 
 _COMPRESSED = re.compile(r"\.(gz|xz|bz2|zst)$", re.IGNORECASE)
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass
 class Source:
     rows: Iterator[Sequence[str]]
-    clean: Callable[[str], str] = str
+    clean: Callable[[str], str] = without_nul
     columns: list[str] | None = None  # given by formats that name their columns
     semicolons: bool = False
     notes: list[str] = field(default_factory=list)
@@ -75,13 +75,14 @@ def _unpacked(source: Path | bytes, name: str) -> bytes:
 
 
 def _decoded(data: bytes, name: str) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
-    if match is None or "\0" in (text := str(match)):
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    try:
+        return data.decode(found["encoding"] or "")
+    except (LookupError, UnicodeError):
         raise InputError(
             f"{name} is not a table in UTF-8, UTF-16 or Windows-1252 text. "
             "Save it as “CSV UTF-8” or as xlsx."
-        )
-    return text
+        ) from None
 
 
 def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:

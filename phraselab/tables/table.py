@@ -30,7 +30,7 @@ class Table:
     cells: list[list[str]]  # one list per column
     row_numbers: Sequence[int]  # as a spreadsheet shows them
     has_header: bool = True
-    semicolons: bool = False
+    continental: bool = False  # it has semicolons or decimal commas
     notes: list[str] = field(default_factory=list)  # what was left out, for a preview
 
     def __len__(self) -> int:
@@ -85,7 +85,7 @@ class Table:
         """Floats, with None for empty cells and NA unless `required`."""
         cells = self.text(column, required=required)
         with self._naming_the_row(column):
-            values = parse_numbers(dict.fromkeys(cells), semicolons=self.semicolons)
+            values = parse_numbers(dict.fromkeys(cells), continental=self.continental)
             for cell, value in values.items() if required else ():
                 if value is None:
                     raise BadCell(cell, "is not a number")

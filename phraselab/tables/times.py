@@ -79,4 +79,6 @@ def _parse(cell: str, day_first: bool) -> datetime:
     try:
         return datetime.fromisoformat(cell)
     except ValueError:
-        return parser.parse(cell, _NO_DATE, dayfirst=day_first and bool(date), tzinfos=_ZONES)
+        return parser.parse(
+            cell, default=_NO_DATE, dayfirst=day_first and bool(date), tzinfos=_ZONES
+        )

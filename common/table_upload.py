@@ -1,0 +1,201 @@
+"""Upload, preview and column mapping: the step that comes before any table is stored.
+
+    step = upload_step(request, [Field("phrase", "Phrase", position=0)])
+    if step.table is not None:
+        try:
+            add_phrases(step.table.text("phrase", required=True))
+        except InputError as error:
+            step.fail(error)
+        else:
+            step.finish()
+            return redirect(...)
+
+The page includes "common/_table_upload.html" with `step`, and optionally with `action` (where to
+post), `confirm` (the button's words), `hint` and `form` (more fields, shown with the preview).
+The API takes the same in one request, through `TableUploadSerializer`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import orjson
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest
+from rest_framework import serializers
+
+from common.sideline import sideline
+from common.staging import Staged, find_staged, stage
+from phraselab.errors import InputError
+from phraselab.tables import Table, read_table
+from phraselab.tables.mapping import Field, apply_mapping, guess_mapping, names_of, preview
+from phraselab.tables.sources import MAX_BYTES, too_large
+
+__all__ = ["Field", "TableUploadSerializer", "UploadStep", "upload_step"]
+
+# From a preview: what each menu offers, and the first choice for each field.
+Suggest = Callable[[Table], tuple[list[str], dict[str, str]]]
+
+_SMALL_BYTES = 1_000_000
+_PLAIN = (".csv", ".tsv", ".txt")
+
+
+@dataclass
+class UploadStep:
+    fields: Sequence[Field]
+    prefix: str = "table"  # tells apart several steps on one page
+    others: bool = False
+    upload: Staged | None = None
+    header: bool | None = None
+    preview: Table | None = None
+    row_count: int = 0
+    columns: forms.Form | None = None  # a menu for each field
+    confirmed: bool = False
+    error: str = ""
+    mapping: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def table(self) -> Table | None:
+        """Once the researcher has confirmed: the whole table, under the fields' names."""
+        if not (self.confirmed and self.upload):
+            return None
+        try:
+            table = _read(self.upload, self.header, self.fields)
+            return apply_mapping(table, self.fields, self.mapping, others=self.others)
+        except InputError as error:
+            self.fail(error)
+            return None
+
+    @property
+    def preview_rows(self) -> list[tuple[int, tuple[str, ...]]]:
+        table = self.preview
+        return list(zip(table.row_numbers, table.rows, strict=True)) if table else []
+
+    def fail(self, error: InputError) -> None:
+        """Show the error above the preview, where another mapping or file can be tried."""
+        self.error = str(error)
+
+    def finish(self) -> None:
+        if self.upload:
+            self.upload.discard()
+
+
+def upload_step(
+    request: HttpRequest,
+    fields: Sequence[Field],
+    *,
+    prefix: str = "table",
+    others: bool = False,
+    suggest: Suggest | None = None,
+) -> UploadStep:
+    """Where this request stands. With `others`, unmapped columns stay in the table too."""
+    step = UploadStep(fields, prefix, others)
+    if request.method != "POST" or request.POST.get("upload-step") != prefix:
+        return step
+    action = request.POST.get("upload-action")
+    step.upload = find_staged(request.POST.get("upload-token", ""), user_id=request.user.pk)
+    try:
+        if file := request.FILES.get("file"):
+            step.upload = _stage(file, request.user.pk)
+        if action == "cancel":
+            step.finish()
+            return UploadStep(fields, prefix, others)
+        if step.upload is None:
+            raise InputError("That upload is no longer here." if action else "Choose a file.")
+        if action:
+            step.header = (request.POST.get("upload-header") == "yes") != (action == "header")
+        step.preview, step.row_count = _preview(step.upload, step.header, fields)
+        choices, guess = (suggest or _by_name(fields))(step.preview)
+    except InputError as error:
+        step.finish()
+        return UploadStep(fields, prefix, others, error=str(error))
+    step.columns = forms.Form(
+        request.POST if action == "confirm" else None, initial=guess, prefix=prefix
+    )
+    step.columns.fields.update({item.name: _menu(item, choices) for item in fields})
+    if step.columns.is_valid():
+        step.confirmed, step.mapping = True, step.columns.cleaned_data
+    return step
+
+
+def _by_name(fields: Sequence[Field]) -> Suggest:
+    return lambda table: (table.columns, guess_mapping(table, fields))
+
+
+def _menu(item: Field, columns: list[str]) -> forms.ChoiceField:
+    empty = "Choose a column" if item.required else "Not in this file"
+    return forms.ChoiceField(
+        label=item.label,
+        required=item.required,
+        help_text=item.help_text,
+        choices=[("", empty), *((name, name[:80]) for name in columns)],
+    )
+
+
+def _stage(file: UploadedFile, user_id: int | None) -> Staged:
+    if (file.size or 0) > MAX_BYTES:
+        raise too_large(file.name or "The file", f"{MAX_BYTES // 10**6} MB")
+    return stage(file, user_id=user_id)
+
+
+def _call(function: Callable[..., Any], upload: Staged, **arguments: Any) -> Any:
+    """Anything but a small text file is read in the side process, so that this one stays small."""
+    name = upload.name
+    if name.lower().endswith(_PLAIN) and upload.path.stat().st_size < _SMALL_BYTES:
+        return function(source=upload.path, name=name, **arguments)
+    dotted = f"{function.__module__}.{function.__name__}"
+    return sideline(dotted, source=upload.path, name=name, **arguments)
+
+
+def _preview(upload: Staged, header: bool | None, fields: Sequence[Field]) -> tuple[Table, int]:
+    return _call(preview, upload, header=header, expect=names_of(fields))
+
+
+def _read(upload: Staged, header: bool | None, fields: Sequence[Field]) -> Table:
+    return _call(read_table, upload, header=header, expect=names_of(fields))
+
+
+class TableUploadSerializer(serializers.Serializer):
+    """A table sent as multipart form data."""
+
+    file = serializers.FileField(help_text="CSV, TSV, xlsx, Parquet or JSON Lines.")
+    columns = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        help_text='Which column is which, as JSON: {"phrase": "item"}. By default, by name.',
+    )
+    header = serializers.ChoiceField(
+        ["auto", "yes", "no"], default="auto", help_text="Whether the first row names the columns."
+    )
+
+    def validate_columns(self, text: str) -> dict[str, str]:
+        try:
+            mapping = orjson.loads(text or "{}")
+        except orjson.JSONDecodeError:
+            mapping = None
+        if not isinstance(mapping, dict) or not all(isinstance(c, str) for c in mapping.values()):
+            raise serializers.ValidationError('Give a JSON object such as {"phrase": "item"}.')
+        return mapping
+
+    @property
+    def mapping(self) -> dict[str, str]:
+        return self.validated_data.get("columns") or {}
+
+    @property
+    def has_header(self) -> bool | None:
+        return {"yes": True, "no": False}.get(self.validated_data["header"])
+
+    def staged(self) -> Staged:
+        """The file, kept for a job to read and discard."""
+        return _stage(self.validated_data["file"], None)
+
+    def table(self, fields: Sequence[Field], *, others: bool = False) -> Table:
+        """After `is_valid`: the table under the fields' names."""
+        upload = self.staged()
+        try:
+            table = _read(upload, self.has_header, fields)
+        finally:
+            upload.discard()
+        return apply_mapping(table, fields, self.mapping, others=others)

@@ -1,0 +1,84 @@
+"""Matching a file's columns to the ones that a task needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from phraselab.errors import InputError
+from phraselab.tables.cells import name_key
+from phraselab.tables.reading import read_table
+from phraselab.tables.table import Table
+
+PREVIEW_ROWS = 8
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column that a task needs."""
+
+    name: str
+    label: str
+    required: bool = True
+    aliases: Sequence[str] = ()  # other names it goes by
+    position: int | None = None  # where to look when no name matches
+    help_text: str = ""
+
+
+def names_of(fields: Sequence[Field]) -> list[str]:
+    return [name for field in fields for name in (field.name, *field.aliases)]
+
+
+def guess_mapping(table: Table, fields: Sequence[Field]) -> dict[str, str]:
+    """{field name: column}, by name and then by position. Unmatched fields are left out."""
+    mapping: dict[str, str] = {}
+    for field in fields:
+        if (found := table.find(field.name, *field.aliases)) and found not in mapping.values():
+            mapping[field.name] = found
+    for place, field in enumerate(fields):
+        position = place if field.position is None and not table.has_header else field.position
+        if field.name in mapping or position is None or position >= len(table.columns):
+            continue
+        if table.columns[position] not in mapping.values():
+            mapping[field.name] = table.columns[position]
+    return mapping
+
+
+def check_names(fields: Sequence[Field], chosen: Mapping[str, str]) -> None:
+    known = [field.name for field in fields]
+    if unknown := [name for name in chosen if name not in known]:
+        raise InputError(f"No column can be mapped to “{unknown[0]}”; use {', '.join(known)}.")
+
+
+def apply_mapping(
+    table: Table, fields: Sequence[Field], chosen: Mapping[str, str], *, others: bool = False
+) -> Table:
+    """The table under the fields' names. `chosen` overrides the guess; "" means no column.
+
+    With `others`, the columns that no field takes follow under their own names.
+    """
+    check_names(fields, chosen)
+    mapping = {**guess_mapping(table, fields), **chosen}
+    selected: dict[str, str | int] = {}
+    for field in fields:
+        if mapping.get(field.name):
+            selected[field.name] = table.position(mapping[field.name])
+        elif field.required:
+            raise InputError(
+                f"{table.name} needs a column for “{field.name}”. "
+                f"Its columns are: {', '.join(table.columns[:30])}."
+            )
+    taken = list(selected.values())
+    if len(set(taken)) < len(taken):
+        raise InputError("One column was chosen twice. Choose a different column for each.")
+    reserved = {name_key(field.name) for field in fields}
+    for position, name in enumerate(table.columns if others else ()):
+        if position not in taken and name_key(name) not in reserved:
+            selected[name] = name
+    return table.select(selected)
+
+
+def preview(source: Path, name: str, header: bool | None, expect: list[str]) -> tuple[Table, int]:
+    """The first rows of a file that has been read to its end, and how many rows it has."""
+    table = read_table(source, name, header=header, expect=expect)
+    cells = [column[:PREVIEW_ROWS] for column in table.cells]
+    return replace(table, cells=cells, row_numbers=table.row_numbers[:PREVIEW_ROWS]), len(table)
