@@ -37,3 +37,22 @@ def normalise(text: str) -> str:
 def tokenize(text: str) -> list[str]:
     """The tokens that a plain-text corpus would hold for `text`, in their own case."""
     return TOKEN.findall(normalise(" ".join(text.split())))
+
+
+_NO_SPACE_BEFORE = re.compile(rf"[,;:%)\]}}”»…]|[.!?]+|(?i:n't)|'{_CLITIC}|'")
+
+
+def spaced(tokens: list[str]) -> list[str]:
+    """Each token with the space that print would put before it."""
+    result, glued, quoting = [], True, False
+    for token in tokens:
+        closes_quote = token == '"' and quoting
+        joins = glued or closes_quote or token == "—" or _NO_SPACE_BEFORE.fullmatch(token)
+        result.append(token if joins else f" {token}")
+        quoting ^= token == '"'
+        glued = token in ("(", "[", "{", "“", "‘", "«", "$", "£", "—") or (token == '"' and quoting)
+    return result
+
+
+def detokenize(tokens: list[str]) -> str:
+    return "".join(spaced(tokens))

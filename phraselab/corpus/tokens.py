@@ -1,0 +1,69 @@
+"""What every reader makes of a piece of a file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from phraselab.corpus.tags import Tag
+
+# Same-sentence counts grow with the square of the length, and some texts never end a sentence.
+LONGEST_SENTENCE = 300
+_TAG_DIGITS = pa.array([str(tag.value) for tag in Tag])
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Running text as ids into its distinct readings, each written `form<TAB>lemma<TAB>tag`."""
+
+    readings: pa.StringArray
+    ids: np.ndarray
+    starts: np.ndarray  # of sentences, and last the number of tokens
+
+    @classmethod
+    def of(
+        cls, forms: pa.Array, lemmas: pa.Array, tags: np.ndarray, ids: np.ndarray, first: np.ndarray
+    ) -> "Tokens":
+        """`ids` index the three columns; `first` marks the tokens that begin a sentence."""
+        readings = pc.binary_join_element_wise(
+            forms, pc.utf8_lower(lemmas), _TAG_DIGITS.take(tags), "\t"
+        )
+        return cls(readings, ids.astype(np.int32, copy=False), _sentence_starts(first))
+
+    def sentence(self, number: int) -> list[dict[str, str]]:
+        ids = self.ids[self.starts[number] : self.starts[number + 1]]
+        rows = (reading.split("\t") for reading in self.readings.take(ids).to_pylist())
+        return [{"form": f, "lemma": lemma, "tag": Tag(int(tag)).name} for f, lemma, tag in rows]
+
+
+def _sentence_starts(first: np.ndarray) -> np.ndarray:
+    starts = np.flatnonzero(np.concatenate([[True], first[1:], [True]])) if len(first) else [0]
+    cuts = [
+        np.arange(starts[at] + LONGEST_SENTENCE, starts[at + 1], LONGEST_SENTENCE)
+        for at in np.flatnonzero(np.diff(starts) > LONGEST_SENTENCE)
+    ]
+    return np.sort(np.concatenate([starts, *cuts])).astype(np.int32)
+
+
+def distinct(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The distinct strings in order of first appearance, and each string's place among them."""
+    encoded = strings.dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def matches(strings: pa.Array, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(strings, pattern).to_numpy(zero_copy_only=False)
+
+
+def positions(strings: pa.Array, among: pa.Array) -> np.ndarray:
+    """Where each string is in `among`, or -1."""
+    return pc.index_in(strings, among).fill_null(-1).to_numpy()
+
+
+def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges `start:start + length`, end to end."""
+    ends = np.cumsum(lengths, dtype=starts.dtype)
+    indexes = np.repeat(starts - ends + lengths, lengths)
+    indexes += np.arange(len(indexes), dtype=indexes.dtype)
+    return indexes
