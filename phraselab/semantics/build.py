@@ -1,0 +1,123 @@
+"""Builds the semantic space of Vecchi et al., section 4.2, from a token store."""
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from phraselab.corpus.store import TokenStore
+from phraselab.errors import InputError
+from phraselab.parallel import Spread, spread_over_cores
+from phraselab.progress import Progress, silent, within
+from phraselab.semantics.assembly import assemble
+from phraselab.semantics.cooccurrence import count_cooccurrences
+from phraselab.semantics.counting import count_pairs
+from phraselab.semantics.rows import Rows, choose_columns, choose_rows
+from phraselab.semantics.settings import SpaceSettings, departures
+from phraselab.semantics.space import KIND, VERSION, Space, write_sparse
+from phraselab.semantics.vectors import blocks, in_threads
+from phraselab.semantics.weighting import reduce, weigh
+from phraselab.storage import writing
+
+_BLOCK = 500
+
+
+def build_space(
+    store: TokenStore,
+    folder: Path | str,
+    settings: SpaceSettings | None = None,
+    progress: Progress = silent,
+    spread: Spread = spread_over_cores,
+) -> Space:
+    """Replaces the space in `folder` once the new one is complete. After a kill, it resumes."""
+    asked = settings or SpaceSettings()
+    settings = asked.scaled(store.tokens)
+    assert settings.dimensions and settings.phrase_threshold and settings.skipped is not None
+    pairs = count_pairs(store, within(progress, 0, 0.05))
+    rows, columns = choose_rows(store, pairs, settings), choose_columns(store, settings)
+    scratch = scratch_folder(folder)
+    counts = count_cooccurrences(
+        store, rows, columns, scratch, within(progress, 0.05, 0.35), spread
+    )
+
+    progress(0.35, "Weighting the counts")
+    word_blocks = blocks(len(rows.words), _BLOCK)
+    totals = sum(counts[block].sum(axis=0, dtype=np.int64) for block in word_blocks)
+    full, length = _weigh_all(counts, totals)
+    del counts
+    rows, full, length = _without_empty_rows(rows, full, length)
+    words = len(rows.words)
+    vectors, projection = reduce(
+        full[:words], length[:words], settings.dimensions, within(progress, 0.4, 0.7)
+    )
+
+    def project(block: slice) -> np.ndarray:
+        block = slice(words + block.start, words + block.stop)
+        return full[block] @ projection * length[block, None]
+
+    progress(0.7, "Projecting phrases")
+    vectors = np.vstack([vectors, *in_threads(project, blocks(len(rows.phrases), _BLOCK))])
+    reached = {
+        "adjectives": len(rows.adjectives),
+        "nouns": len(rows.nouns),
+        "columns": len(columns),
+        "dimensions": vectors.shape[1],
+        "skipped": settings.skipped,
+        "phrase_threshold": settings.phrase_threshold,
+    }
+    summary = {
+        "source": None,
+        "columns": len(columns),
+        "asked": asdict(asked),
+        "notes": departures(asked, reached, store.tokens),
+    }
+    with writing(folder, KIND, VERSION) as writer:
+        write_sparse(writer, "full", full)
+        write_sparse(writer, "full_columns", full.T.tocsr())
+        writer.array("column_ids", columns)
+        writer.array("column_totals", totals)
+        writer.array("projection", projection)
+        assemble(
+            writer,
+            store,
+            rows=rows,
+            vectors=vectors,
+            pairs=pairs,
+            settings=settings,
+            summary=summary,
+            progress=within(progress, 0.75, 1),
+        )
+    shutil.rmtree(scratch, ignore_errors=True)
+    return Space.open(folder)
+
+
+def scratch_folder(folder: Path | str) -> Path:
+    """Where an unfinished build keeps its counts."""
+    return Path(folder).with_name(f".{Path(folder).name}.counts")
+
+
+def _weigh_all(counts: csr_array, totals: np.ndarray) -> tuple[csr_array, np.ndarray]:
+    parts = in_threads(lambda block: weigh(counts[block], totals), blocks(counts.shape[0], _BLOCK))
+    rows, lengths = zip(*parts, strict=True)
+    return vstack(rows, format="csr"), np.concatenate(lengths)
+
+
+def _without_empty_rows(
+    rows: Rows, full: csr_array, length: np.ndarray
+) -> tuple[Rows, csr_array, np.ndarray]:
+    """Drops rows without any context, which would have no direction, and their phrases."""
+    kept = length > 0
+    if kept.all():
+        return rows, full, length
+    split, words = len(rows.adjectives), len(rows.words)
+    if not (kept[:split].any() and kept[split:words].any()):
+        raise InputError(
+            "The corpus is too small or too repetitive for a space: its adjectives or nouns "
+            "have no contexts that tell them apart."
+        )
+    kept[words:] &= kept[rows.phrases].all(axis=1)
+    renumbered = (np.cumsum(kept) - 1)[rows.phrases[kept[words:]]]
+    rows = Rows(rows.adjectives[kept[:split]], rows.nouns[kept[split:words]], renumbered)
+    return rows, full[kept], length[kept]

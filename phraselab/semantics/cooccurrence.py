@@ -1,0 +1,90 @@
+"""The co-occurrence matrix of a whole corpus, counted in parts that survive an interruption.
+
+The parts depend on the corpus alone, so any number of workers gives the same matrix.
+"""
+
+import hashlib
+import math
+import shutil
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from phraselab.corpus.store import TokenStore
+from phraselab.parallel import Spread
+from phraselab.progress import Progress, within
+from phraselab.semantics.counting import Occurrences, count_contexts, noun_offset, paired_adjectives
+from phraselab.semantics.rows import Rows
+from phraselab.semantics.space import read_sparse, write_sparse
+from phraselab.semantics.vectors import ranks
+from phraselab.storage import ArrayFolder, is_written, writing
+
+PART_TOKENS = 40_000_000
+KIND = "co-occurrence count"
+
+
+def count_cooccurrences(
+    store: TokenStore,
+    rows: Rows,
+    columns: np.ndarray,
+    scratch: Path,
+    progress: Progress,
+    spread: Spread,
+) -> csr_array:
+    """Counts for word rows, then phrase rows. Parts already in `scratch` are not counted again."""
+    plan = {"words": rows.words, "phrases": rows.phrases, "columns": columns}
+    digest = hashlib.sha256(np.array(store.shard_tokens).tobytes())
+    for values in (*plan.values(), store.lemmas.counts):
+        digest.update(values.tobytes())
+    work = scratch / digest.hexdigest()[:16]
+    if not is_written(work / "plan"):
+        shutil.rmtree(scratch, ignore_errors=True)
+        with writing(work / "plan", KIND, 1, durable=False) as writer:
+            for name, values in plan.items():
+                writer.array(name, values)
+
+    count = min(store.shard_count, math.ceil(store.tokens / PART_TOKENS))
+    calls = [
+        {"store_folder": str(store.folder), "work": str(work), "shards": shards.tolist()}
+        for shards in np.array_split(np.arange(store.shard_count), count)
+    ]
+    parts = spread(count_part, calls, within(progress, 0, 0.85), "Counting contexts")
+    total = None
+    for done, part in enumerate(parts):
+        progress(0.85 + 0.15 * done / len(parts), "Adding up the counts")
+        counts = read_sparse(ArrayFolder.open(part, KIND, 1), "counts")
+        total = counts if total is None else total + counts
+    return total
+
+
+def count_part(*, store_folder: str, work: str, shards: list[int]) -> str:
+    part = Path(work) / f"part-{shards[0]:05}"
+    if is_written(part):
+        return str(part)
+    store, plan = TokenStore.open(store_folder), ArrayFolder.open(Path(work) / "plan", KIND, 1)
+    words, phrases, columns = map(plan.array, ("words", "phrases", "columns"))
+    row_of_lemma = ranks(words, len(store.lemmas))
+    phrase_keys = phrases[:, 0].astype(np.int64) * len(words) + phrases[:, 1]  # in rising order
+
+    def occurrences(index: int) -> Occurrences:
+        shard = store.shard(index)
+        row = row_of_lemma.take(shard.lemmas)
+        singles = np.flatnonzero(row >= 0)
+        adjectives = paired_adjectives(store, shard)
+        nouns = adjectives + noun_offset(store)
+        keys = row[adjectives].astype(np.int64) * len(words) + row[nouns]
+        phrase = np.searchsorted(phrase_keys, keys).astype(np.int32)
+        kept = (row[adjectives] >= 0) & (row[nouns] >= 0) & (np.r_[phrase_keys, -1][phrase] == keys)
+        return Occurrences(
+            shard,
+            rows=np.r_[row[singles], len(words) + phrase[kept]],
+            positions=np.r_[singles, adjectives[kept]],
+            others=np.r_[np.full(len(singles), -1), nouns[kept]],
+        )
+
+    shape = (len(words) + len(phrases), len(columns))
+    counts = count_contexts(map(occurrences, shards), ranks(columns, len(store.lemmas)), shape)
+    with writing(part, KIND, 1, durable=False) as writer:
+        write_sparse(writer, "counts", counts)
+    return str(part)

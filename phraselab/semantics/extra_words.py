@@ -1,0 +1,106 @@
+"""Words that are not rows of a space, counted from the corpus when a phrase needs them.
+
+A tagger that gives each word one tag leaves "written" without an adjective row and "harvest"
+without a noun row. Such a word stands for every token with that spelling or lemma, whatever
+its tag, and is weighted and projected like a phrase row.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from phraselab.corpus.store import Shard, TokenStore
+from phraselab.corpus.tags import Tag
+from phraselab.semantics.counting import Occurrences, beside, count_contexts, noun_offset, tally
+from phraselab.semantics.space import Space
+from phraselab.semantics.vectors import ranks
+from phraselab.semantics.weighting import weigh
+
+SAMPLE = 50_000  # a word more frequent than this is counted on an even sample of its occurrences
+_FEW_LEMMAS = 6
+
+
+class ExtraWords:
+    """The occurrences of some words, taken as adjectives or as nouns."""
+
+    def __init__(self, store: TokenStore, texts: Sequence[str], slot: str) -> None:
+        self.store = store
+        self.offset = noun_offset(store) if slot == "adjective" else -noun_offset(store)
+        self.partner_tag = Tag.NOUN if slot == "adjective" else Tag.ADJ
+        self.counts = np.zeros(len(texts), np.int64)
+        self.pairings = csr_array((len(texts), len(store.lemmas)), dtype=np.int32)
+        self._sampled: list[tuple[int, np.ndarray, np.ndarray]] = []
+        self._paired: list[tuple[int, np.ndarray, np.ndarray]] = []
+        if texts:
+            self._find(texts)
+
+    def _find(self, texts: Sequence[str]) -> None:
+        store, readings = self.store, self.store.readings
+        index = {text: number for number, text in enumerate(texts)}
+        by_lemma, by_word = (np.full(len(v), -1, np.int32) for v in (store.lemmas, store.words))
+        for table, vocabulary in ((by_lemma, store.lemmas), (by_word, store.words)):
+            ids = vocabulary.matching(texts)
+            table[ids] = [index[text] for text in vocabulary.texts(ids)]
+
+        def matches(forms: np.ndarray, lemmas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            """Which tokens are which of the words. One token can be two of them."""
+            first, second = by_lemma.take(lemmas), by_word.take(store.word_of_form.take(forms))
+            one, two = np.flatnonzero(first >= 0), np.flatnonzero((second >= 0) & (second != first))
+            return np.r_[one, two], np.r_[first[one], second[two]]
+
+        matched, words = matches(readings.forms, readings.lemmas)
+        np.add.at(self.counts, words, readings.counts[matched])
+        strides = -(-self.counts // SAMPLE)
+        lemma_ids = np.unique(readings.lemmas[matched])
+        partners = [np.empty((2, 0), np.int32)]
+        for number in range(store.shard_count if len(lemma_ids) else 0):
+            shard = store.shard(number)
+            positions = self._positions(shard, lemma_ids)
+            matched, words = matches(shard.forms[positions], shard.lemmas[positions])
+            positions = positions[matched]
+            kept = positions % strides[words] == 0
+            self._sampled.append((number, words[kept], positions[kept]))
+            kept = beside(store, shard, positions, self.offset, self.partner_tag)
+            self._paired.append((number, words[kept], positions[kept]))
+            partners.append(np.stack([words[kept], shard.lemmas[positions[kept] + self.offset]]))
+        words, lemmas = np.hstack(partners)
+        self.pairings = tally(words, lemmas, self.pairings.shape)
+
+    def _positions(self, shard: Shard, lemma_ids: np.ndarray) -> np.ndarray:
+        if len(lemma_ids) <= _FEW_LEMMAS:  # comparing is several times faster than looking up
+            return np.concatenate([np.flatnonzero(shard.lemmas == one) for one in lemma_ids])
+        return np.flatnonzero((ranks(lemma_ids, len(self.store.lemmas)) >= 0).take(shard.lemmas))
+
+    def word_rows(self, space: Space) -> csr_array:
+        """Each word in the full space; empty below the word threshold."""
+        found = []
+        for number, words, positions in self._sampled:
+            kept = self.counts[words] >= space.settings.word_threshold
+            found.append((number, words[kept], positions[kept], np.full(kept.sum(), -1)))
+        return self._weighed(space, found, len(self.counts))
+
+    def phrase_rows(self, space: Space) -> tuple[np.ndarray, np.ndarray, csr_array]:
+        """The word, the partner's row and the full vector of each phrase that is frequent enough."""
+        row_of_lemma = ranks(space.lemma_ids, len(self.store.lemmas))
+        listed = self.pairings.tocoo()
+        often = (listed.data >= space.settings.phrase_threshold) & (row_of_lemma[listed.col] >= 0)
+        words, lemmas = listed.row[often], listed.col[often]
+        keys = (words.astype(np.int64) << 32) + lemmas
+        found = []
+        for number, owners, positions in self._paired if len(keys) else []:
+            others = positions + self.offset
+            seen = (owners.astype(np.int64) << 32) + self.store.shard(number).lemmas[others]
+            phrases = np.searchsorted(keys, seen)
+            kept = keys.take(phrases, mode="clip") == seen
+            found.append((number, phrases[kept], positions[kept], others[kept]))
+        return words, row_of_lemma[lemmas], self._weighed(space, found, len(keys))
+
+    def _weighed(self, space: Space, found: list[tuple], count: int) -> csr_array:
+        shape = (count, len(space.column_ids))
+        found = [part for part in found if len(part[1])]
+        if not found:
+            return csr_array(shape, dtype=np.float32)
+        occurrences = (Occurrences(self.store.shard(number), *rest) for number, *rest in found)
+        columns = ranks(space.column_ids, len(self.store.lemmas))
+        return weigh(count_contexts(occurrences, columns, shape), space.column_totals)[0]

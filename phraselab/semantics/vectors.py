@@ -1,0 +1,65 @@
+"""Small operations on rows of vectors."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+from loky import cpu_count
+from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+
+def dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return np.vecdot(left, right)
+
+
+def lengths(rows: np.ndarray) -> np.ndarray:
+    return np.sqrt(dots(rows, rows))
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    """Rows of length 1. A row of zeros, which stands for no vector, stays as it is."""
+    length = lengths(rows)[..., None]
+    return rows / np.where(length > 0, length, 1)
+
+
+def cosines(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Row by row; NaN where either has no vector."""
+    scale = lengths(left) * lengths(right)
+    return dots(left, right) / np.where(scale > 0, scale, np.nan)
+
+
+def row_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
+    """Adds up `values`, one for each stored entry of `matrix`, within each row."""
+    sums = np.zeros(matrix.shape[0])
+    filled = np.diff(matrix.indptr) > 0
+    sums[filled] = np.add.reduceat(values, matrix.indptr[:-1][filled], dtype=np.float64)
+    return sums
+
+
+def ranks(ids: np.ndarray, size: int) -> np.ndarray:
+    """The inverse of `ids`: where each of `size` ids stands in it, or -1."""
+    table = np.full(size, -1, np.int32)
+    table[ids] = np.arange(len(ids))
+    return table
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def in_threads(function: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
+    """`map` on every core, for work that releases the GIL."""
+    if len(pieces) <= 1:
+        yield from map(function, pieces)
+        return
+    pool = ThreadPoolExecutor(cpu_count())
+    with threadpool_limits(1, "blas"):
+        try:
+            yield from pool.map(function, pieces)
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,78 @@
+"""From counts to vectors: local mutual information, then a truncated SVD."""
+
+import numpy as np
+from scipy import linalg
+from scipy.sparse import csr_array
+
+from phraselab.progress import Progress
+from phraselab.semantics.vectors import blocks, in_threads, row_sums
+
+_SPARE_DIMENSIONS = 100
+_POWER_STEPS = 2
+_SPARSE_BELOW = 0.06
+
+
+def weigh(counts: csr_array, column_totals: np.ndarray) -> tuple[csr_array, np.ndarray]:
+    """Positive LMI, C(r,c)·ln(C(r,c)·C(*,*) / (C(r,*)·C(*,c))), as unit rows and their lengths.
+
+    The totals C(*,c) and C(*,*) are always those of the word rows.
+    """
+    with np.errstate(divide="ignore"):
+        rarity = np.where(column_totals > 0, column_totals.sum() / column_totals, 0)
+        share = 1 / row_sums(counts, counts.data)
+    times = counts.data.astype(np.float32)
+    ratio = times * rarity.astype(np.float32).take(counts.indices)
+    ratio *= np.repeat(share.astype(np.float32), np.diff(counts.indptr))
+    kept = np.flatnonzero(ratio > 1)
+    starts = np.searchsorted(kept, counts.indptr).astype(np.int32)
+    lmi = csr_array((times[kept] * np.log(ratio[kept]), counts.indices[kept], starts), counts.shape)
+    length = np.sqrt(row_sums(lmi, lmi.data**2)).astype(np.float32)
+    lmi.data /= np.repeat(length, np.diff(starts))
+    return lmi, length
+
+
+def reduce(
+    rows: csr_array, length: np.ndarray, dimensions: int, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """U·S and V of the leading singular values of what `weigh` gave, by subspace iteration.
+
+    A few rows hold most of an LMI matrix's weight. Starting from the longest rows instead of
+    random vectors saves half the passes, and needs no seed.
+    """
+    matrix = _restored(rows, length)
+    width = min(dimensions + _SPARE_DIMENSIONS, *matrix.shape)
+    basis = rows[np.argsort(-length, kind="stable")[:width]].toarray().T
+    for step in range(_POWER_STEPS):
+        progress(step / (_POWER_STEPS + 1), "Reducing dimensions")
+        basis = matrix.T @ _separated(matrix @ _separated(basis))
+    progress(_POWER_STEPS / (_POWER_STEPS + 1), "Reducing dimensions")
+    basis = _separated(basis)
+    image = matrix @ basis
+    # The generalised problem makes V orthonormal without a QR decomposition of the basis.
+    rotation = linalg.eigh(_gram(image), _gram(basis))[1][:, ::-1][:, :dimensions]
+    rotation = rotation.astype(np.float32)
+    return image @ rotation, basis @ rotation
+
+
+def _restored(rows: csr_array, length: np.ndarray) -> csr_array | np.ndarray:
+    """The rows at their own lengths, in whichever form multiplies faster."""
+    if rows.nnz < _SPARSE_BELOW * rows.shape[0] * rows.shape[1]:
+        return rows.multiply(length[:, None]).tocsr()
+    matrix = np.empty(rows.shape, np.float32)
+
+    def fill(block: slice) -> None:
+        rows[block].toarray(out=matrix[block])
+        matrix[block] *= length[block, None]
+
+    list(in_threads(fill, blocks(len(matrix), 500)))
+    return matrix
+
+
+def _separated(columns: np.ndarray) -> np.ndarray:
+    """The same span, conditioned well enough for single precision."""
+    return linalg.lu(columns, permute_l=True, check_finite=False)[0]
+
+
+def _gram(columns: np.ndarray) -> np.ndarray:
+    exact = columns.astype(np.float64)
+    return exact.T @ exact
