@@ -1,0 +1,46 @@
+"""The answers that an analysis uses, and a compact record of which they were."""
+
+import zlib
+
+import numpy as np
+import orjson
+import pandas as pd
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+
+from experiments.models import Study
+
+
+def frame(rows: QuerySet, columns: list[str]) -> pd.DataFrame:
+    """A `values_list` as a table. It is one query, and so one consistent snapshot."""
+    return pd.DataFrame.from_records(list(rows), columns=columns)
+
+
+def load(study: Study, answers: QuerySet) -> pd.DataFrame:
+    """Columns id, annotator, item, choice, order and response_ms; choice and order are tuples."""
+    rows = answers.order_by("id").values_list(
+        "id",
+        "annotator_id",
+        "item_id",
+        Cast("choice", TextField()),
+        Cast("order", TextField()),
+        "response_ms",
+    )
+    table = frame(rows, ["id", "annotator", "item", "choice", "order", "response_ms"])
+    # Pseudonyms, unlike ids, are the same on another installation.
+    table["annotator"] = table["annotator"].map(
+        dict(study.annotators.values_list("id", "pseudonym"))
+    )
+    for name in ("choice", "order"):  # each distinct value is parsed once
+        codes, texts = pd.factorize(table[name])
+        parsed = pd.Series([tuple(orjson.loads(text)) for text in texts], dtype=object)
+        table[name] = parsed.to_numpy()[codes]
+    return table
+
+
+def pack_ids(ids: pd.Series) -> bytes:
+    return zlib.compress(np.diff(ids.to_numpy(np.int64), prepend=0).astype("<i8").tobytes())
+
+
+def unpack_ids(packed: bytes) -> np.ndarray:
+    return np.frombuffer(zlib.decompress(packed), "<i8").cumsum()

@@ -1,0 +1,33 @@
+from django.db import models
+
+from experiments.models import Study
+
+
+class Result(models.Model):
+    """One analysis of a study, with what is needed to compute it again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="results")
+    created_at = models.DateTimeField(auto_now_add=True)
+    stamp = models.CharField(max_length=100)  # the study's state when it began; see freshness.py
+    judgments = models.PositiveIntegerField()
+    answer_ids = models.BinaryField()  # packed by modeling.answers
+    digest = models.CharField(max_length=64)  # of everything that the analysis read
+    versions = models.JSONField()
+    analysis = models.JSONField()
+    effects = models.JSONField()  # the few numbers that are charted as answers accumulate
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Result {self.pk}"
+
+
+class PredictorSource(models.Model):
+    """The build of the corpus's space that a study's stored predictors came from."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="predictor_source")
+    stamp = models.CharField(max_length=100)
+
+    def __str__(self) -> str:
+        return self.stamp

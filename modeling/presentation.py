@@ -1,0 +1,100 @@
+"""Results as figures and tables, laid out once for the page, the report and LaTeX."""
+
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from common.charts import Spec
+from common.templatetags.workbench import significant
+
+GREY = "#7d8894"
+
+
+class Effect(TypedDict):
+    """An estimate with its 95% interval, to be followed as answers accumulate."""
+
+    name: str
+    estimate: float
+    low: float
+    high: float
+
+
+@dataclass
+class Table:
+    columns: list[str]
+    rows: list[list[str]]  # already formatted, as plain text
+    text_columns: int = 1  # the rest are numbers, and align right
+
+
+@dataclass
+class Section:
+    key: str
+    title: str
+    note: str = ""  # how to read it, in a sentence or two
+    chart: Spec | None = None
+    table: Table | None = None
+    warnings: list[str] = field(default_factory=list)
+    headline: bool = False  # its chart is also shown on the study's overview
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return "–" if low is None else f"{significant(low)} to {significant(high)}"
+
+
+def reference_line(axis: str, value: float) -> Spec:
+    return {
+        "data": {"values": [{}]},
+        "mark": {"type": "rule", "color": GREY, "strokeDash": [3, 3], "tooltip": None},
+        "encoding": {axis: {"datum": value, "type": "quantitative"}},
+    }
+
+
+def _tooltip(*leading: Spec) -> list[Spec]:
+    numbers = ("estimate", "low", "high")
+    return [*leading, *({"field": n, "type": "quantitative", "format": ".3~g"} for n in numbers)]
+
+
+def interval_chart(effects: list[Effect], *, axis: str, reference: float = 0) -> Spec:
+    """A row for each estimate, with its interval."""
+    shared = {
+        "y": {"field": "name", "type": "nominal", "sort": None, "title": None},
+        "tooltip": _tooltip({"field": "name"}),
+    }
+    scale = {"type": "quantitative", "title": axis, "scale": {"zero": False}}
+    return {
+        "height": max(26 * len(effects), 110),
+        "data": {"values": effects},
+        "layer": [
+            reference_line("x", reference),
+            {
+                "mark": {"type": "rule", "strokeWidth": 2},
+                "encoding": shared | {"x": {"field": "low", **scale}, "x2": {"field": "high"}},
+            },
+            {
+                "mark": {"type": "circle", "size": 70, "opacity": 1},
+                "encoding": shared | {"x": {"field": "estimate", **scale}},
+            },
+        ],
+    }
+
+
+def history_chart(points: list[dict], *, name: str) -> Spec:
+    """One effect against the number of judgments that it was estimated from."""
+    shared = {
+        "x": {"field": "judgments", "type": "quantitative", "title": "Judgments"},
+        "tooltip": _tooltip({"field": "judgments", "type": "quantitative", "format": ","}),
+    }
+    scale = {"type": "quantitative", "title": name}
+    return {
+        "data": {"values": points},
+        "layer": [
+            reference_line("y", 0),
+            {
+                "mark": {"type": "area", "opacity": 0.2},
+                "encoding": shared | {"y": {"field": "low", **scale}, "y2": {"field": "high"}},
+            },
+            {
+                "mark": {"type": "line", "point": True},
+                "encoding": shared | {"y": {"field": "estimate", **scale}},
+            },
+        ],
+    }
