@@ -39,7 +39,7 @@ class Staged:
 
 
 def _root() -> Path:
-    return Path(settings.HOME) / "staged"
+    return settings.PHRASELAB_HOME / "staged"
 
 
 def stage(upload: UploadedFile, *, user_id: int | None) -> Staged:

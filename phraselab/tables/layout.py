@@ -65,9 +65,9 @@ def rows_under_header(rows: Sequence[Row]) -> int:
     """How many rows of units, as in "(ms)", or of Qualtrics' question texts follow the header."""
     if len(rows) > 1 and any(cell.startswith('{"ImportId"') for cell in rows[1]):
         return 2
-    if not rows or not _heads_numbers(rows[0], rows[1:]):
+    if not rows or not any(rows[0]) or not _heads_numbers(rows[0], rows[1:]):
         return 0
-    return int(all(cell[0] + cell[-1] in ("()", "[]") for cell in rows[0] if cell))
+    return int(all(c == "-" or c[0] + c[-1] in ("()", "[]") for c in rows[0] if c))
 
 
 def _columns(row: Row, below: Sequence[Row]) -> list[tuple[str, list[str]]]:
