@@ -1,0 +1,177 @@
+"""Every word that annotators see, with the wording a study starts from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.core.exceptions import ValidationError
+
+LONGEST_TEXT = 20_000
+
+
+@dataclass(frozen=True)
+class Text:
+    group: str
+    default: str
+    markdown: bool = False
+    rank_two: str | None = None  # the default for that task, where it differs
+
+    def default_for(self, task: str) -> str:
+        return self.rank_two if task == "rank-two" and self.rank_two else self.default
+
+
+CONSENT = """\
+You are invited to take part in a study of how people understand language. You will read short \
+texts and say what you think of them.
+
+- Taking part is voluntary, and you can stop at any time.
+- We store your answers, how long each took, and how often you left this page.
+- We do not store your name or your IP address. If a recruitment service sent you, we keep its id \
+for you so that you can be paid.
+- Your answers may be published under a random code.
+- You can withdraw your answers at any time, from the bottom of this page."""
+
+FORCED_CHOICE_INSTRUCTIONS = """\
+You will see two short phrases at a time. Choose the one that **makes more sense** to you.
+
+Many phrases will be new to you. Ask yourself which is easier to imagine someone using, in any \
+situation, literal or not. If both seem fine, or both seem odd, still pick the better one.
+
+Go by your first impression. There is no need to look anything up."""
+
+RANK_TWO_INSTRUCTIONS = """\
+You will see one sentence, followed by several others. Choose the one **closest in meaning** to \
+the first, and then the **next closest**.
+
+Think about what the sentences mean, not about which words they share. Often none will be very \
+close: still pick the best two.
+
+You can change your choices until you send them."""
+
+DEBRIEF = """\
+Your answers help us to test how well computer models capture what words mean when they are put \
+together. A few questions may have had an expected answer, to check the quality of the data."""
+
+
+def _group(group: str, **defaults: str) -> dict[str, Text]:
+    return {key: Text(group, default) for key, default in defaults.items()}
+
+
+TEXTS: dict[str, Text] = {
+    "title": Text("Main texts", ""),  # empty: the study's own title
+    "consent": Text("Main texts", CONSENT, markdown=True),
+    "instructions": Text(
+        "Main texts", FORCED_CHOICE_INSTRUCTIONS, markdown=True, rank_two=RANK_TWO_INSTRUCTIONS
+    ),
+    "question": Text(
+        "Main texts",
+        "Which phrase makes more sense?",
+        rank_two="Which two are closest in meaning to this sentence?",
+    ),
+    "debrief": Text("Main texts", DEBRIEF, markdown=True),
+    **_group(
+        "Before the task",
+        agree="I agree to take part",
+        decline="I do not agree",
+        about_you="About you",
+        native_language="What is your native language?",
+        country="Which country do you live in?",
+        choose="Choose…",
+        optional="optional",
+        next="Continue",
+        instructions_heading="Instructions",
+        start="Start",
+    ),
+    "keys": Text(
+        "During the task",
+        "Keys: 1 or ← for the left phrase, 2 or → for the right",
+        rank_two="Keys: a number to choose or undo, Enter to send",
+    ),
+    **_group(
+        "During the task",
+        progress="{count} answered",
+        progress_of="{count} of {total}",
+        first_place="Closest",
+        second_place="Next closest",
+        send="Send",
+        need_both="Choose the closest and the next closest first.",
+        practice="Practice",
+        quiz="Entry quiz",
+        quiz_again="Entry quiz, second try. Please read the instructions again.",
+        feedback_right="Yes, that is the answer we expected.",
+        feedback_wrong="Not quite. We expected: {answer}",
+        close="Close",
+        cancel="Cancel",
+        finish="Stop here",
+        finish_confirm="Stop now? Your answers are kept, and you cannot continue later.",
+        finish_early="You have not reached the end, so you will not get a completion code.",
+        your_data="Your data",
+        participant="Your participant code",
+        resume_link="To continue in another browser, use this private link:",
+        withdraw="Withdraw my answers",
+        withdraw_confirm="Delete all your answers for good? We keep only what is needed to pay you.",
+        erase="Erase all my data",
+        erase_confirm="Delete your answers and your id for good? We then cannot pay you for them.",
+        preview="Preview: answers are not stored.",
+    ),
+    **_group(
+        "Waiting and errors",
+        loading="One moment…",
+        saving="Saving your answers. Please keep this page open.",
+        offline="No connection. Your answers are safe on this device, and we keep trying.",
+        wait_heading="Please wait a moment",
+        wait="Other people are working on the last questions. If one comes free, it appears here.",
+        wait_paused="The study is paused. This page continues by itself when it reopens.",
+        problem_heading="We cannot continue",
+        problem="Something went wrong. Please reload this page.",
+        bad_link="This link is incomplete. Please open the study from the site that invited you.",
+        already_joined="You began this study in another browser. Please continue there, or use "
+        "the private link shown there under “Your data”.",
+        needs_script="This study needs JavaScript. Please switch it on and reload the page.",
+    ),
+    **_group(
+        "Exits",
+        completed_heading="Thank you",
+        completed="You have finished, and all your answers are saved.",
+        stopped_heading="Thank you",
+        stopped="Your session has ended, and all your answers are saved.",
+        left_heading="Thank you",
+        left="You have left the study. Any answers you gave are saved.",
+        no_consent_heading="Thank you for considering it",
+        no_consent="You have chosen not to take part. Nothing about you was stored.",
+        screened_out_heading="Thank you for your interest",
+        screened_out="This study is looking for a different group of people.",
+        failed_quiz_heading="Thank you for trying",
+        failed_quiz="Your quiz answers differed from those we expected, so the study ends here.",
+        full_heading="This study is full",
+        full="All the questions have been answered. Thank you for your interest.",
+        paused_heading="This study is paused",
+        paused="Please try this link again later.",
+        closed_heading="This study is closed",
+        closed="It is not taking participants. Thank you for your interest.",
+        withdrawn_heading="You have withdrawn",
+        withdrawn="Your answers have been deleted.",
+        erased_heading="Your data is erased",
+        erased="Nothing about you is stored in this study.",
+        code="Your code",
+        copy="Copy",
+        copied="Copied",
+        return_to="Return to {platform}",
+        debrief_heading="About this study",
+    ),
+}
+
+
+def wording(*, task: str, title: str, changed: Mapping[str, str]) -> dict[str, str]:
+    """All of a study's texts: the researcher's own where given, else the defaults."""
+    texts = {key: changed.get(key) or text.default_for(task) for key, text in TEXTS.items()}
+    return texts | {"title": texts["title"] or title}
+
+
+def validate_texts(changed: object) -> None:
+    if not isinstance(changed, dict):
+        raise ValidationError("Texts are given as an object of names and their wording.")
+    for key, text in changed.items():
+        if key not in TEXTS:
+            raise ValidationError(f"There is no text named “{key}”.")
+        if not isinstance(text, str) or len(text) > LONGEST_TEXT or "\0" in text:
+            raise ValidationError(f"“{key}” must be text of at most {LONGEST_TEXT:,} characters.")

@@ -1,0 +1,13 @@
+from phraselab.errors import InputError
+
+
+class Refusal(InputError):
+    """An annotator's request that cannot be met. Front ends act on `code`."""
+
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(message)
+        self.status, self.code = status, code
+
+
+def unknown_token() -> Refusal:
+    return Refusal(401, "unknown_token", "Send the token from joining as Authorization: Bearer.")
