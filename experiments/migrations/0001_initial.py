@@ -34,6 +34,7 @@ class Migration(migrations.Migration):
                 ('currency', models.CharField(default='USD', max_length=3, validators=[django.core.validators.RegexValidator('^[A-Z]{3}\\Z', 'Use three capital letters, such as EUR.')])),
                 ('provenance', models.JSONField(blank=True, default=dict)),
                 ('sensitive_words', models.JSONField(blank=True, null=True)),
+                ('register', models.JSONField(blank=True, default=list)),
                 ('needs_pairing', models.BooleanField(default=False)),
                 ('preview_key', models.CharField(default=experiments.models.new_preview_key, max_length=32)),
                 ('revision', models.PositiveIntegerField(default=0)),
@@ -101,6 +102,16 @@ class Migration(migrations.Migration):
                 ('right_to_left', models.BooleanField(default=False, help_text='For Arabic, Hebrew and the like.')),
                 ('texts', models.JSONField(blank=True, default=dict, help_text='The texts that differ from the defaults, by name.', validators=[experiments.texts.validate_texts])),
                 ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='protocol', to='experiments.study')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Method',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=30)),
+                ('scores', models.JSONField()),
+                ('graded', models.BooleanField()),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='own_methods', to='experiments.study')),
             ],
         ),
         migrations.CreateModel(
