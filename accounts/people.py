@@ -17,3 +17,9 @@ def set_active(*, user_id: int, active: bool, by: Any) -> User:
     if not active:
         Invitation.objects.filter(invited_by=user).delete()
     return user
+
+
+def user_named(username: str) -> User:
+    if user := User.objects.filter(username=username).first():
+        return user
+    raise InputError(f"There is no account called {username}.")

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError as ModelValidationError
 from rest_framework.exceptions import ValidationError
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
-from rest_framework.serializers import as_serializer_error
+from rest_framework.serializers import BaseSerializer, as_serializer_error
 
 from phraselab.errors import InputError
 
@@ -15,6 +15,11 @@ class Paging(PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000
+
+
+def valid(serializer: BaseSerializer) -> Any:
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
 
 
 def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:

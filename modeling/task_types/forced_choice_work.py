@@ -16,7 +16,7 @@ from modeling.stimuli import update_stimuli
 from phraselab.corpus.store import TokenStore
 from phraselab.errors import InputError
 from phraselab.progress import within
-from phraselab.semantics.measures import BASELINE, MEASURES, PREDICTORS
+from phraselab.semantics.measures import BASELINE, MEASURES, PREDICTORS, letters
 from phraselab.semantics.profiles import WordProfiles
 from phraselab.stats import forced_choice
 from phraselab.stats.pooling.scores import pool_answers
@@ -27,7 +27,7 @@ SCORE_COLUMNS = ["shown", "chosen", "pooled", "low", "high"]
 
 def prepare(run: Run, study: Study) -> None:
     """Give predictors to new phrases, and to all if the corpus has a new space."""
-    stimuli = study.stimuli.filter(struck=False)
+    stimuli = study.stimuli.all()
     if not stimuli.exists():
         return
     if study.corpus is None or not study.corpus.ready:
@@ -51,8 +51,8 @@ def prepare(run: Run, study: Study) -> None:
 
 def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     """The judgments, and the phrases with their predictors."""
-    columns = ["id", "text", "adjective", "noun", "predictors", "uploaded"]
-    stimuli = frame(study.stimuli.filter(struck=False).values_list(*columns), columns)
+    columns = ["id", "text", "adjective", "noun", "struck", "predictors", "uploaded"]
+    stimuli = frame(study.stimuli.values_list(*columns), columns)
     stimuli = stimuli.sort_values("text")  # in Python, since databases collate differently
     text = stimuli.set_index("id")["text"]
     pairs = study.items.filter(kind=Kind.REAL)
@@ -66,6 +66,9 @@ def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
             "chose_right": answers["choice"].map(lambda choice: choice[0] == 1).astype(bool),
         }
     )
+    # A phrase withdrawn after it was shown keeps its answers, and so its row.
+    shown = stimuli["id"].isin(sides["left"]) | stimuli["id"].isin(sides["right"])
+    stimuli = stimuli[shown | ~stimuli["struck"].astype(bool)]
     stimuli = stimuli.set_index(pd.Index(stimuli["text"], name="phrase"))
     computed, uploaded = (
         pd.DataFrame(stimuli[name].tolist(), stimuli.index, dtype=float)

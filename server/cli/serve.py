@@ -6,7 +6,6 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 from urllib.parse import urlsplit
 
-from accounts.invitations import first_account_link
 from server.address import add_address_arguments, claim, local_url, public_url
 from server.supervisor import Service, stop_all
 
@@ -24,8 +23,6 @@ def run(options: Namespace) -> dict[str, Any]:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     url = public_url(options.host, options.port)
-    if link := first_account_link():
-        print(f"Create the first account with this one-time link:\n  {url}{link}", flush=True)
     services = [
         Service("web", "--host", options.host, "--port", str(options.port)),
         Service("worker"),

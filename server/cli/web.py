@@ -9,7 +9,8 @@ from django.db import connections
 from django.urls import resolve
 from gunicorn.app.base import BaseApplication
 
-from server.address import add_address_arguments, netloc
+from accounts.invitations import first_account_link
+from server.address import add_address_arguments, netloc, public_url
 from server.supervisor import end_with_supervisor
 
 HELP = "Run the web server alone"
@@ -52,5 +53,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> dict[str, Any]:
     end_with_supervisor()
+    if link := first_account_link():
+        url = public_url(options.host, options.port)
+        print(f"Create the first account with this one-time link:\n  {url}{link}", flush=True)
     WebServer(options).run()
     return {}

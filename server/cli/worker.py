@@ -1,4 +1,5 @@
 import os
+import warnings
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
@@ -26,6 +27,7 @@ def run(options: Namespace) -> dict[str, Any]:
     )
     from server.celery import app  # Celery reads those variables on import
 
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
     announce_forever("worker")
     connections.close_all()
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]

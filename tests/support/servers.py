@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -86,3 +87,9 @@ class Redis(Server):
         self.command = ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
         self.ping = ["redis-cli", "-h", "127.0.0.1", "-p", port, "ping"]
         self.url = f"redis://127.0.0.1:{port}/0"
+
+
+if __name__ == "__main__":  # python -m tests.support.servers COMMAND...
+    with Postgres() as postgres, Redis() as redis:
+        urls = {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url}
+        sys.exit(subprocess.call(sys.argv[1:], env=os.environ | urls))

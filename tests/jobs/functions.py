@@ -1,0 +1,45 @@
+"""Job functions for the tests, importable by a real worker."""
+
+import os
+import time
+from pathlib import Path
+
+from phraselab.errors import InputError
+
+
+def square(number):
+    if number < 0:
+        raise InputError(f"{number} is negative.")
+    return number * number
+
+
+def squares(run, *, numbers):
+    return {"squares": run.spread(square, [{"number": n} for n in numbers], run.progress, "Work")}
+
+
+def broken(run, *, marker):
+    return {}["/secret/path"]
+
+
+def leave_marker(*, marker):
+    Path(marker).touch()
+
+
+def until_released(run, *, marker):
+    while not Path(marker).exists():
+        run.progress(0.5, "Waiting")
+        time.sleep(0.05)
+    return {"released": True}
+
+
+def meet(folder, piece):
+    """Ends only once two processes have each taken a piece."""
+    Path(folder, str(os.getpid())).touch()
+    while len(os.listdir(folder)) < 2:  # noqa: PTH208
+        time.sleep(0.05)
+    return piece
+
+
+def meeting(run, *, folder):
+    calls = [{"folder": folder, "piece": piece} for piece in range(4)]
+    return {"pieces": run.spread(meet, calls, run.progress, "Meeting")}

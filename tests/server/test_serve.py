@@ -1,0 +1,60 @@
+import socket
+import stat
+
+import httpx
+import psutil
+import pytest
+
+from tests.support.servers import wait_for
+
+HEAVY = {"numpy", "pandas", "scipy", "numba", "pyarrow", "vl_convert", "sqlalchemy"}
+
+
+def running(processes):
+    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+
+
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
+def test_serve_starts_safely_and_takes_everything_with_it(installation, ending):
+    wait_for(lambda: httpx.get(f"{installation.url}/health/").json()["workers"])
+    listening = installation.processes("web")[0].net_connections()
+    assert {c.laddr.ip for c in listening if c.status == "LISTEN"} == {"127.0.0.1"}
+    assert stat.S_IMODE((installation.home / "secret-key").stat().st_mode) == 0o600
+    assert httpx.get(f"{installation.url}/").headers["Location"].startswith("/sign-in/")
+    assert "DEBUG" not in httpx.get(f"{installation.url}/nothing-here/").text
+    assert "Create your account" in httpx.get(installation.first_account_link()).text
+
+    children = psutil.Process(installation.process.pid).children(recursive=True)
+    assert len(children) >= 5
+    getattr(installation.process, ending)()
+    wait_for(lambda: not running(children), what="every process to end")
+
+
+def test_a_port_in_use_is_one_clear_line(offline):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = offline.attempt("serve", "--port", taken.getsockname()[1])
+    assert done.returncode == 1
+    assert done.stderr.startswith("phraselab: Cannot listen on")
+    assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("words", [["nonsense"], ["study", "nonsense"], ["study", "results"]])
+def test_a_mistyped_command_is_one_clear_line(offline, words):
+    done = offline.attempt(*words)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+
+
+def test_the_web_process_imports_nothing_heavy(offline):
+    code = """
+import sys
+from django.urls import resolve
+from modeling.task_types import forced_choice, rank_two
+resolve("/health/")
+print(*sys.modules)
+"""
+    assert not HEAVY & set(offline.python(code).split())
+
+
+def test_the_migrations_match_the_models(offline):
+    done = offline.attempt("makemigrations", "--check", "--dry-run")
+    assert done.returncode == 0, done.stdout
