@@ -1,9 +1,10 @@
 from pathlib import Path
 
-from accounts.models import Shared
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+
+from accounts.models import Shared
 
 
 class Corpus(Shared):
@@ -28,12 +29,16 @@ class Corpus(Shared):
         return reverse("corpus-detail", args=[self.name])
 
     @property
+    def job_key(self) -> str:
+        return f"add-corpus-{self.pk}"
+
+    @property
     def adjective_after_noun(self) -> bool:
         return bool(self.reading.get("adjective_after_noun"))
 
     @property
     def folder(self) -> Path:
-        return Path(settings.HOME) / "corpora" / f"{self.pk}-{self.name}"
+        return settings.PHRASELAB_HOME / "corpora" / f"{self.pk}-{self.name}"
 
     @property
     def upload_folder(self) -> Path:

@@ -6,10 +6,12 @@ Tags cannot decide whether a phrase occurs: a tagger misses many real adjective-
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 from scipy import sparse
 
 from phraselab.corpus.english.lexicon import english_lexicon
 from phraselab.corpus.store import TokenStore
+from phraselab.corpus.tokens import distinct
 from phraselab.progress import Progress, silent
 
 
@@ -39,30 +41,48 @@ def _incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) ->
     return sparse.csr_array((np.ones(len(rows), np.int64), (rows, columns)), shape=shape)
 
 
-def adjacent_counts(
+def ever_adjacent(
     store: TokenStore, firsts: Sequence[str], seconds: Sequence[str], progress: Progress = silent
-) -> sparse.csr_array:
-    """How often each of `firsts` (rows) directly precedes each of `seconds` in a sentence."""
-    left, left_of_form = _compact(store, firsts)
-    right, right_of_form = _compact(store, seconds)
-    is_left, is_right = left_of_form >= 0, right_of_form >= 0
-    shape = (left.shape[1], right.shape[1])
-    counts = sparse.csr_array(shape, dtype=np.int64)
+) -> np.ndarray:
+    """Whether each of `firsts` (rows) ever directly precedes each of `seconds`.
+
+    Any doubt counts as an occurrence: `dark-red car`, `red car-door` and `red-car` all hold
+    `red car`, and so do the two words with only a line break between them.
+    """
+    parts = _Parts(store)
+    left, left_of_word = _compact(spellings(store, firsts))
+    right, right_of_word = _compact(spellings(store, seconds))
+    seen = np.zeros((left.shape[1] + 1, right.shape[1] + 1), bool)  # -1 falls in a spare last place
+    seen[left_of_word[parts.before_hyphen], right_of_word[parts.after_hyphen]] = True
+    left_of_form = left_of_word[parts.last][store.word_of_form]
+    right_of_form = right_of_word[parts.first][store.word_of_form]
+    is_left = left_of_form >= 0
     for done, shard in enumerate(store.shards()):
         progress(done / store.shard_count, "Looking for phrases that occur")
-        opens = is_left.take(shard.forms)
-        opens[shard.starts[1:] - 1] = False
-        at = np.flatnonzero(opens)
-        at = at[is_right[shard.forms[at + 1]]]
-        pairs = left_of_form[shard.forms[at]], right_of_form[shard.forms[at + 1]]
-        counts += _incidence(*pairs, shape)
-    return left @ counts @ right.T
+        at = np.flatnonzero(is_left.take(shard.forms[:-1]))
+        seen[left_of_form[shard.forms[at]], right_of_form[shard.forms[at + 1]]] = True
+    return (left @ sparse.csr_array(seen[:-1, :-1]) @ right.T).toarray() > 0
 
 
-def _compact(store: TokenStore, words: Sequence[str]) -> tuple[sparse.csr_array, np.ndarray]:
-    """`spellings` without its empty columns, and each form's column in that, or -1."""
-    matrix = spellings(store, words)
+class _Parts:
+    """Word ids of each word's first and last hyphenated part, and of neighbours at a hyphen."""
+
+    def __init__(self, store: TokenStore) -> None:
+        words = store.words.strings
+        compounds = np.flatnonzero(np.asarray(pc.match_substring(words, "-")))
+        split = pc.split_pattern(words.take(compounds), "-")
+        texts, ids = distinct(split.flatten())
+        parts, ends = store.words.ids(texts.to_pylist())[ids], split.offsets.to_numpy()[1:]
+        self.first, self.last = np.arange(len(words)), np.arange(len(words))
+        self.first[compounds] = parts[split.offsets.to_numpy()[:-1]]
+        self.last[compounds] = parts[ends - 1]
+        inner = np.setdiff1d(np.arange(len(parts)), ends - 1)
+        self.before_hyphen, self.after_hyphen = parts[inner], parts[inner + 1]
+
+
+def _compact(matrix: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
+    """The matrix without its empty columns, and each old column's new place (-1 for none)."""
     used = np.unique(matrix.indices)
-    column = np.full(len(store.words), -1, np.int32)
+    column = np.full(matrix.shape[1] + 1, -1, np.int32)
     column[used] = np.arange(len(used))
-    return matrix[:, used], column[store.word_of_form]
+    return matrix[:, used], column

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
+import chardet
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 
 from phraselab.corpus.formats.bnc import bnc_sentences
 from phraselab.corpus.formats.columns import Columns, conllu_columns, read_columns, vertical_columns
@@ -22,6 +22,7 @@ from phraselab.corpus.tokens import Tokens
 from phraselab.errors import InputError
 
 SAMPLE_LINES = 500
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\uffff]")
 _LEMMA_COLUMN = {"vertical-lemma-tag": 1, "vertical-tag-lemma": 2}
 # Web corpora often hold U+FFFD already, so a noncharacter marks the bytes that fail to decode here.
@@ -57,7 +58,11 @@ def detect_layout(document: Document, settings: IngestSettings) -> Layout:
     head = document.head
     if len(head) == HEAD_BYTES and b"\0" not in head:
         head = head[: max(head.rfind(b" "), head.rfind(b"\n")) + 1] or head  # whole characters
-    encoding = settings.encoding if settings.encoding != "auto" else _encoding(head)
+    encoding: str | None = settings.encoding
+    if encoding == "auto":
+        encoding = chardet.detect(head, include_encodings=_ENCODINGS, max_bytes=HEAD_BYTES)[
+            "encoding"
+        ]
     text = head.decode(encoding, "mark-broken").lstrip("\ufeff") if encoding else "\0"
     if len(_CONTROL.findall(text)) > len(text) / 100 or head.startswith((b"%PDF-", b"{\\rtf")):
         raise NotCorpusText(
@@ -67,11 +72,6 @@ def detect_layout(document: Document, settings: IngestSettings) -> Layout:
     assert encoding
     lines = text.splitlines()[:SAMPLE_LINES]
     return replace(_layout(document.name, text, lines, settings.format), encoding=encoding)
-
-
-def _encoding(head: bytes) -> str | None:
-    match = from_bytes(head, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    return match.encoding if match else None
 
 
 def _layout(name: str, text: str, lines: list[str], wanted: str) -> Layout:

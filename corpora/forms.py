@@ -1,0 +1,76 @@
+from importlib.metadata import entry_points
+from typing import Any
+
+from django import forms
+
+from phraselab.corpus.settings import BUILT_IN, FORMATS, IngestSettings
+
+ENCODINGS = {
+    "auto": "Recognise (UTF-8, UTF-16 or Western European)",
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European (Windows-1252)",
+    "latin-1": "Western European (Latin-1)",
+    "cp1250": "Central European (Windows-1250)",
+    "iso-8859-2": "Central European (Latin-2)",
+    "cp1251": "Cyrillic (Windows-1251)",
+}
+
+
+def installed_taggers() -> list[tuple[str, str]]:
+    """Web users choose from these, because spaCy would take any other name for a path."""
+    pipelines = sorted(entry_points(group="spacy_models").names)
+    return [
+        (BUILT_IN, "Built-in (English, fast)"),
+        *((name, f"spaCy {name}") for name in pipelines),
+    ]
+
+
+class ReadingForm(forms.Form):
+    format = forms.ChoiceField(choices=FORMATS.items(), required=False)
+    encoding = forms.ChoiceField(choices=ENCODINGS.items(), required=False)
+    tagger = forms.ChoiceField(
+        choices=installed_taggers,
+        required=False,
+        label="Tagger for plain text",
+        help_text="Tagged files keep their own tags and lemmas.",
+    )
+    adjective_after_noun = forms.BooleanField(
+        required=False, label="The adjective follows the noun", help_text="As in “vino rosso”."
+    )
+    adjective_tags = forms.CharField(
+        required=False,
+        max_length=200,
+        help_text="Only for a tagset that is not recognised. Patterns such as ADJ* or A.*",
+    )
+    noun_tags = forms.CharField(
+        required=False, max_length=200, help_text="Likewise, for common nouns."
+    )
+
+    def settings(self) -> IngestSettings:
+        chosen = {name: self.cleaned_data[name] for name in ReadingForm.base_fields}
+        return IngestSettings(**{name: value for name, value in chosen.items() if value})
+
+
+class ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class ManyFilesField(forms.FileField):
+    widget = ManyFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        return [forms.FileField.clean(self, file) for file in data or [None]]
+
+
+class UploadForm(ReadingForm):
+    name = forms.SlugField(
+        max_length=50, help_text="Letters, digits and hyphens, such as bnc-2007."
+    )
+    files = ManyFilesField(
+        allow_empty_file=True,
+        help_text="Plain text, CoNLL-U, verticals or BNC XML; also compressed, or in a zip or tar.",
+    )
+
+    def reading_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in ReadingForm.base_fields]

@@ -1,0 +1,138 @@
+"""Naming, uploading, finding and removing corpora. Reading them is in `work`."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import IntegrityError, transaction
+
+from accounts.teams import log_change, new_team
+from common.sideline import sideline
+from corpora.models import Corpus
+from jobs.models import LIVE, Job
+from jobs.queue import enqueue, latest
+from phraselab.corpus.settings import IngestSettings
+from phraselab.errors import InputError
+
+PREVIEW = "phraselab.corpus.preview.preview"
+
+
+def find_corpus(name: str, *, ready: bool = True) -> Corpus:
+    if not (corpus := Corpus.objects.filter(name=name).first()):
+        known = ", ".join(Corpus.objects.values_list("name", flat=True)[:10])
+        hint = f"There are: {known}." if known else "Add one with `corpus add`."
+        raise InputError(f"There is no corpus named '{name}'. {hint}")
+    return require_ready(corpus) if ready else corpus
+
+
+def require_ready(corpus: Corpus) -> Corpus:
+    if not corpus.ready:
+        raise InputError(f"The corpus '{corpus}' has not been read to the end yet.")
+    return corpus
+
+
+def create_corpus(*, name: str, settings: IngestSettings, owner: Any = None) -> Corpus:
+    if not re.fullmatch(r"[-\w]{1,50}", name, re.ASCII) or name == "new":
+        raise InputError(
+            f"'{name}' cannot name a corpus. Use up to 50 letters, digits, hyphens and "
+            "underscores, and not the word 'new'."
+        )
+    try:
+        with transaction.atomic():
+            corpus = Corpus.objects.create(
+                name=name, team=new_team(owner), reading=asdict(settings)
+            )
+    except IntegrityError:
+        raise InputError(f"There is already a corpus named '{name}'.") from None
+    shutil.rmtree(corpus.folder, ignore_errors=True)  # a restored database can repeat an id
+    corpus.folder.mkdir(parents=True)
+    log_change(corpus.team, owner, "Added the corpus")
+    return corpus
+
+
+def upload_corpus(
+    *, name: str, files: Sequence[UploadedFile], settings: IngestSettings, owner: Any
+) -> Corpus:
+    """Keeps the files for `start_reading`, unless their first pages already cannot be read."""
+    corpus = create_corpus(name=name, settings=settings, owner=owner)
+    try:
+        storage = FileSystemStorage(corpus.upload_folder)
+        for file in files:
+            storage.save(Path(file.name or "text").name[-60:], file)
+        preview_upload(corpus)
+    except BaseException:
+        discard(corpus)
+        raise
+    return corpus
+
+
+def uploaded_files(corpus: Corpus) -> list[Path]:
+    """The only paths that a web user can have the server read."""
+    return sorted(corpus.upload_folder.glob("*"))
+
+
+def awaits_confirmation(corpus: Corpus) -> bool:
+    return not corpus.ready and not adding_job(corpus) and bool(uploaded_files(corpus))
+
+
+def adding_job(corpus: Corpus) -> Job | None:
+    job = latest(corpus.job_key)
+    return job if job and job.live else None
+
+
+def preview_upload(corpus: Corpus, settings: IngestSettings | None = None) -> dict[str, Any]:
+    if not awaits_confirmation(corpus):
+        raise InputError(f"The corpus '{corpus}' has no uploaded files waiting to be read.")
+    settings = settings or IngestSettings(**corpus.reading)
+    return sideline(PREVIEW, paths=uploaded_files(corpus), settings=settings)
+
+
+def change_reading(*, corpus: Corpus, settings: IngestSettings) -> None:
+    """Takes effect only if the files can be read so."""
+    preview_upload(corpus, settings)
+    corpus.reading = asdict(settings)
+    corpus.save(update_fields=["reading"])
+
+
+def start_reading(*, corpus: Corpus, user: Any) -> Job:
+    if job := adding_job(corpus):
+        return job
+    preview_upload(corpus)
+    return enqueue(
+        "corpora.work.add_uploaded",
+        title=f"Adding the corpus {corpus}",
+        team=corpus.team,
+        user=user,
+        key=corpus.job_key,
+        undo="corpora.library.discard_unfinished",
+        arguments={"corpus_id": corpus.pk},
+    )
+
+
+def remove_corpus(*, corpus: Corpus) -> None:
+    if corpus.team.jobs.filter(state__in=LIVE).exists():
+        raise InputError(f"A job is working on '{corpus}'. Cancel it or wait for it first.")
+    # Studies live in an app above this one, so they are found through their foreign key.
+    for relation in corpus._meta.related_objects:
+        if users := relation.related_model._default_manager.filter(**{relation.field.name: corpus}):
+            raise InputError(
+                f"The corpus '{corpus}' supplies the predictors of {len(users)} "
+                f"{'study' if len(users) == 1 else 'studies'}, so it cannot be removed."
+            )
+    discard(corpus)
+
+
+def discard(corpus: Corpus) -> None:
+    folder = corpus.folder
+    corpus.team.delete()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def discard_unfinished(*, corpus_id: int) -> None:
+    if corpus := Corpus.objects.filter(pk=corpus_id, ready=False).first():
+        discard(corpus)
