@@ -48,6 +48,15 @@ def insert_rows(
             )
 
 
+def update_column(model: type[models.Model], name: str, rows: Iterable[tuple[Any, int]]) -> None:
+    """Set one column from (value, primary key) rows."""
+    quote = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(model._meta.db_table)} SET {quote(name)} = %s WHERE id = %s", rows
+        )
+
+
 def delete_rows(rows: models.QuerySet) -> None:
     """Delete `rows` and what cascades from them, without loading any as `delete()` does."""
     for relation in rows.model._meta.get_fields(include_hidden=True):
@@ -57,6 +66,6 @@ def delete_rows(rows: models.QuerySet) -> None:
         related = relation.related_model._base_manager.filter(**{f"{name}__in": rows})
         if relation.on_delete is models.SET_NULL:
             related.update(**{name: None})
-        elif relation.on_delete is not models.DO_NOTHING:
+        elif relation.on_delete is models.CASCADE:
             delete_rows(related)
     rows._raw_delete(rows.db)

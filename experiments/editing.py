@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from accounts.teams import log_change
 from experiments.bulk import delete_rows
 from experiments.models import Item, State, Study
 from phraselab.errors import InputError
@@ -22,6 +23,11 @@ class Outcome:
     summary: str
     count: int = 0
     notes: list[str] = field(default_factory=list)
+
+
+def log_outcome(study: Study, user: Any, outcome: Outcome) -> Outcome:
+    log_change(study.team, user, outcome.summary.removesuffix("."))
+    return outcome
 
 
 def is_frozen(study: Study) -> bool:
@@ -57,7 +63,7 @@ def changing(study: Study) -> Iterator[None]:
 
 def discard(study: Study, items: QuerySet[Item]) -> None:
     """Delete items; or retire them if a real annotator may be about to answer one."""
-    if study.annotators.exists():
+    if study.annotators.filter(preview=False).exists():
         items.update(retired=True)
     else:
         delete_rows(items)
@@ -84,3 +90,12 @@ def check_texts(texts: Sequence[str], limit: int) -> None:
             raise InputError(f"{quoted(text)} is longer than the limit of {limit:,} characters.")
         if not text.strip() or "\0" in text:
             raise InputError("A stimulus is blank, or contains a null character.")
+
+
+def skipped(repeated: int, known: int, noun: str) -> list[str]:
+    notes = []
+    if repeated:
+        notes.append(f"Skipped {counted(repeated, f'repeated {noun}')}.")
+    if known:
+        notes.append(f"Skipped {counted(known, noun)} that the study already has.")
+    return notes

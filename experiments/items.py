@@ -16,6 +16,7 @@ from experiments.editing import (
     discard,
     quoted,
     require_editable,
+    skipped,
     why_locked,
 )
 from experiments.models import MAX_PHRASE_LENGTH, Item, Kind, Stimulus, Study
@@ -46,7 +47,7 @@ def add_phrases(
     with changing(study):
         known = _stimulus_ids(study, distinct)
         texts = [text for text in distinct if text not in known]
-        notes = _skipped(len(phrases) - len(distinct), len(known), "phrase")
+        notes = skipped(len(phrases) - len(distinct), len(known), "phrase")
         if not texts and phrases:
             return Outcome("Added no phrases.", 0, notes)
         first = not study.stimuli.exists()
@@ -87,7 +88,7 @@ def add_pairs(*, study: Study, pairs: Sequence[tuple[str, str]]) -> Outcome:
         if new:
             _set_needs_pairing(study, False)
             study.record(design="given")
-    notes = _skipped(len(pairs) - len(distinct), len(distinct) - len(new), "pair")
+    notes = skipped(len(pairs) - len(distinct), len(distinct) - len(new), "pair")
     return Outcome(f"Added {counted(len(new), 'pair')}.", len(new), notes)
 
 
@@ -112,7 +113,7 @@ def strike_phrases(*, study: Study, ids: Sequence[int], struck: bool = True) -> 
             study.stimuli.filter(pk__in=batch, struck=not struck).update(struck=struck)
             for batch in batches(ids)
         )
-        notes = _follow_strikes(study) if count else []
+        notes = follow_changes(study) if count else []
     verb = "Struck out" if struck else "Restored"
     return Outcome(f"{verb} {counted(count, 'phrase')}.", count, notes)
 
@@ -143,7 +144,7 @@ def split_phrase(text: str, *, adjective_last: bool = False) -> tuple[str, str]:
     return (words[1], words[0]) if adjective_last else (words[0], words[1])
 
 
-def _follow_strikes(study: Study) -> list[str]:
+def follow_changes(study: Study) -> list[str]:
     if _rebuilds_at_once(study):
         return rebuild_pairs(study=study).notes
     struck = study.stimuli.filter(struck=True).values("pk")
@@ -227,12 +228,3 @@ def _store_pairs(study: Study, phrases: list[Phrase], pairs: list[tuple[int, int
 def _check_size(pairs: int) -> None:
     if pairs > MAX_PAIRS:
         raise InputError(f"That makes {pairs:,} pairs; at most {MAX_PAIRS:,} can be added at once.")
-
-
-def _skipped(repeated: int, known: int, noun: str) -> list[str]:
-    notes = []
-    if repeated:
-        notes.append(f"Skipped {counted(repeated, f'repeated {noun}')}.")
-    if known:
-        notes.append(f"Skipped {counted(known, noun)} that the study already has.")
-    return notes

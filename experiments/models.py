@@ -5,13 +5,13 @@ import secrets
 from decimal import Decimal
 from pathlib import Path
 
-from accounts.models import Shared
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
+from accounts.models import Shared
 from experiments.protocol import ConsentVersion, Protocol  # noqa: F401 (registers them)
 
 MAX_PHRASE_LENGTH = 600  # what fits in a PostgreSQL index entry, in any script
@@ -96,6 +96,7 @@ class Study(Shared):
     )
     provenance = models.JSONField(default=dict, blank=True)  # how the stimuli were made
     sensitive_words = models.JSONField(null=True, blank=True)  # null means the built-in list
+    register = models.JSONField(default=list, blank=True)  # rank two: lemmas that pick the pool
     needs_pairing = models.BooleanField(default=False)  # strikes have upset the balance
     preview_key = models.CharField(max_length=32, default=new_preview_key)
     revision = models.PositiveIntegerField(default=0)
@@ -112,7 +113,7 @@ class Study(Shared):
 
     @property
     def folder(self) -> Path:
-        return Path(settings.HOME) / "studies" / str(self.pk)
+        return settings.PHRASELAB_HOME / "studies" / str(self.pk)
 
     def record(self, **facts: object) -> None:
         """Add to the account of how the stimuli were made."""
@@ -240,6 +241,18 @@ class Candidate(models.Model):
 
     def __str__(self) -> str:
         return str(self.sentence)
+
+
+class Method(models.Model):
+    """A researcher's own similarity method, as the best candidates that it gives each source."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="own_methods")
+    name = models.CharField(max_length=30)
+    scores = models.JSONField()  # source -> [[candidate, score], ...], best first
+    graded = models.BooleanField()  # whether scores compare across sources
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Gold(models.Model):

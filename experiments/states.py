@@ -1,0 +1,129 @@
+"""A study's life: draft, preview, open, paused, closed; and what it needs before it opens."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count
+
+from accounts.teams import log_change
+from experiments.editing import changing, counted, is_frozen
+from experiments.items import real_items
+from experiments.models import Kind, State, Study
+from experiments.protocol import Platform
+from experiments.studies import validate
+from experiments.task_types.registry import TASK_TYPES
+from jobs.models import LIVE
+from phraselab.errors import InputError
+
+MOVES: dict[str, list[str]] = {
+    State.DRAFT: [State.OPEN, State.PREVIEW],
+    State.PREVIEW: [State.OPEN, State.DRAFT],
+    State.OPEN: [State.PAUSED, State.CLOSED, State.DRAFT],
+    State.PAUSED: [State.OPEN, State.CLOSED, State.DRAFT],
+    State.CLOSED: [State.OPEN, State.DRAFT],
+}
+LOGGED: dict[str, str] = {
+    State.DRAFT: "Returned the study to draft",
+    State.PREVIEW: "Put the study in preview",
+    State.OPEN: "Opened the study",
+    State.PAUSED: "Paused the study",
+    State.CLOSED: "Closed the study",
+}
+ENOUGH_GOLD = 30  # distinct questions; a person never meets one twice
+
+
+@dataclass(frozen=True)
+class Check:
+    level: str  # good; warn; or bad, which keeps the study from opening
+    text: str
+    page: str  # the name of the page that changes it
+    section: str = ""
+
+
+def design_job_key(study: Study) -> str:
+    return f"design:{study.pk}"
+
+
+def next_states(study: Study) -> list[str]:
+    return [state for state in MOVES[study.state] if state != State.DRAFT or not is_frozen(study)]
+
+
+def set_state(*, study: Study, state: str, user: Any = None) -> None:
+    with changing(study):
+        if state == study.state:
+            return
+        if state not in MOVES[study.state]:
+            raise InputError(f"The study cannot go from {study.state} to {state}.")
+        if state not in next_states(study):
+            raise InputError("Real answers exist, so the study cannot return to draft. Clone it.")
+        if state in (State.OPEN, State.PREVIEW):
+            for check in checklist(study):
+                if check.level == "bad":
+                    raise InputError(f"The study is not ready. {check.text}")
+        study.state = state
+        study.save(update_fields=["state"])
+        log_change(study.team, user, LOGGED[state])
+
+
+def known_counts(study: Study) -> dict[str, int]:
+    """How many gold, practice and quiz items are in use."""
+    kinds = [Kind.GOLD, Kind.PRACTICE, Kind.QUIZ]
+    items = study.items.filter(kind__in=kinds, retired=False)
+    return dict.fromkeys(map(str, kinds), 0) | dict(items.values_list("kind").annotate(Count("pk")))
+
+
+def checklist(study: Study) -> list[Check]:
+    return [_design(study), *_gold(study), _consent(study), *_recruitment(study)]
+
+
+def _design(study: Study) -> Check:
+    name = TASK_TYPES[study.task].item_name
+    building = study.team.jobs.filter(key=design_job_key(study), state__in=LIVE).exists()
+    if building and study.state in (State.DRAFT, State.PREVIEW):
+        return Check("bad", "The design is still being made.", "study-design")
+    if not (count := real_items(study).count()):
+        return Check("bad", f"There are no {name}s yet.", "study-design")
+    if study.needs_pairing:
+        return Check("bad", "The phrases have changed, so rebuild the pairs.", "study-design")
+    text = f"{counted(count, name)}, with {counted(study.overlap, 'answer')} wanted for each."
+    return Check("good", text, "study-design")
+
+
+def _gold(study: Study) -> list[Check]:
+    protocol, counts = study.protocol, known_counts(study)
+    hidden = counts[Kind.GOLD]
+    checks = []
+    if (training := protocol.practice_trials + protocol.quiz_trials) > sum(counts.values()):
+        text = f"Practice and the quiz need {counted(training, 'gold question')}. Add gold, or turn them off."
+        checks.append(Check("bad", text, "study-gold"))
+    if not hidden or not protocol.gold_rate:
+        text = "There is no hidden gold, so nobody who guesses will be stopped."
+        return [*checks, Check("warn", text, "study-gold")]
+    text = f"{counted(hidden, 'hidden gold question')}."
+    if hidden < ENOUGH_GOLD:
+        return [*checks, Check("warn", f"Only {text} Long sessions will run out.", "study-gold")]
+    return [*checks, Check("good", text, "study-gold")]
+
+
+def _consent(study: Study) -> Check:
+    if study.protocol.texts.get("consent"):
+        return Check("good", "The consent text is your own.", "study-settings-section", "consent")
+    text = "The consent text is the general one. Add your contact details and ethics approval."
+    return Check("warn", text, "study-settings-section", "consent")
+
+
+def _recruitment(study: Study) -> list[Check]:
+    protocol, page = study.protocol, "study-settings-section"
+    try:
+        validate(protocol)
+    except InputError as error:
+        return [Check("bad", str(error), page, "recruitment")]
+    checks = [
+        Check("good", f"Recruitment: {protocol.get_platform_display()}.", page, "recruitment")
+    ]
+    if protocol.platform != Platform.OPEN and not protocol.session_length:
+        text = "There is no session length, so people could take very different shares of the work."
+        checks.append(Check("warn", text, page, "collection"))
+    if protocol.platform in (Platform.PROLIFIC, Platform.CONNECT) and not study.pay_per_answer:
+        checks.append(Check("warn", "No pay is set, so costs will read as zero.", page, "pay"))
+    return checks

@@ -1,0 +1,128 @@
+"""Making, finding and configuring studies."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import F, Model
+
+from accounts.teams import log_change, new_team
+from corpora.models import Corpus
+from experiments.editing import Outcome, changing, is_frozen, require_editable
+from experiments.gold import make_known_items
+from experiments.items import follow_changes, is_balanced
+from experiments.models import Kind, Study
+from experiments.protocol import Protocol
+from experiments.task_types.interface import Preset
+from experiments.task_types.registry import TASK_TYPES
+from phraselab.errors import InputError
+
+PRESETS: dict[str, tuple[str, Preset]] = {
+    key: (task, preset) for task, kind in TASK_TYPES.items() for key, preset in kind.presets.items()
+}
+
+
+def create_study(
+    *,
+    slug: str,
+    task: str,
+    title: str = "",
+    owner: Any = None,
+    overlap: int | None = None,
+    protocol: Mapping[str, Any] | None = None,
+    **fields: Any,
+) -> Study:
+    """An empty draft with its team and protocol. `fields` are any others of Study."""
+    if task not in TASK_TYPES:
+        raise InputError(f"The task must be one of: {', '.join(TASK_TYPES)}.")
+    overlap = TASK_TYPES[task].overlap if overlap is None else overlap
+    study = Study(slug=slug, title=title or slug, task=task, overlap=overlap, **fields)
+    validate(study, exclude=["team"])
+    _check_corpus(study.corpus)
+    try:
+        with transaction.atomic():
+            study.team = new_team(owner)
+            study.save()
+            rules = Protocol(study=study, **protocol or {})
+            validate(rules)
+            rules.save()
+            log_change(study.team, owner, "Created the study")
+    except IntegrityError:
+        raise InputError(f"There is already a study called “{slug}”.") from None
+    return study
+
+
+def create_from_preset(*, preset: str, **fields: Any) -> Study:
+    task, chosen = PRESETS[preset]
+    provenance = {"preset": preset, "planned_size": chosen.size}
+    return create_study(task=task, protocol=chosen.protocol, provenance=provenance, **fields)
+
+
+def find_study(slug: str) -> Study:
+    """For commands, which may reach every study."""
+    if study := Study.objects.filter(slug=slug).first():
+        return study
+    raise InputError(f"There is no study called “{slug}”; `phraselab study list` shows them.")
+
+
+def validate(instance: Model, exclude: list[str] | None = None) -> None:
+    try:
+        instance.full_clean(exclude, validate_unique=False)
+    except ValidationError as error:
+        name, messages = next(iter(error.message_dict.items()))
+        raise InputError(messages[0] if name == "__all__" else f"{name}: {messages[0]}") from None
+
+
+def update_study(*, study: Study, **values: Any) -> Outcome:
+    """Change fields of the study, and bring its items into line."""
+    with changing(study):
+        changed = {name: new for name, new in values.items() if getattr(study, name) != new}
+        redesigned = changed.keys() & {"seed", "per_side"}
+        if redesigned:
+            require_editable(study)
+        if changed.get("overlap", study.overlap) < study.overlap and is_frozen(study):
+            raise InputError("Real answers exist, so the answers per item can only be raised.")
+        flips = _adjective_last(study.corpus) != _adjective_last(values.get("corpus", study.corpus))
+        _assign(study, changed)
+        if "overlap" in changed:
+            study.items.filter(kind=Kind.REAL).update(target=study.overlap)
+        if "corpus" in changed:
+            _check_corpus(study.corpus)
+            study.stimuli.update(predictors={})
+        if flips:
+            study.stimuli.update(adjective=F("noun"), noun=F("adjective"))
+        notes = follow_changes(study) if redesigned and is_balanced(study) else []
+    return _changed(study, changed, notes)
+
+
+def update_protocol(*, study: Study, **values: Any) -> Outcome:
+    with changing(study):
+        protocol = study.protocol
+        changed = {name: new for name, new in values.items() if getattr(protocol, name) != new}
+        _assign(protocol, changed)
+        if changed.keys() & {"practice_trials", "quiz_trials"}:
+            make_known_items(study)
+    return _changed(protocol, changed, [])
+
+
+def _assign(instance: Model, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        setattr(instance, name, value)
+    validate(instance)
+    instance.save(update_fields=list(values))
+
+
+def _changed(instance: Model, changed: Mapping[str, Any], notes: list[str]) -> Outcome:
+    labels = [str(field.verbose_name) for field in instance._meta.fields if field.name in changed]
+    summary = f"Changed {'; '.join(labels)}." if labels else "Nothing was changed."
+    return Outcome(summary, len(labels), notes)
+
+
+def _check_corpus(corpus: Corpus | None) -> None:
+    if corpus and not corpus.ready:
+        raise InputError(f"The corpus “{corpus.name}” has not been read yet.")
+
+
+def _adjective_last(corpus: Corpus | None) -> bool:
+    return corpus is not None and corpus.adjective_after_noun

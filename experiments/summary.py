@@ -1,0 +1,21 @@
+"""A study in a few figures, for commands and the API."""
+
+from typing import Any
+
+from experiments.editing import is_frozen
+from experiments.items import real_items
+from experiments.models import Kind, Study
+from experiments.states import known_counts
+
+
+def summarise(study: Study) -> dict[str, Any]:
+    return {
+        "slug": study.slug,
+        "task": study.task,
+        "state": study.state,
+        "items": real_items(study).count(),
+        "overlap": study.overlap,
+        "gold": known_counts(study)[Kind.GOLD],
+        "frozen": is_frozen(study),
+        "link": f"/s/{study.slug}/",
+    }

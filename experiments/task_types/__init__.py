@@ -1,0 +1,1 @@
+"""One module for each task, behind `interface.TaskType`. `registry` finds them."""

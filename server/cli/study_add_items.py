@@ -1,0 +1,22 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from experiments.editing import log_outcome
+from experiments.studies import find_study
+from experiments.uploads import read_items
+
+HELP = "Add phrases, pairs or candidate sets to a study, also while it collects."
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("slug", metavar="SLUG")
+    parser.add_argument("file", type=Path, metavar="FILE", help="as for `study create --items`")
+    parser.add_argument("--column", help="the phrase column, if not the first")
+
+
+def run(options: Namespace) -> dict[str, Any]:
+    study = find_study(options.slug)
+    upload, table = read_items(study.task, options.file, options.column)
+    outcome = log_outcome(study, None, upload.store(study, table, ""))
+    return {"added": outcome.count, "notes": [*table.notes, *outcome.notes]}

@@ -1,0 +1,79 @@
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from corpora.models import Corpus
+from experiments.models import State, Task
+from experiments.states import set_state
+from experiments.studies import create_study
+from experiments.summary import summarise
+from experiments.uploads import read_gold, read_items
+from phraselab.errors import InputError
+
+HELP = "Make a study from a file of phrases, pairs or candidate sets."
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("slug", metavar="SLUG", help="its name in links: letters, digits, - and _")
+    add("--task", required=True, choices=Task.values)
+    add(
+        "--items",
+        required=True,
+        type=Path,
+        metavar="FILE",
+        help="phrases; left, right; or source, candidate, methods",
+    )
+    add("--column", help="the phrase column, if not the first")
+    add("--gold", type=Path, metavar="FILE", help="phrase, label; or source, paraphrase")
+    add("--corpus", metavar="NAME", help="the corpus that supplies the predictors")
+    add("--overlap", type=int, metavar="N", help="answers per item (forced choice 1, rank two 5)")
+    add("--open", action="store_true", help="open it to annotators at once")
+    add("--title", default="")
+    add("--seed", type=int, default=1, metavar="N", help="fixes the pairing (default 1)")
+    add("--per-side", type=int, default=5, metavar="N", help="showings on each side (default 5)")
+    add("--cap", type=int, default=1000, metavar="N", help="most answers per person (default 1000)")
+    add("--session-length", type=int, metavar="N", help="answers in one paid batch")
+    add("--practice", type=int, default=0, metavar="N", help="practice trials; needs --gold")
+    add("--quiz", type=int, default=0, metavar="N", help="entry quiz questions; needs --gold")
+
+
+def run(options: Namespace) -> dict[str, Any]:
+    corpus = Corpus.objects.filter(name=options.corpus).first() if options.corpus else None
+    if options.corpus and not corpus:
+        raise InputError(f"There is no corpus called “{options.corpus}”.")
+    files = [read_items(options.task, options.items, options.column)]
+    if options.gold:
+        files.append(read_gold(options.task, options.gold))
+    with transaction.atomic():
+        study = create_study(
+            slug=options.slug,
+            task=options.task,
+            title=options.title,
+            corpus=corpus,
+            overlap=options.overlap,
+            seed=options.seed,
+            per_side=options.per_side,
+            protocol={
+                "cap": options.cap,
+                "session_length": options.session_length,
+                "practice_trials": options.practice,
+                "quiz_trials": options.quiz,
+            },
+        )
+        notes = [
+            note
+            for upload, table in files
+            for note in (*table.notes, *upload.store(study, table, "").notes)
+        ]
+        summary = summarise(study)
+        if options.gold and not summary["gold"]:
+            raise InputError(f"{options.gold.name} needs both acceptable and deviant phrases.")
+        if options.open:
+            set_state(study=study, state=State.OPEN)
+    if options.json:  # a script's log should show them too
+        print(*notes, sep="\n", end="\n" if notes else "", file=sys.stderr)
+    return summary | {"state": study.state, "notes": notes}
