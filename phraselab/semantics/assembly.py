@@ -1,6 +1,7 @@
 """What a built and an imported space both derive from their vectors and the corpus."""
 
 from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,7 @@ def assemble(
         "lexical_functions": int((examples >= settings.lf_examples).sum()),
         "settings": asdict(settings),
         "tuning": [],
+        "built_at": datetime.now(UTC).isoformat(),
     }
 
     def so_far() -> Space:

@@ -50,7 +50,11 @@ def build_space(
     rows, full, length = _without_empty_rows(rows, full, length)
     words = len(rows.words)
     vectors, projection = reduce(
-        full[:words], length[:words], settings.dimensions, within(progress, 0.4, 0.7)
+        full[:words],
+        length[:words],
+        settings.dimensions,
+        settings.svd_power,
+        within(progress, 0.4, 0.7),
     )
 
     def project(block: slice) -> np.ndarray:

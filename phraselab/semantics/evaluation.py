@@ -10,7 +10,6 @@ from scipy.sparse import vstack
 from phraselab.corpus.store import TokenStore
 from phraselab.corpus.tags import Tag
 from phraselab.corpus.tokenizer import normalise
-from phraselab.errors import InputError
 from phraselab.semantics import composition
 from phraselab.semantics.evaluation_sets import Categories, EvaluationSet, Similarities
 from phraselab.semantics.lexicon import Lexicon, split_phrase
@@ -147,8 +146,6 @@ def _categories(space: Space, store: TokenStore, judged: Categories) -> list[Fig
     spaces, entries = _word_spaces(space, store, judged.words)
     known = spaces["Reduced space"].any(axis=1)[entries]
     categories = np.unique(np.array(judged.categories)[known], return_inverse=True)[1]
-    if len(set(categories)) < 2:
-        raise InputError("The space has words from fewer than two of the set's categories.")
     coverage = {"covered": int(known.sum()), "total": len(known)}
     return [
         {"group": "", "label": label, "value": _purity(_dense(vectors, entries[known]), categories)}
@@ -157,13 +154,15 @@ def _categories(space: Space, store: TokenStore, judged: Categories) -> list[Fig
     ]
 
 
-def _purity(vectors: np.ndarray, categories: np.ndarray) -> float:
+def _purity(vectors: np.ndarray, categories: np.ndarray) -> float | None:
     """The share of words in their cluster's commonest category.
 
     Clusters come from repeated bisection and a global refinement, as CLUTO's do.
     """
     from sklearn.cluster import BisectingKMeans, KMeans
 
+    if len(set(categories)) < 2:
+        return None
     count = min(int(categories.max()) + 1, len(np.unique(vectors, axis=0)))
     if vectors.shape[1] > len(vectors):  # the same distances in fewer dimensions
         vectors = np.linalg.qr(vectors.T, "r").T

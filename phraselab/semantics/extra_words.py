@@ -81,7 +81,7 @@ class ExtraWords:
         return self._weighed(space, found, len(self.counts))
 
     def phrase_rows(self, space: Space) -> tuple[np.ndarray, np.ndarray, csr_array]:
-        """The word, the partner's row and the full vector of each phrase that is frequent enough."""
+        """The word, partner row and full vector of each phrase that is frequent enough."""
         row_of_lemma = ranks(space.lemma_ids, len(self.store.lemmas))
         listed = self.pairings.tocoo()
         often = (listed.data >= space.settings.phrase_threshold) & (row_of_lemma[listed.col] >= 0)

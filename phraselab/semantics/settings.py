@@ -9,6 +9,8 @@ from phraselab.errors import InputError
 PAPER_TOKENS = 2_800_000_000
 FULL_SIZE_TOKENS = 20_000_000  # from here on a corpus supports the paper's dimensions
 DIRECTIONS = ("noun", "adjective")
+# These mean nothing for vectors that come from a file.
+COUNTING = ("word_threshold", "phrase_threshold", "columns", "skipped", "dimensions", "svd_power")
 
 
 def _setting(default: Any, label: str, low: float, high: float, about: str) -> Any:
@@ -17,7 +19,7 @@ def _setting(default: Any, label: str, low: float, high: float, about: str) -> A
 
 @dataclass(frozen=True)
 class SpaceSettings:
-    """The paper's values. A setting left at None is the paper's, scaled to the corpus."""
+    """The paper's values, but for `svd_power`. None is the paper's, scaled to the corpus."""
 
     adjectives: int = _setting(4000, "Adjectives", 1, 20_000, "Rows for the most frequent ones.")
     nouns: int = _setting(8000, "Nouns", 1, 30_000, "Rows for the most frequent ones.")
@@ -33,6 +35,9 @@ class SpaceSettings:
         None, "Skipped context words", 0, 10_000, "The very commonest. The paper: 300."
     )
     dimensions: int | None = _setting(None, "Dimensions", 2, 2000, "After SVD. The paper: 600.")
+    svd_power: float = _setting(
+        0.25, "SVD row weight", 0, 1, "A word counts by its length to this power. The paper: 1."
+    )
     adjective_weight: float = _setting(
         0.3, "Adjective weight", 0, 1, "In weighted addition; the noun has the rest."
     )
@@ -77,7 +82,7 @@ class SpaceSettings:
 
 
 def departures(asked: SpaceSettings, reached: dict[str, int], tokens: int) -> list[str]:
-    """Says which sizes the corpus was too small for."""
+    """Says which sizes the corpus was too small for, and whether the SVD is the paper's."""
     paper = asked.scaled(PAPER_TOKENS)
     labels = {setting.name: setting.metadata["label"].lower() for setting in fields(asked)}
     smaller = [
@@ -85,4 +90,10 @@ def departures(asked: SpaceSettings, reached: dict[str, int], tokens: int) -> li
         for name, value in reached.items()
         if value < getattr(paper, name)
     ]
-    return [f"Scaled down for {tokens:,} tokens: {'; '.join(smaller)}."] if smaller else []
+    notes = [f"Scaled down for {tokens:,} tokens: {'; '.join(smaller)}."] if smaller else []
+    if asked.svd_power < 1:
+        notes.append(
+            f"The SVD row weight is {asked.svd_power:g}, which serves rarer words better than "
+            "the paper's 1."
+        )
+    return notes

@@ -32,14 +32,14 @@ def weigh(counts: csr_array, column_totals: np.ndarray) -> tuple[csr_array, np.n
 
 
 def reduce(
-    rows: csr_array, length: np.ndarray, dimensions: int, progress: Progress
+    rows: csr_array, length: np.ndarray, dimensions: int, power: float, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
-    """U·S and V of the leading singular values of what `weigh` gave, by subspace iteration.
+    """A·V and V for the LMI matrix A that `weigh` gave, by subspace iteration.
 
-    A few rows hold most of an LMI matrix's weight. Starting from the longest rows instead of
-    random vectors saves half the passes, and needs no seed.
+    V comes from the SVD of the rows with their lengths raised to `power`; at 1, A·V is U·S.
+    Starting from the longest rows instead of random vectors saves passes and needs no seed.
     """
-    matrix = _restored(rows, length)
+    matrix = _scaled(rows, length**power)
     width = min(dimensions + _SPARE_DIMENSIONS, *matrix.shape)
     basis = rows[np.argsort(-length, kind="stable")[:width]].toarray().T
     for step in range(_POWER_STEPS):
@@ -51,11 +51,11 @@ def reduce(
     # The generalised problem makes V orthonormal without a QR decomposition of the basis.
     rotation = linalg.eigh(_gram(image), _gram(basis))[1][:, ::-1][:, :dimensions]
     rotation = rotation.astype(np.float32)
-    return image @ rotation, basis @ rotation
+    return image @ rotation * length[:, None] ** (1 - power), basis @ rotation
 
 
-def _restored(rows: csr_array, length: np.ndarray) -> csr_array | np.ndarray:
-    """The rows at their own lengths, in whichever form multiplies faster."""
+def _scaled(rows: csr_array, length: np.ndarray) -> csr_array | np.ndarray:
+    """The rows at the given lengths, in whichever form multiplies faster."""
     if rows.nnz < _SPARSE_BELOW * rows.shape[0] * rows.shape[1]:
         return rows.multiply(length[:, None]).tocsr()
     matrix = np.empty(rows.shape, np.float32)

@@ -4,6 +4,7 @@ Keys are `red-j`, `car-n` and `red-j_car-n`, or untagged `red`, `car` and `red_c
 """
 
 import lzma
+import secrets
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -11,8 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
+import orjson
 from xopen import xopen
 
 from phraselab.corpus.store import TokenStore
@@ -49,18 +49,27 @@ def export_space(space: Space, path: Path | str, progress: Progress = silent) ->
     if space.imported:
         parts.append((space.other_words.to_pylist(), space.other_vectors))
     total = sum(len(names) for names, _ in parts)
-    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=" ")
-    with xopen(path, "wb", threads=0) as file:
-        file.write(f"{total} {space.vectors.shape[1]}\n".encode())
-        for names, vectors in parts:
-            for block in blocks(len(names), _BLOCK):
-                progress(block.start / len(names), "Writing vectors")
-                columns = list(np.ascontiguousarray(vectors[block].T))
-                text = pa.BufferOutputStream()
-                pyarrow.csv.write_csv(pa.table(columns, [""] * len(columns)), text, options)
-                lines = zip(names[block], text.getvalue().to_pybytes().splitlines(), strict=True)
-                file.write(b"".join(b"%b %b\n" % (key.encode(), line) for key, line in lines))
+    path = Path(path)
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
+    try:
+        with xopen(partial, "wb", threads=0) as file:
+            file.write(f"{total} {space.vectors.shape[1]}\n".encode())
+            for names, vectors in parts:
+                for block in blocks(len(names), _BLOCK):
+                    progress(block.start / len(names), "Writing vectors")
+                    file.writelines(map(_line, names[block], vectors[block]))
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
     return total
+
+
+def _line(key: str, vector: np.ndarray) -> bytes:
+    numbers = orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY)  # shortest exact digits
+    return b"%b %b\n" % (key.encode(), numbers[1:-1].replace(b",", b" "))
 
 
 def import_space(

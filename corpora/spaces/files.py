@@ -1,0 +1,62 @@
+"""The small records that a corpus's folder keeps about its space. No NumPy here."""
+
+import secrets
+from pathlib import Path
+from typing import Any
+
+import orjson
+from django.utils.text import slugify
+
+from corpora.models import Corpus
+from phraselab.errors import InputError
+
+
+def read_record(path: Path) -> Any:
+    """None if there is none."""
+    try:
+        return orjson.loads(path.read_bytes())
+    except FileNotFoundError:
+        return None
+
+
+def write_record(path: Path, record: Any) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{secrets.token_hex(4)}")
+    partial.write_bytes(orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY))
+    partial.replace(path)
+
+
+def new_name(file_name: str) -> str:
+    """Safe in a path and a URL, and different for every upload."""
+    return f"{slugify(file_name.split('.')[0])[:30] or 'file'}-{secrets.token_hex(3)}"
+
+
+def space_summary(corpus: Corpus) -> dict[str, Any] | None:
+    """Sizes, settings, notes and `built_at`; None until the space is built."""
+    manifest = read_record(corpus.space_folder / "manifest.json")
+    return manifest and manifest["meta"]["summary"]
+
+
+def require_space(corpus: Corpus) -> dict[str, Any]:
+    if not (summary := space_summary(corpus)):
+        raise InputError(f"The corpus '{corpus}' has no space yet. Build one first.")
+    return summary
+
+
+def export_path(corpus: Corpus) -> Path:
+    """Inside the space's folder, so that it goes when the space is replaced."""
+    return corpus.space_folder / "word2vec.txt"
+
+
+def scored_path(corpus: Corpus, token: str) -> Path:
+    return corpus.folder / "scored" / f"{token}.csv"
+
+
+def evaluation_folder(corpus: Corpus, name: str) -> Path:
+    return corpus.folder / "evaluations" / name
+
+
+def evaluations(corpus: Corpus) -> list[dict[str, Any]]:
+    """The result for each uploaded set, by title."""
+    records = map(read_record, (corpus.folder / "evaluations").glob("*/result.json"))
+    return sorted(filter(None, records), key=lambda record: (record["title"], record["name"]))

@@ -1,0 +1,187 @@
+"""Building and using a corpus's space, for jobs and commands."""
+
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.urls import reverse
+from filelock import FileLock, Timeout
+
+from common.staging import Staged
+from corpora.models import Corpus
+from corpora.spaces import files, score_sets
+from jobs.run import Run
+from phraselab.corpus.store import TokenStore
+from phraselab.errors import InputError
+from phraselab.semantics.build import build_space, scratch_folder
+from phraselab.semantics.evaluation import evaluate
+from phraselab.semantics.evaluation_sets import COLUMN_NAMES, Categories, Similarities, read_set
+from phraselab.semantics.predicted import predict, train_predictor
+from phraselab.semantics.predictors import score_phrases
+from phraselab.semantics.settings import SpaceSettings
+from phraselab.semantics.space import Space
+from phraselab.semantics.word2vec import export_space, import_space
+from phraselab.storage import is_written, remove_unfinished
+from phraselab.tables import read_table, write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SCORED_LISTS_KEPT = 7 * 24 * 3600
+
+
+def _store(corpus: Corpus) -> TokenStore:
+    return TokenStore.open(corpus.store_folder)
+
+
+def _page(name: str, corpus: Corpus) -> dict[str, Any]:
+    return {"url": reverse(name, args=[corpus.name])}
+
+
+@contextmanager
+def _only_writer(run: Run, corpus: Corpus) -> Iterator[None]:
+    """A command and a study's refit may both want the space built."""
+    lock = FileLock(corpus.folder / "space.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            run.progress(0, "Waiting for another build")
+    try:
+        remove_unfinished(corpus.space_folder)
+        yield
+    finally:
+        lock.release()
+
+
+def build(run: Run, *, corpus_id: int, settings: dict[str, Any] | None = None) -> dict[str, Any]:
+    corpus, chosen = Corpus.objects.get(pk=corpus_id), SpaceSettings(**settings or {})
+    with _only_writer(run, corpus):
+        space = build_space(_store(corpus), corpus.space_folder, chosen, run.progress, run.spread)
+        _evaluate_again(corpus, space)
+    return _page("corpus-space", corpus)
+
+
+def discard_counts(*, corpus_id: int, **others: Any) -> None:
+    for corpus in Corpus.objects.filter(pk=corpus_id):
+        with suppress(Timeout), FileLock(corpus.folder / "space.lock", blocking=False):
+            shutil.rmtree(scratch_folder(corpus.space_folder), ignore_errors=True)
+
+
+def ensure_space(run: Run, corpus: Corpus) -> Space:
+    """The corpus's space, built with the default settings if it has none."""
+    if not is_written(corpus.space_folder):
+        with _only_writer(run, corpus):
+            if not is_written(corpus.space_folder):
+                build_space(_store(corpus), corpus.space_folder, None, run.progress, run.spread)
+    return Space.open(corpus.space_folder)
+
+
+def _space_then(run: Run, corpus: Corpus) -> tuple[Space, Run]:
+    """The space, and the rest of the run."""
+    share = 0 if is_written(corpus.space_folder) else 0.5
+    return ensure_space(run.within(0, share), corpus), run.within(share, 1)
+
+
+def import_file(
+    run: Run, corpus: Corpus, path: Path, settings: SpaceSettings | None = None, name: str = ""
+) -> None:
+    with _only_writer(run, corpus):
+        space = import_space(
+            _store(corpus), path, corpus.space_folder, settings, run.progress, name
+        )
+        _evaluate_again(corpus, space)
+
+
+def import_upload(run: Run, *, corpus_id: int, token: str) -> dict[str, Any]:
+    corpus, upload = Corpus.objects.get(pk=corpus_id), Staged(token)
+    import_file(run, corpus, upload.path, name=upload.name)
+    upload.discard()
+    return _page("corpus-space", corpus)
+
+
+def export_file(run: Run, corpus: Corpus, path: Path) -> dict[str, Any]:
+    space, run = _space_then(run, corpus)
+    return {"rows": export_space(space, path, run.progress), "dimensions": space.vectors.shape[1]}
+
+
+def export(run: Run, *, corpus_id: int) -> dict[str, Any]:
+    corpus = Corpus.objects.get(pk=corpus_id)
+    ensure_space(run, corpus)
+    with _only_writer(run, corpus):
+        return export_file(run, corpus, files.export_path(corpus)) | _page("corpus-space", corpus)
+
+
+def evaluate_file(run: Run, corpus: Corpus, path: Path) -> dict[str, Any]:
+    judged = read_set(read_table(path, expect=COLUMN_NAMES))
+    return evaluate(ensure_space(run, corpus), _store(corpus), judged)
+
+
+def add_evaluation(run: Run, *, corpus_id: int, token: str, name: str) -> dict[str, Any]:
+    """The set is kept, so that every later space of the corpus is evaluated on it too."""
+    corpus, upload = Corpus.objects.get(pk=corpus_id), Staged(token)
+    judged = read_set(read_table(upload.path, upload.name, expect=COLUMN_NAMES))
+    ensure_space(run, corpus)
+    with _only_writer(run, corpus):
+        run.progress(0.2, "Comparing with the judgments")
+        result = evaluate(Space.open(corpus.space_folder), _store(corpus), judged)
+        folder = files.evaluation_folder(corpus, name)
+        files.write_record(folder / "set.json", asdict(judged))
+        files.write_record(folder / "result.json", result | {"name": name, "title": upload.name})
+    upload.discard()
+    return {"name": name} | _page("corpus-quality", corpus)
+
+
+def _evaluate_again(corpus: Corpus, space: Space) -> None:
+    for record in files.evaluations(corpus):
+        folder = files.evaluation_folder(corpus, record["name"])
+        kind = Categories if record["kind"] == "categories" else Similarities
+        if stored := files.read_record(folder / "set.json"):
+            result = evaluate(space, _store(corpus), kind(**stored))
+            files.write_record(folder / "result.json", record | result)
+
+
+def score(
+    run: Run,
+    corpus: Corpus,
+    phrases: Sequence[str],
+    judged: Sequence[score_sets.Judged] | None = None,
+) -> "pd.DataFrame":
+    """Every predictor of each phrase; with `judged` phrases to train on, also `predicted`."""
+    (space, run), store = _space_then(run, corpus), _store(corpus)
+    if judged is None:
+        return score_phrases(space, store, phrases, run.progress)
+    predictor = train_predictor(space, store, judged, run.within(0, 0.6).progress)
+    table = score_phrases(space, store, phrases, run.within(0.6, 1).progress)
+    table.insert(table.shape[1] - 1, "predicted", predict(predictor, space, store, table))
+    return table
+
+
+def score_list(run: Run, *, corpus_id: int, token: str) -> dict[str, Any]:
+    corpus = Corpus.objects.get(pk=corpus_id)
+    path = files.scored_path(corpus, token)
+    table = score(run, corpus, files.read_record(path.with_suffix(".json")))
+    write_table(path, list(table.columns), table.itertuples(index=False))
+    for old in path.parent.iterdir():
+        with suppress(FileNotFoundError):
+            if old.stat().st_mtime < time.time() - SCORED_LISTS_KEPT:
+                old.unlink()
+    return {"token": token, "url": f"{_page('corpus-phrase', corpus)['url']}?scored={token}"}
+
+
+def train(run: Run, *, corpus_id: int, name: str) -> dict[str, Any]:
+    """Trains the phrase page's prediction on a saved set of scores."""
+    corpus = Corpus.objects.get(pk=corpus_id)
+    folder = score_sets.folder_of(corpus, name)
+    about, judged = (files.read_record(folder / f"{part}.json") for part in ("about", "rows"))
+    if not about:
+        raise InputError("Those scores have been removed.")
+    space, run = _space_then(run, corpus)
+    train_predictor(space, _store(corpus), judged, run.progress).save(folder / "model")
+    trained = {"stamp": about["stamp"], "built_at": space.summary["built_at"]}
+    files.write_record(folder / "trained.json", trained)
+    return {"name": name} | _page("corpus-phrase", corpus)

@@ -1,0 +1,59 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from corpora.library import find_corpus
+from corpora.spaces.score_sets import FIELDS, Judged, judged_rows
+from corpora.spaces.work import score
+from jobs.run import terminal_run
+from phraselab.semantics import neural
+from phraselab.tables import read_table, write_table
+from phraselab.tables.mapping import apply_mapping, names_of
+
+HELP = "Compute every predictor for a list of phrases"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpus", metavar="CORPUS")
+    add("file", type=Path, metavar="FILE")
+    add("--out", type=Path, required=True, metavar="FILE")
+    add("--column", metavar="NAME", help="the column of phrases; by default the first")
+    add("--train", type=Path, metavar="FILE", help="phrases with a score: adds `predicted`")
+    add("--language-model", metavar="NAME_OR_FOLDER", help="a causal model: adds `surprisal`")
+
+
+def run(options: Namespace) -> dict[str, Any]:
+    corpus, terminal = find_corpus(options.corpus), terminal_run()
+    expected = [options.column or "phrase"]
+    phrases = read_table(options.file, expect=expected).text(options.column or 0)
+    judged = _judged(options.train, options.column) if options.train else None
+    surprisal = None
+    if options.language_model:  # first, since a wrong name should not cost a whole run
+        surprisal = neural.surprisal(
+            phrases, options.language_model, terminal.within(0, 0.5).progress
+        )
+        terminal = terminal.within(0.5, 1)
+    table = score(terminal, corpus, phrases, judged)
+    if surprisal is not None:
+        table.insert(table.shape[1] - 1, "surprisal", surprisal)
+    write_table(options.out, list(table.columns), table.itertuples(index=False))
+    return {
+        "phrases": len(table),
+        "covered": int(table["cosine_dil"].notna().sum()),
+        "with_lf": int(table["cosine_lf"].notna().sum()),
+        "incomplete": int((table["notes"] != "").sum()),
+    }
+
+
+def _judged(path: Path, column: str | None) -> list[Judged]:
+    table = read_table(path, expect=names_of(FIELDS))
+    chosen = {"phrase": column} if column and table.has(column) else {}
+    return judged_rows(apply_mapping(table, FIELDS, chosen))
+
+
+def describe(result: dict[str, Any]) -> str:
+    text = "Scored {phrases:,} phrases: {covered:,} have vectors, {with_lf:,} a lexical function."
+    if result["incomplete"]:
+        text += " For {incomplete:,}, the notes column says why some predictors are empty."
+    return text.format(**result)

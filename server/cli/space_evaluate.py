@@ -1,0 +1,31 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from corpora.library import find_corpus
+from corpora.spaces.work import evaluate_file
+from jobs.run import terminal_run
+
+HELP = "Compare a corpus's space with human similarity ratings or categories"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("corpus", metavar="CORPUS")
+    about = "two words or phrases and a rating on each row, or a word and its category"
+    parser.add_argument("file", type=Path, metavar="FILE", help=about)
+
+
+def run(options: Namespace) -> dict[str, Any]:
+    return evaluate_file(terminal_run(), find_corpus(options.corpus), options.file)
+
+
+def describe(result: dict[str, Any]) -> str:
+    statistic = "purity" if result["kind"] == "categories" else "Spearman"
+    lines = []
+    for figure in result["figures"]:
+        label = ", ".join(filter(None, [figure["group"], figure["label"]]))
+        value = "not defined" if figure["value"] is None else f"{figure['value']:.3f}"
+        lines.append(
+            f"{label}: {statistic} {value} on {figure['covered']:,} of {figure['total']:,}"
+        )
+    return "\n".join(lines)
