@@ -12,28 +12,24 @@ import numpy as np
 from scipy import sparse
 
 from phraselab.corpus.store import TokenStore
-from phraselab.progress import Progress, silent
+from phraselab.progress import Progress, silent, within
+from phraselab.semantics.windows import WINDOWS, count_windows
 from phraselab.storage import ArrayFolder, is_written, writing
 
 KIND = "set of word profiles"
 VERSION = 1
 
-ROWS = 40_000
-MINIMUM_COUNT = 5
-OCCURRENCES = 5000  # of a commoner word, about this many are sampled
-CONTEXTS = 10_000
-OFFSETS = (-2, -1, 1, 2)
-DIMENSIONS = 200
+DIMENSIONS = 256
+POWER_STEPS = 2
+BASIS_WORDS = 6000  # the commonest adjectives and nouns, whose profiles choose the dimensions
 
 
 class WordProfiles:
-    """Call with words and "adjective" or "noun" for unit rows, zeros where a word is too rare."""
+    """A `phraselab.stats.pooling.features.Lexicon` from a stored corpus."""
 
     def __init__(self, store: TokenStore, folder: Path | str) -> None:
-        arrays = ArrayFolder.open(folder, KIND, VERSION)
-        self.store = store
-        self.row_of_word = arrays.array("row_of_word")
-        self.vectors = arrays.array("vectors")
+        self.arrays = ArrayFolder.open(folder, KIND, VERSION)
+        self.words = store.words
 
     @classmethod
     def ensure(cls, store: TokenStore, progress: Progress = silent) -> Self:
@@ -43,43 +39,89 @@ class WordProfiles:
             build_profiles(store, folder, progress)
         return cls(store, folder)
 
-    def __call__(self, words: Sequence[str], role: str) -> np.ndarray:
-        ids = self.store.words.ids([word.lower() for word in words])
-        return self.vectors[np.where(ids < 0, -1, self.row_of_word[ids])]
+    def vectors(self, words: Sequence[str]) -> np.ndarray:
+        return self._take("vectors", self._rows(words))
+
+    def describe(self, adjectives: Sequence[str], nouns: Sequence[str]) -> dict[str, np.ndarray]:
+        first, second = np.split(self._rows([*adjectives, *nouns]), 2)
+        adjective, noun = self._take("vectors", first), self._take("vectors", second)
+        pairs = {
+            "likeness": (adjective, noun),
+            "usual nouns": (self._take("adjective.partners", first), noun),
+            "usual adjectives": (self._take("noun.partners", second), adjective),
+        }
+        known = (first >= 0) & (second >= 0)
+        columns = {
+            name: np.where(known, np.einsum("ij,ij->i", *pair), np.nan)
+            for name, pair in pairs.items()
+        }
+        for role, rows in (("adjective", first), ("noun", second)):
+            columns[f"{role} frequency"] = self._take("frequency", rows)
+            columns[f"{role} variety"] = self._take(f"{role}.variety", rows)
+        return columns
+
+    def _rows(self, words: Sequence[str]) -> np.ndarray:
+        distinct = list(set(words))
+        ids = self.words.ids([word.lower() for word in distinct])
+        rows = np.where(ids < 0, -1, self.arrays.array("row_of_word")[ids])
+        row_of = dict(zip(distinct, rows.tolist(), strict=True))
+        return np.array([row_of[word] for word in words], int)
+
+    def _take(self, name: str, rows: np.ndarray) -> np.ndarray:
+        return self.arrays.array(name)[rows]  # row -1 is zeros
 
 
 def build_profiles(store: TokenStore, folder: Path, progress: Progress = silent) -> None:
-    from sklearn.preprocessing import normalize
-    from sklearn.utils.extmath import randomized_svd
-
-    rows = min(ROWS, int(np.sum(store.words.counts >= MINIMUM_COUNT)))
-    row_of_word = np.arange(len(store.words))
-    row_of_word[rows:] = -1
-    random = np.random.default_rng(0)
-    counts = sparse.csr_array((rows, CONTEXTS * len(OFFSETS)), dtype=np.float32)
-    for done, shard in enumerate(store.shards()):
-        progress(0.5 * done / store.shard_count, "Reading each word's neighbours")
-        words = store.word_of_form[shard.forms]
-        at = np.flatnonzero(
-            (words < rows) & (random.random(len(words)) * store.words.counts[words] < OCCURRENCES)
-        )
-        for slot, offset in enumerate(OFFSETS):
-            other = words.take(at + offset, mode="clip")
-            ok = other < CONTEXTS
-            counts += sparse.csr_array(
-                (np.ones(ok.sum(), np.float32), (words[at[ok]], other[ok] + slot * CONTEXTS)),
-                shape=counts.shape,
-            )
+    counts = count_windows(store, within(progress, 0, 0.5))
     progress(0.5, "Finding words that are used alike")
-    counts = counts.tocoo()
-    columns = counts.sum(axis=0) ** 0.75
-    counts.data = np.maximum(
-        0,
-        np.log(counts.data * columns.sum() / counts.sum(axis=1)[counts.row] / columns[counts.col]),
-    )
-    left, values, _ = randomized_svd(
-        normalize(counts), min(DIMENSIONS, rows), n_iter=2, random_state=0
-    )
+    blocks = (_by_row(_ppmi(counts.windows.pop(name)), weight) for name, weight in WINDOWS.items())
+    profiles = sparse.hstack([block.tocsc() for block in blocks], "csc")
+    vectors = _unit(_reduce(profiles, counts.stimulus_rows[:BASIS_WORDS]))
+    pairs = _ppmi(counts.phrases)
+    arrays = {
+        "vectors": vectors,
+        "frequency": counts.frequency,
+        "adjective.partners": _unit(pairs @ vectors),
+        "noun.partners": _unit(pairs.T @ vectors),
+        "adjective.variety": counts.phrases.count_nonzero(axis=1),
+        "noun.variety": counts.phrases.count_nonzero(axis=0),
+    }
     with writing(folder, KIND, VERSION) as writer:
-        writer.array("row_of_word", row_of_word)
-        writer.array("vectors", np.pad(normalize(left * np.sqrt(values)), ((0, 1), (0, 0))))
+        writer.array("row_of_word", counts.row_of_word)
+        for name, values in arrays.items():
+            zeros = np.zeros((1, *values.shape[1:]))
+            writer.array(name, np.concatenate([values, zeros], dtype=np.float32))
+
+
+def _ppmi(counts: sparse.csr_array) -> sparse.csr_array:
+    """Positive pointwise mutual information, with rare contexts damped by a power of 0.75."""
+    contexts = counts.sum(axis=0) ** 0.75
+    rows = np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
+    weights = counts.copy()
+    ratio = counts.data * contexts.sum() / (rows * contexts[counts.indices])
+    weights.data = np.log(np.maximum(ratio, 1), dtype=np.float32)
+    weights.eliminate_zeros()
+    return weights
+
+
+def _by_row(matrix: sparse.csr_array, length: float) -> sparse.csr_array:
+    lengths = np.sqrt(matrix.power(2).sum(axis=1))
+    matrix.data *= length / np.repeat(lengths, np.diff(matrix.indptr))
+    return matrix
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+
+
+def _reduce(profiles: sparse.csc_array, basis_rows: np.ndarray) -> np.ndarray:
+    """Every row, in the space of the basis rows' leading right singular vectors. Iterating on
+    the short side, over columns, is three times as fast as a general randomised SVD."""
+    basis = profiles[basis_rows]
+    left = np.random.default_rng(0).standard_normal((len(basis_rows), DIMENSIONS), np.float32)
+    for _ in range(POWER_STEPS):
+        left = np.linalg.qr(basis @ (basis.T @ left)).Q
+    right = basis.T @ left
+    squares, axes = np.linalg.eigh(right.T @ right)
+    kept = squares > 1e-5 * squares.max(initial=0)
+    return profiles @ (right @ (axes[:, kept] / np.sqrt(squares[kept])))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
-from phraselab.stats.pooling.features import Ranks, WordKernel, WordVectors
+from phraselab.stats.pooling.features import Lexicon, Ranks, WordAxes
 from phraselab.stats.pooling.model import (
     TYPICAL_VARIANCES,
     Structure,
@@ -42,7 +42,7 @@ class Predictor:
         cls,
         phrases: pd.DataFrame,
         scores: ArrayLike,
-        vectors: WordVectors | None = None,
+        lexicon: Lexicon | None = None,
         shown: ArrayLike | None = None,
         progress: Progress = silent,
     ) -> Self:
@@ -60,9 +60,9 @@ class Predictor:
             raise InputError("Every phrase has the same score, so there is nothing to learn.")
         standard = (scores - scores.mean()) / scores.std()
         precision = answers / answers.mean() / NOISE
-        structure, count = Structure.fit(phrases, vectors), len(scores)
+        structure, count = Structure.fit(phrases, lexicon), len(scores)
         posterior = infer(
-            structure.terms(phrases, vectors) | own_and_intercept(count),
+            structure.terms(phrases, lexicon) | own_and_intercept(count),
             {name: variance / 2 for name, variance in TYPICAL_VARIANCES.items()},
             membership(np.arange(count), count),
             lambda mean, variance: (precision * (standard - mean), precision),
@@ -73,13 +73,13 @@ class Predictor:
         centre = float(scores.mean() + weights.pop("intercept")[0])
         return cls(structure, weights, centre, (float(scores.min()), float(scores.max())))
 
-    def predict(self, phrases: pd.DataFrame, vectors: WordVectors | None = None) -> np.ndarray:
+    def predict(self, phrases: pd.DataFrame, lexicon: Lexicon | None = None) -> np.ndarray:
         """One value per row, within the range trained on; NaN where nothing is known of either
         word. A phrase's own judgments count only through what they say of its words."""
         phrases = with_words(phrases)
         predicted = np.full(len(phrases), self.centre)
         informed = np.zeros(len(phrases), bool)
-        for name, term in self.structure.terms(phrases, vectors).items():
+        for name, term in self.structure.terms(phrases, lexicon).items():
             values = term.apply(self.weights[name][:, None])[:, 0]
             predicted += values
             if name != "predictors":
@@ -92,7 +92,7 @@ class Predictor:
             "centre": self.centre,
             "limits": self.limits,
             "terms": list(self.weights),
-            "kernels": list(structure.kernels),
+            "axes": list(structure.axes),
             "predictors": structure.ranks.names,
             "words": structure.words,
         }
@@ -100,19 +100,19 @@ class Predictor:
             writer.array("knots", structure.ranks.knots)
             for name, weights in self.weights.items():
                 writer.array(f"{name}.weights", weights)
-            for role, kernel in structure.kernels.items():
-                for part, values in vars(kernel).items():
+            for role, found in structure.axes.items():
+                for part, values in vars(found).items():
                     writer.array(f"{role}.{part}", values)
 
     @classmethod
     def open(cls, folder: Path | str) -> Self:
         arrays = ArrayFolder.open(folder, KIND, VERSION)
         meta = arrays.meta
-        kernels = {
-            role: WordKernel(*(arrays.array(f"{role}.{part.name}") for part in fields(WordKernel)))
-            for role in meta["kernels"]
+        axes = {
+            role: WordAxes(*(arrays.array(f"{role}.{part.name}") for part in fields(WordAxes)))
+            for role in meta["axes"]
         }
         ranks = Ranks(meta["predictors"], arrays.array("knots"))
         weights = {name: arrays.array(f"{name}.weights") for name in meta["terms"]}
         low, high = meta["limits"]
-        return cls(Structure(meta["words"], kernels, ranks), weights, meta["centre"], (low, high))
+        return cls(Structure(meta["words"], axes, ranks), weights, meta["centre"], (low, high))

@@ -1,28 +1,31 @@
 """Turning word vectors and predictor columns into features, replayably for new phrases."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
 
-# (words, "adjective" or "noun") -> one unit row per word, zeros for a word without a vector
-WordVectors = Callable[[Sequence[str], str], np.ndarray]
-
 ROLES = ("adjective", "noun")
-LANDMARKS = 1000
-RANK = 200
-SHARPNESS = 1.0
+RANK = 128
 QUANTILES = np.linspace(0, 1, 33)
 
 
-@dataclass
-class WordKernel:
-    """Features whose dot products approximate exp(s (cosine - 1)) between words, by Nystrom's
-    method, rotated so that the leading ones say most about the words it was fitted to."""
+class Lexicon(Protocol):
+    """What a corpus says about words. `phraselab.semantics.profiles.WordProfiles` is one."""
 
-    landmarks: np.ndarray
+    def vectors(self, words: Sequence[str]) -> np.ndarray:
+        """One unit row per word, zeros for a word without a vector."""
+
+    def describe(self, adjectives: Sequence[str], nouns: Sequence[str]) -> dict[str, np.ndarray]:
+        """Further predictors by name, each with a value or NaN for every pair."""
+
+
+@dataclass
+class WordAxes:
+    """The directions in which a study's adjectives, or its nouns, differ most."""
+
     centre: np.ndarray
     projection: np.ndarray
 
@@ -31,34 +34,26 @@ class WordKernel:
         known = vectors[vectors.any(axis=1)]
         if len(known) < 3:
             return None
-        landmarks = np.random.default_rng(0).permutation(known)[:LANDMARKS]
-        values, basis = np.linalg.eigh(_similarity(landmarks, landmarks))
-        kept = values > 1e-4
-        whitening = basis[:, kept] / np.sqrt(values[kept])
-        similarity = _similarity(known, landmarks)
-        centre = similarity.mean(axis=0)
-        features = (similarity - centre) @ whitening
-        values, rotation = np.linalg.eigh(features.T @ features / len(known))
-        if values[-1] < 1e-6:
+        centre = known.mean(axis=0)
+        spreads, axes = np.linalg.eigh((known - centre).T @ (known - centre) / len(known))
+        leading = np.flatnonzero(spreads > 1e-6)[-RANK:]
+        if not len(leading):
             return None
-        leading = rotation[:, ::-1][:, :RANK] / np.sqrt(values[-RANK:].sum())
-        return cls(landmarks, centre, whitening @ leading)
+        return cls(centre, axes[:, leading] / np.sqrt(spreads[leading].sum()))
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
-        features = (_similarity(vectors, self.landmarks) - self.centre) @ self.projection
+        features = (vectors - self.centre) @ self.projection
         return (features * vectors.any(axis=1)[:, None]).astype(np.float32)
 
 
-def _similarity(vectors: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    return np.exp(SHARPNESS * (vectors @ landmarks.T - 1))
-
-
-def predictor_columns(phrases: pd.DataFrame) -> pd.DataFrame:
-    """The numeric columns, with each word's length where that is not among them."""
-    columns = phrases.select_dtypes("number").astype(float)
-    lengths = {f"{role}_length": phrases[role].str.len() for role in ROLES}
-    columns = columns.assign(**{k: v.where(v > 0) for k, v in lengths.items() if k not in columns})
-    return columns.where(np.isfinite(columns))
+def predictor_columns(phrases: pd.DataFrame, lexicon: Lexicon | None) -> pd.DataFrame:
+    """The numeric columns, the words' lengths if not among them, and what the lexicon adds."""
+    added = {f"{role}_length": phrases[role].str.len().replace(0, np.nan) for role in ROLES}
+    if lexicon:
+        added |= lexicon.describe(*(phrases[role].tolist() for role in ROLES))
+    columns = phrases.select_dtypes("number")
+    columns = columns.assign(**{k: np.asarray(v) for k, v in added.items() if k not in columns})
+    return columns.astype(float).replace([np.inf, -np.inf], np.nan)
 
 
 @dataclass

@@ -8,9 +8,9 @@ import pandas as pd
 
 from phraselab.stats.pooling.features import (
     ROLES,
+    Lexicon,
     Ranks,
-    WordKernel,
-    WordVectors,
+    WordAxes,
     predictor_columns,
 )
 from phraselab.stats.pooling.posterior import OWN
@@ -45,20 +45,20 @@ class Structure:
     """The words and features of the phrases that a model was fitted to."""
 
     words: dict[str, list[str]]
-    kernels: dict[str, WordKernel]
+    axes: dict[str, WordAxes]
     ranks: Ranks
 
     @classmethod
-    def fit(cls, phrases: pd.DataFrame, vectors: WordVectors | None) -> Self:
+    def fit(cls, phrases: pd.DataFrame, lexicon: Lexicon | None) -> Self:
         words = {role: sorted(set(phrases[role]) - {""}) for role in ROLES}
-        kernels = {}
+        axes = {}
         for role in ROLES:
-            if vectors and words[role] and (kernel := WordKernel.fit(vectors(words[role], role))):
-                kernels[role] = kernel
-        return cls(words, kernels, Ranks.fit(predictor_columns(phrases)))
+            if lexicon and words[role] and (found := WordAxes.fit(lexicon.vectors(words[role]))):
+                axes[role] = found
+        return cls(words, axes, Ranks.fit(predictor_columns(phrases, lexicon)))
 
     def terms(
-        self, phrases: pd.DataFrame, vectors: WordVectors | None, spare_rows: int = 0
+        self, phrases: pd.DataFrame, lexicon: Lexicon | None, spare_rows: int = 0
     ) -> dict[str, Term]:
         """The terms that phrases share, for these or any other phrases."""
 
@@ -71,14 +71,16 @@ class Structure:
             fitted = pd.Index(self.words[role], dtype=str)
             terms[role] = Effects(padded(fitted.get_indexer(phrases[role])), len(fitted))
             codes, words = pd.factorize(phrases[role].where(phrases[role] != ""))
-            if vectors and role in self.kernels and len(words):
-                features = self.kernels[role](vectors(list(words), role))
+            if lexicon and role in self.axes and len(words):
+                features = self.axes[role](lexicon.vectors(list(words)))
                 similar[role] = Words(padded(codes), features)
                 terms[f"similar {role}s"] = Effects(padded(codes), len(words), features)
         if len(similar) == len(ROLES):
             terms["similar phrases"] = Interaction(similar["adjective"], similar["noun"])
         rows = padded(np.arange(len(phrases)))
-        terms["predictors"] = Effects(rows, len(phrases), self.ranks(predictor_columns(phrases)))
+        terms["predictors"] = Effects(
+            rows, len(phrases), self.ranks(predictor_columns(phrases, lexicon))
+        )
         return terms
 
 

@@ -8,6 +8,7 @@ each strength's variance and each term's effective number of parameters g_k, and
 update v_k = |w_k|^2 / g_k.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -27,6 +28,7 @@ MAX_ROUNDS = 40
 MAX_STEPS = 200
 SETTLED = 0.02  # the largest root-mean-square move of strengths, in posterior standard deviations
 TOLERANCE = 0.01
+MOMENTUM = 0.6
 
 
 @dataclass
@@ -43,7 +45,8 @@ class _System:
         edges = [0, *accumulate(term.size for term in terms.values())]
         self.parts = {name: slice(*e) for name, e in zip(terms, pairwise(edges), strict=True)}
         self.size = edges[-1]
-        self.variances = dict(start)
+        self.start, self.variances = start, dict(start)
+        self.last_moves = dict.fromkeys(terms, 0.0)
 
     def apply(self, weights: np.ndarray) -> np.ndarray:
         first, *others = (t.apply(weights[self.parts[name]]) for name, t in self.terms.items())
@@ -113,6 +116,26 @@ class _System:
         spread[:phrases] += exact
         return spread
 
+    def variance_updates(
+        self, weights: np.ndarray, draws: np.ndarray, prior_noise: np.ndarray
+    ) -> dict[str, float]:
+        """The logarithm of the factor by which MacKay's rule changes each term's variance."""
+        # What a draw does not recover of its prior noise is what the data have determined.
+        determined = np.mean((prior_noise - np.sqrt(self.prior) * draws) ** 2, axis=1)
+        updates = {}
+        for name, part in self.parts.items():
+            energy = float(np.sum(weights[part] ** 2)) + PRIOR_PARAMETERS * self.start[name]
+            parameters = float(determined[part].sum()) + PRIOR_PARAMETERS
+            updates[name] = math.log(energy / parameters / self.variances[name])
+        return updates
+
+    def move_variances(self, updates: dict[str, float]) -> None:
+        """The rule creeps when answers are few, so a variance that keeps its course speeds up."""
+        for name, update in updates.items():
+            last = self.last_moves[name]
+            self.last_moves[name] = update + (MOMENTUM * last if update * last > 0 else 0)
+            self.variances[name] *= math.exp(self.last_moves[name])
+
 
 def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->j", left, right)
@@ -148,13 +171,10 @@ def infer(
         weights, errors = solution[:, :1].copy(), solution[:, 1:]
         before, mean, variance = mean, system.apply(weights)[:, 0], system.spread(errors, contrasts)
         moved = np.sqrt(np.mean((mean - before) ** 2 / variance))
-        if (round_ and moved < SETTLED) or round_ == MAX_ROUNDS - 1:
+        updates = system.variance_updates(weights, errors, noise[0])
+        if (moved < SETTLED and abs(updates[OWN]) < SETTLED / 4) or round_ == MAX_ROUNDS - 1:
             break
-        # What a draw does not recover of its prior noise is what the data have determined.
-        determined = np.mean((noise[0] - np.sqrt(system.prior) * errors) ** 2, axis=1)
-        for name, part in system.parts.items():
-            energy = float(np.sum(weights[part] ** 2)) + PRIOR_PARAMETERS * start[name]
-            system.variances[name] = energy / (float(determined[part].sum()) + PRIOR_PARAMETERS)
+        system.move_variances(updates)
     if intervals:
         progress(0.8, "Working out intervals")
         target = system.perturbed(*system.noise(random, max(48, 2 * draws)))

@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
-from phraselab.stats.pooling.features import WordVectors
+from phraselab.stats.pooling.features import Lexicon
 from phraselab.stats.pooling.model import (
     TYPICAL_VARIANCES,
     Structure,
@@ -31,7 +31,7 @@ def pool_counts(
     phrases: pd.DataFrame,
     shown: ArrayLike,
     chosen: ArrayLike,
-    vectors: WordVectors | None = None,
+    lexicon: Lexicon | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """From how often each phrase was shown and chosen. Rows of the same phrase add up."""
@@ -48,7 +48,7 @@ def pool_counts(
     codes, _ = pd.factorize(phrases.index)
     distinct = with_words(phrases[~phrases.index.duplicated()])
     count = len(distinct)
-    terms = Structure.fit(distinct, vectors).terms(distinct, vectors) | own_and_intercept(count)
+    terms = Structure.fit(distinct, lexicon).terms(distinct, lexicon) | own_and_intercept(count)
     likelihood = binomial(np.bincount(codes, shown), np.bincount(codes, chosen))
     design = membership(np.arange(count), count)
     posterior = infer(terms, TYPICAL_VARIANCES, design, likelihood, progress)
@@ -64,7 +64,7 @@ def pool_counts(
 def pool_answers(
     judgments: pd.DataFrame,
     phrases: pd.DataFrame,
-    vectors: WordVectors | None = None,
+    lexicon: Lexicon | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """From single answers (`annotator`, `left`, `right`, `chose_right`), so allowing for each
@@ -83,7 +83,7 @@ def pool_answers(
         [membership(right, count) - membership(left, count), membership(people, len(names))], "csr"
     )
     person = np.arange(-count, len(names))
-    terms = Structure.fit(phrases, vectors).terms(phrases, vectors, len(names)) | {
+    terms = Structure.fit(phrases, lexicon).terms(phrases, lexicon, len(names)) | {
         OWN: Effects(np.where(person < 0, person + count, -1), count),
         "annotator": Effects(person, len(names)),
         "intercept": Effects(np.minimum(person, 0), 1),
