@@ -22,7 +22,7 @@ from phraselab.corpus.store import TokenStore
 from phraselab.errors import InputError
 from phraselab.parallel import Spread, spread_over_cores
 from phraselab.progress import Progress, silent, within
-from phraselab.storage import remove_unfinished, writing
+from phraselab.storage import is_written, remove_unfinished, writing
 
 COMPRESSED_SUFFIXES = (".gz", ".xz", ".bz2", ".zst", ".zip", ".tgz")
 
@@ -41,8 +41,8 @@ def ingest(
         load_pipeline(settings.tagger)
     work = _work_folder(folder, sources, settings)
     try:
-        batches = _unpack(sources, work, settings, within(progress, 0, 0.3), spread)
-        encoded = _encode(batches, work, settings, within(progress, 0.3, 0.9), spread)
+        batches = _read_pieces(sources, work, settings, within(progress, 0, 0.9), spread)
+        encoded = [Path(piece["folder"]) for batch in batches for piece in batch["pieces"]]
         meta = {"settings": asdict(settings)}
         with writing(folder, store.KIND, store.VERSION, meta) as writer:
             tag_counts = merge(encoded, writer, within(progress, 0.9, 1))
@@ -74,39 +74,52 @@ def _work_folder(folder: Path, sources: list[Source], settings: IngestSettings) 
     return work
 
 
-def _unpack(
+def _batches(sources: list[Source], size: int) -> list[list[Source]]:
+    """Runs of files that are likely to fill one piece; a larger file is a batch by itself."""
+    batches: list[list[Source]] = []
+    filled = size
+    for source in sources:
+        if not batches or filled + _likely_size([source]) > size:
+            batches.append([])
+            filled = 0
+        batches[-1].append(source)
+        filled += _likely_size([source])
+    return batches
+
+
+def _likely_size(sources: list[Source]) -> int:
+    return sum(s.size * (4 if s.name.endswith(COMPRESSED_SUFFIXES) else 1) for s in sources)
+
+
+def _read_pieces(
     sources: list[Source], work: Path, settings: IngestSettings, progress: Progress, spread: Spread
 ) -> list[dict[str, Any]]:
-    batches: list[list[dict]] = []
-    size = settings.shard_bytes
-    for source in sources:
-        if size >= settings.shard_bytes:
-            batches.append([])
-            size = 0
-        batches[-1].append(asdict(source))
-        size += source.size * (4 if source.name.endswith(COMPRESSED_SUFFIXES) else 1)
+    batches = _batches(sources, settings.shard_bytes)
+    sizes = [_likely_size(batch) for batch in batches]
+    shared_out = sum(size for size in sizes if size > 1.5 * settings.shard_bytes) / max(
+        sum(sizes), 1
+    )
+    middle = 1 - 0.7 * shared_out
+    largest_first = sorted(range(len(batches)), key=lambda index: -sizes[index])
     calls: list[dict[str, Any]] = [
-        {"sources": batch, "folder": str(work / f"text-{index}"), "settings": asdict(settings)}
-        for index, batch in enumerate(batches)
-    ]
-    if len(calls) == 1:  # here, where one huge file can report its progress
-        return [pieces.unpack(**calls[0], progress=progress)]
-    return spread(pieces.unpack, calls, progress, "Unpacking")
-
-
-def _encode(
-    batches: list[dict], work: Path, settings: IngestSettings, progress: Progress, spread: Spread
-) -> list[Path]:
-    calls = [
         {
-            "text": str(work / f"text-{index}" / piece["name"]),
-            "columns": piece["columns"],
-            "folder": str(work / f"tokens-{index}-{number}"),
+            "sources": [asdict(source) for source in batches[index]],
+            "folder": str(work / str(index)),
             "settings": asdict(settings),
         }
-        for index, batch in enumerate(batches)
-        for number, piece in enumerate(batch["pieces"])
+        for index in largest_first
     ]
-    if calls:
-        spread(pieces.encode, calls, progress, "Tagging")
-    return [Path(call["folder"]) for call in calls]
+    if len(calls) == 1:  # here, where one huge file can report its progress
+        progress(0, "Reading")
+        results = [pieces.unpack(**calls[0], progress=within(progress, 0, middle))]
+    else:
+        results = spread(pieces.unpack, calls, within(progress, 0, middle), "Reading")
+    left = [
+        piece | {"settings": asdict(settings)}
+        for batch in results
+        for piece in batch["pieces"]
+        if not is_written(piece["folder"])
+    ]
+    if left:
+        spread(pieces.encode, left, within(progress, middle, 1), "Tagging")
+    return [batch for _, batch in sorted(zip(largest_first, results, strict=True))]

@@ -9,8 +9,8 @@ from functools import partial
 from typing import cast
 
 import chardet
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from phraselab.corpus.formats.bnc import bnc_sentences
 from phraselab.corpus.formats.columns import Columns, conllu_columns, read_columns, vertical_columns
@@ -22,7 +22,8 @@ from phraselab.corpus.tokens import Tokens
 from phraselab.errors import InputError
 
 SAMPLE_LINES = 500
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_GARBLED = re.compile("â€|Ã[\xa0-\xbf]")  # UTF-8 read as Windows-1252
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\uffff]")
 _LEMMA_COLUMN = {"vertical-lemma-tag": 1, "vertical-tag-lemma": 2}
 # Web corpora often hold U+FFFD already, so a noncharacter marks the bytes that fail to decode here.
@@ -58,11 +59,7 @@ def detect_layout(document: Document, settings: IngestSettings) -> Layout:
     head = document.head
     if len(head) == HEAD_BYTES and b"\0" not in head:
         head = head[: max(head.rfind(b" "), head.rfind(b"\n")) + 1] or head  # whole characters
-    encoding: str | None = settings.encoding
-    if encoding == "auto":
-        encoding = chardet.detect(head, include_encodings=_ENCODINGS, max_bytes=HEAD_BYTES)[
-            "encoding"
-        ]
+    encoding = _detect_encoding(head) if settings.encoding == "auto" else settings.encoding
     text = head.decode(encoding, "mark-broken").lstrip("\ufeff") if encoding else "\0"
     if len(_CONTROL.findall(text)) > len(text) / 100 or head.startswith((b"%PDF-", b"{\\rtf")):
         raise NotCorpusText(
@@ -70,8 +67,18 @@ def detect_layout(document: Document, settings: IngestSettings) -> Layout:
             "Save it as plain text in UTF-8, or name its encoding."
         )
     assert encoding
+    if settings.encoding == "auto" and encoding == "Windows-1252" and _GARBLED.search(text):
+        raise InputError(
+            f"{document.name} mixes UTF-8 with another encoding. "
+            "Name the one to read it in; utf-8 accepts the broken characters."
+        )
     lines = text.splitlines()[:SAMPLE_LINES]
     return replace(_layout(document.name, text, lines, settings.format), encoding=encoding)
+
+
+def _detect_encoding(head: bytes) -> str | None:
+    found = chardet.detect(head, include_encodings=_ENCODINGS, max_bytes=HEAD_BYTES)["encoding"]
+    return "utf-8" if found == "ascii" else found  # what follows the head may be more than ASCII
 
 
 def _layout(name: str, text: str, lines: list[str], wanted: str) -> Layout:
@@ -113,7 +120,9 @@ def read_blocks(document: Document, layout: Layout, size: int) -> Iterator[str]:
 
 def read_tokens(utf8: bytes, columns: Columns | None, settings: IngestSettings) -> Tokens:
     """The tokens in blocks that `read_blocks` gave."""
-    lines = pc.split_pattern(pa.array([utf8]).view(pa.string()), "\n").flatten()
+    ends = np.flatnonzero(np.frombuffer(utf8, np.uint8) == ord("\n")) + 1
+    offsets = np.concatenate([[0], ends, [len(utf8)]]).astype(np.int32)
+    lines = pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(utf8))
     if columns:
         return read_columns(lines, columns, settings)
     return read_text(lines) if settings.tagger == BUILT_IN else read_with_spacy(lines, settings)

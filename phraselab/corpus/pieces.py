@@ -1,6 +1,7 @@
 """The two stages of ingest that run on workers. Both are safe to repeat, and skip finished work.
 
-`unpack` cuts a batch of files into pieces of UTF-8; `encode` makes one piece's tokens.
+`unpack` cuts a batch of files into pieces of UTF-8; `encode` makes one piece's tokens. A batch of
+one piece is encoded by the worker that unpacked it; a larger one's pieces are shared out.
 """
 
 import shutil
@@ -51,11 +52,10 @@ class _Spool:
             return
         if shutil.disk_usage(self.folder).free < self.size + DISK_RESERVE:
             raise InputError("There is not enough free disk space to unpack this corpus.")
-        name = f"{len(self.pieces):05}.txt"
-        with (self.folder / name).open("wb") as file:
+        with (self.folder / f"{len(self.pieces)}.txt").open("wb") as file:
             file.writelines(self.waiting)
         columns = asdict(self.columns) if self.columns else None
-        self.pieces.append({"name": name, "columns": columns})
+        self.pieces.append({"number": len(self.pieces), "columns": columns})
         self.waiting, self.size = [], 0
 
 
@@ -66,7 +66,13 @@ def unpack(
         with writing(folder, TEXT, VERSION, durable=False) as writer:
             spool = _Spool(writer.path, IngestSettings(**settings))
             writer.meta = _unpack([Source(**source) for source in sources], spool, progress)
-    return ArrayFolder.open(folder, TEXT, VERSION).meta
+    batch = ArrayFolder.open(folder, TEXT, VERSION).meta
+    for piece in batch["pieces"]:
+        piece["text"] = str(Path(folder) / f"{piece.pop('number')}.txt")
+        piece["folder"] = piece["text"].removesuffix(".txt")
+        if len(batch["pieces"]) == 1:
+            encode(**piece, settings=settings)
+    return batch
 
 
 def _unpack(sources: list[Source], spool: _Spool, progress: Progress) -> dict[str, Any]:
@@ -90,7 +96,7 @@ def _unpack(sources: list[Source], spool: _Spool, progress: Progress) -> dict[st
                 pieces = len(spool.pieces)
                 spool.add(block, layout.columns)
                 if len(spool.pieces) > pieces:
-                    progress((done + reader.bytes_read()) / total, "Unpacking")
+                    progress((done + reader.bytes_read()) / total, "Reading")
                 characters, broken = characters + len(block), broken + block.count(BROKEN)
             _check_decoding(document, layout.encoding, spool.settings, broken, characters)
             undecodable += broken

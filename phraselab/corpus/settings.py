@@ -25,7 +25,7 @@ class IngestSettings:
     # For a tagset that is not recognised: patterns such as "ADJ*", separated by spaces.
     adjective_tags: str = ""
     noun_tags: str = ""
-    shard_bytes: int = 32 << 20
+    shard_bytes: int = 40 << 20
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:

@@ -10,17 +10,17 @@ ABBREVIATIONS = (
     "Jan|Feb|Aug|Sept|Oct|Nov|Dec"
 )
 _CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
-_LETTER = r"[\w\u0300-\u036f]"
+_LETTERS = r"(?:[^\W_]++[\u0300-\u036f]*+)++"  # an underscore marks italics in old e-texts
 TOKEN = re.compile(
     rf"""
-      [a-z]{{7,}}+(?![\w'.-]|[\u0300-\u036f]) | [,;:"()]     # the commonest cases first, for speed
+      [\n,;:"()] | [A-Za-z]++(?=[\s,;:")])  # the commonest cases first, for speed
     | (?:https?://|www\.)\S*[\w/]
     | (?:[A-Za-z]\.){{2,}} | (?:{ABBREVIATIONS}|[A-HJ-Z])\.(?!\.)
     | \d+(?:[.,:]\d+)+
-    | \w+?(?=(?i:n't)\b) | (?i:n't)\b | '{_CLITIC}
-    | {_LETTER}+(?:(?:-|'(?!{_CLITIC})){_LETTER}+)*
+    | [A-Za-z]+(?=(?i:n't)\b) | (?i:n't)\b | '{_CLITIC}
+    | {_LETTERS}(?:(?:-|'(?!{_CLITIC})){_LETTERS})*
     | \.{{2,}} | -{{2,}} | [!?]+
-    | [\S\n]
+    | \S
     """,
     re.VERBOSE,
 )

@@ -7,23 +7,23 @@ _INSTITUTIONAL = """
     actuarial bilateral bipartisan budgetary congressional constitutional contractual demographic
     doctrinal electoral fiscal grammatical judicial jurisdictional legislative monetary
     multilateral parliamentary procedural statutory syntactic unanimous inflationary regulatory
-    appellate algebraic cardiovascular
+    appellate algebraic 
 """
 _MENTAL = """
     compassionate conscientious courageous courteous diligent eloquent fluent grateful illiterate
-    jealous patriotic sincere skeptical sceptical tactful unemployed bankrupt bilingual
+    jealous patriotic sincere skeptical sceptical tactful unemployed bankrupt
 """
 _EVERYDAY_THINGS = """
     ankle apple bean blanket bucket butter cabbage carrot cheese chimney chin cucumber eyebrow
-    elbow fork grape gravel kettle knee lettuce mud napkin onion pebble pillow potato puddle rice
-    sand sausage shoe shovel sock soup spoon thumb tomato towel turnip wheat corn bread milk roof
-    sleeve shelf dust grass coal timber cotton
+    elbow fork grape gravel kettle knee lettuce mud napkin onion pebble pillow lemon peach potato puddle rice
+    sand sausage shoe shovel sock soup spoon thumb tomato towel turnip bread roof
+    sleeve shelf dust grass
 """
 _MATERIAL = """
-    bald barefoot bearded ceramic chewy coastal crunchy dental edible furry grassy greasy hairy
+    bald barefoot bearded ceramic chewy crunchy edible furry grassy greasy hairy
     humid leafy marshy metallic moist muddy oval purple rainy rectangular salty sandy snowy
-    triangular underwater volcanic waterproof wet wooden woollen woolen yellow orange pink
-    pregnant thirsty cylindrical
+    triangular underwater volcanic waterproof wet wooden woollen woolen pink
+    thirsty cylindrical
 """
 _ABSTRACT_THINGS = """
     absence accountability accuracy adequacy availability compliance consent deadline duration

@@ -123,10 +123,16 @@ def _misfits(
     profiles = association / np.maximum(np.linalg.norm(association, axis=0), 1e-9)
     shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
     fit = (shares @ profiles.T @ profiles) / np.maximum(profiles.T @ profiles.mean(1), 1e-9)
-    # Ranks, so that a poor fit, a choosy adjective and a telling absence weigh about the same.
+    # Ranks, so that a poor fit, choosy words and a telling absence can be added up.
     badness = rankdata(-fit).reshape(fit.shape) / fit.size
     badness += 0.5 * rankdata((shares * association).sum(1))[:, None] / len(adjectives)
-    badness += 0.5 * rankdata(chance).reshape(fit.shape) / fit.size
+    badness += (
+        0.5 * rankdata((association * counts).sum(0) / np.maximum(counts.sum(0), 1)) / len(nouns)
+    )
+    badness += 0.2 * rankdata(chance).reshape(fit.shape) / fit.size
+    # A word that lives in one fixed expression (prime minister) only seems choosy.
+    badness -= shares.max(1, keepdims=True) > 0.25
+    badness -= counts.max(0) > 0.25 * counts.sum(0)
     badness += random.uniform(0, 0.1, fit.shape)
     lower = [word.lower() for word in adjectives], [word.lower() for word in nouns]
     cells = np.argwhere(absent := ~occurring(store, *lower, progress))

@@ -1,6 +1,6 @@
 """English words that make slurs or insults when paired at random, and so are left out by default.
 
-The list is model-labelled and errs towards leaving out. It is no substitute for reading the phrases.
+The list is model-labelled and errs towards leaving out. Read the phrases all the same.
 """
 
 _GROUPS = {

@@ -9,7 +9,7 @@ from scipy import sparse
 from phraselab.corpus.english.lexicon import english_lexicon
 from phraselab.corpus.store import TokenStore
 from phraselab.corpus.tags import Tag
-from phraselab.corpus.tokens import distinct, matches
+from phraselab.corpus.tokens import matches
 from phraselab.design.phrase_settings import PhraseSettings, folded
 from phraselab.design.sensitive import SENSITIVE_WORDS
 from phraselab.errors import InputError
@@ -192,18 +192,23 @@ class _Usage:
         frequent = np.flatnonzero(counts[readings.lemmas] >= fewest)
         lemma_ids, tokens = readings.lemmas[frequent], readings.counts[frequent]
         forms = store.forms.strings.take(readings.forms[frequent])
-        words = store.words.strings.take(store.word_of_form[readings.forms[frequent]])
+        word_ids = store.word_of_form[readings.forms[frequent]]
+        words = store.words.strings.take(word_ids)
 
         def share(flags: np.ndarray) -> np.ndarray:
             return np.bincount(lemma_ids, tokens * flags, len(counts)) / counts
 
         self.capitalised = share(matches(forms, r"^\p{Lu}")) > 0.7
         self.uninflected = share(np.asarray(pc.equal(words, self.lemmas.strings.take(lemma_ids))))
-        # A word is judged by how its own spelling is tagged; names (Mr Green) count only half.
-        _, text_ids = distinct(self.lemmas.strings)
-        weights = np.select([self.lemmas.tags == Tag.PROPN], [0.5], 1) * counts
-        as_spelled = weights * np.where(self.lemmas.tags == Tag.VERB, self.uninflected, 1)
-        self.of_uses = counts / np.maximum(np.bincount(text_ids, as_spelled)[text_ids], 1)
+        # Rival uses are those of the lemma's own spelling; as a name (Mr Green) they count half.
+        weights = np.where(self.lemmas.tags[lemma_ids] == Tag.PROPN, 0.5, 1) * tokens
+        uses = np.append(np.bincount(word_ids, weights, len(store.words)), 0)
+        own = np.flatnonzero(counts >= fewest)
+        self.of_uses = np.zeros(len(counts))
+        spelled = uses[store.words.ids(self.lemmas.texts(own))]
+        self.of_uses[own] = counts[own] / (
+            counts[own] * (1 - self.uninflected[own]) + spelled + 1e-9
+        )
 
     def clean(self, tag: Tag, in_phrases: np.ndarray) -> np.ndarray:
         ids = self.lemmas.with_tag(tag)

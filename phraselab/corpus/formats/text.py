@@ -1,6 +1,7 @@
 """Plain text. A line break ends a sentence, unless the file is wrapped to a fixed width."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,8 @@ from phraselab.corpus.english.tagger import tag_english
 from phraselab.corpus.tokenizer import TOKEN, normalise
 from phraselab.corpus.tokens import Tokens, distinct, matches, spans
 
+SLICE_BYTES = 1 << 18
+_UNLESS_LOWER_CASE = 1  # how surely a token ends a sentence: 0 is never and 2 always
 _SOFT_BREAK = re.compile(r"\n(?![ \t]*\n)(?<=[^\n]\n)")
 _SENTENCE_END = re.compile(r"""[.!?:]["'”’)\]]*$""")
 
@@ -37,22 +40,35 @@ def split_text(lines: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray]:
 
     Each distinct run of non-space characters is tokenised once, however often it occurs.
     """
-    by_line = pc.ascii_split_whitespace(lines)
-    runs, run_ids = distinct(by_line.flatten())
-    forms, parts, run_starts, run_lengths = _tokenize_runs(runs)
-    ends = _sentence_ends(forms, parts)
+    by_line = [pc.ascii_split_whitespace(some) for some in _slices(lines)]
+    encoded = pa.chunked_array([some.flatten() for some in by_line]).dictionary_encode()
+    forms, parts, run_starts, run_lengths = _tokenize_runs(encoded.chunk(0).dictionary)
+    ends, continuing = _sentence_ends(forms, parts), matches(forms, r"^[\p{Ll},;]")
 
-    lengths = run_lengths.take(run_ids)
-    in_parts = spans(run_starts.take(run_ids), lengths)
-    ids = parts.take(in_parts)
-    first = np.zeros(len(ids) + 1, bool)
-    ending = ends.take(in_parts)
-    at = np.flatnonzero(ending[:-1])
-    goes_on = (ending[at] == _UNLESS_LOWER_CASE) & matches(forms, r"^[\p{Ll},;]")[ids[at + 1]]
-    first[at[~goes_on] + 1] = True
-    tokens_before = np.concatenate([[0], np.cumsum(lengths, dtype=np.int32)])
-    first[tokens_before[by_line.offsets.to_numpy()]] = True
-    return forms, ids, first[:-1]
+    def expand(run_ids: np.ndarray, line_starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        lengths = run_lengths.take(run_ids)
+        in_parts = spans(run_starts.take(run_ids), lengths)
+        ids, ending = parts.take(in_parts), ends.take(in_parts)
+        at = np.flatnonzero(ending[:-1])
+        goes_on = (ending[at] == _UNLESS_LOWER_CASE) & continuing[ids[at + 1]]
+        first = np.zeros(len(ids) + 1, bool)
+        first[at[~goes_on] + 1] = True
+        first[np.concatenate([[0], np.cumsum(lengths)])[line_starts]] = True
+        return ids, first[:-1]
+
+    expanded = [
+        expand(chunk.indices.to_numpy(), some.offsets.to_numpy())
+        for chunk, some in zip(encoded.chunks, by_line, strict=True)
+    ]
+    ids, first = map(np.concatenate, zip(*expanded, strict=True))
+    return forms, ids, first
+
+
+def _slices(lines: pa.Array) -> list[pa.Array]:
+    """Small enough that their temporary arrays stay in cache and their memory is reused."""
+    ends = np.cumsum(pc.binary_length(lines).to_numpy())
+    cuts = [0, *(np.flatnonzero(np.diff(ends // SLICE_BYTES)) + 1), len(lines)]
+    return [lines[start:end] for start, end in pairwise(cuts)]
 
 
 def _tokenize_runs(runs: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray, np.ndarray]:
@@ -62,8 +78,9 @@ def _tokenize_runs(runs: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray, np
     """
     simple = pc.ascii_is_alpha(runs).to_numpy(zero_copy_only=False)
     words = runs.filter(simple)
-    text = normalise("\n".join(["", *runs.filter(~simple).to_pylist(), ""]))
-    pieces = pa.array(TOKEN.findall(text), pa.string())
+    texts = ("\n".join([*some.to_pylist(), ""]) for some in _slices(runs.filter(~simple)) if some)
+    found = (pa.array(TOKEN.findall(normalise(text)), pa.string()) for text in texts)
+    pieces = pa.concat_arrays([pa.array(["\n"]), *found])
     forms, ids = distinct(pa.concat_arrays([pieces, words]))
     breaks = np.flatnonzero(ids == 0)
     word_parts = np.column_stack([ids[len(pieces) :], np.zeros(len(words), np.int32)]).ravel()
@@ -71,9 +88,6 @@ def _tokenize_runs(runs: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray, np
     starts[~simple], lengths[~simple] = breaks[:-1] + 1, np.diff(breaks) - 1
     starts[simple] = len(pieces) + 2 * np.arange(len(words))
     return forms, np.concatenate([ids[: len(pieces)], word_parts]), starts, lengths
-
-
-_UNLESS_LOWER_CASE, _ALWAYS = 1, 2
 
 
 def _sentence_ends(forms: pa.Array, parts: np.ndarray) -> np.ndarray:
