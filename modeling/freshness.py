@@ -10,6 +10,7 @@ from experiments.models import State, Study
 from jobs.models import Job
 from jobs.queue import enqueue, latest
 from judgments.models import Annotator
+from judgments.monitor.progress import quota
 from modeling.models import Result
 
 SHORTEST_REST = timedelta(seconds=3)
@@ -29,19 +30,22 @@ def answer_count(study: Study) -> int:
 
 
 def stamp(study: Study) -> str:
-    return f"{study.revision}:{answer_count(study)}"
-
-
-def full_stamp(study: Study) -> str:
-    return f"{stamp(study)}:{space_stamp(study)}"
+    return f"{study.revision}:{answer_count(study)}:{space_stamp(study)}"
 
 
 def is_current(study: Study) -> bool:
-    return study.results.values_list("stamp", flat=True).first() == full_stamp(study)
+    return study.results.values_list("stamp", flat=True).first() == stamp(study)
 
 
 def latest_result(study: Study) -> Result | None:
     return study.results.defer("answer_ids").first()
+
+
+def is_interim(study: Study, result: Result) -> bool:
+    """Until collection ends as planned, a p-value could tempt someone to stop while it is low."""
+    if study.state == State.CLOSED:
+        return result.stamp != stamp(study)
+    return result.judgments < (study.planned_answers or quota(study).wanted)
 
 
 def refit_key(study: Study) -> str:
@@ -55,7 +59,7 @@ def request_refit(study: Study, user: Any = None) -> Job:
         team=study.team,
         user=user,
         key=refit_key(study),
-        arguments={"study_id": study.pk, "stamp": full_stamp(study)},
+        arguments={"study_id": study.pk, "stamp": stamp(study)},
     )
 
 
@@ -73,7 +77,7 @@ def _due(study: Study) -> bool:
         return True
     if last.finished_at is None:
         return False
-    if last.state != Job.State.DONE and last.arguments["stamp"] == full_stamp(study):
+    if last.state != Job.State.DONE and last.arguments["stamp"] == stamp(study):
         return False  # it would only fail again; the results page offers a retry
     # Resting as long as the refit took leaves at least half the time to other work.
     rest = max(SHORTEST_REST, last.finished_at - (last.started_at or last.finished_at))

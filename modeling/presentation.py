@@ -98,3 +98,7 @@ def history_chart(points: list[dict], *, name: str) -> Spec:
             },
         ],
     }
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -43,7 +43,7 @@ def current_result(run: Run, study: Study) -> Result:
         task.prepare(run.within(0, 0.3), study)
         # Stamped before reading: an answer that arrives in between causes one more refit.
         study.refresh_from_db()
-        stamp = freshness.full_stamp(study)
+        stamp = freshness.stamp(study)
         run.progress(0.3, "Reading the answers")
         used = answers.load(study, Answer.objects.counted(study))
         inputs = task.inputs(study, used)

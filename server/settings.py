@@ -84,6 +84,7 @@ JOB_SILENCE = timedelta(seconds=float(os.environ.get("PHRASELAB_JOB_SILENCE", 30
 PERIODIC = {  # function: seconds between the scheduler's calls
     "jobs.sweep.wake_workers": 0.2,
     "jobs.sweep.requeue_silent": 2,
+    "modeling.freshness.notice_changes": 2,
     "jobs.sweep.forget_old": 3600,
     "server.celery.prune_embedded_broker": 3600,
     "accounts.signin.forget_expired": 3600,

@@ -57,6 +57,11 @@ def _missing(value: Any) -> bool:
 
 
 @register.filter
+def over(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+@register.filter
 def percent(value: Any, decimals: int = 0) -> str:
     return MISSING if _missing(value) else f"{value:.{decimals}%}"
 
@@ -71,7 +76,7 @@ def significant(value: Any, digits: int = 3) -> str:
     """For numbers whose scale is not known in advance."""
     if _missing(value):
         return MISSING
-    if abs(value) >= 10 ** (digits - 1) or value == 0:
+    if abs(value) >= 10 ** (digits - 1) or value == int(value):
         return fixed(value, 0)
     return f"{value:#.{digits}g}".removesuffix(".").replace("-", "−")
 

@@ -1,1 +1,151 @@
-urlpatterns: list = []
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import include, path
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView
+from rest_framework.response import Response
+
+from accounts.models import Role
+from common.api import valid
+from common.listing import narrow
+from experiments.access import StudyAPIView
+from judgments.erasure import erase
+from judgments.monitor import serializers, tables
+from judgments.monitor.attention import concerns
+from judgments.monitor.progress import progress
+from judgments.monitor.views import find_annotator
+from judgments.payments import mark_paid, payment_list
+from judgments.quality.exclusion import exclude, reinstate
+from judgments.quality.gold_health import gold_health, retire_gold
+
+
+class StudyProgress(StudyAPIView):
+    """Progress, pace, cost and what needs attention."""
+
+    serializer_class = serializers.ProgressSerializer
+
+    def get(self, request: Any, slug: str) -> Response:
+        now = progress(self.study)
+        summary = asdict(now) | {"concerns": concerns(self.study, now)}
+        return Response(self.get_serializer(summary).data)
+
+
+class Rows(StudyAPIView, ListAPIView):
+    columns: tables.Columns
+
+    def filter_queryset(self, queryset: QuerySet) -> QuerySet:
+        return narrow(queryset, self.request.GET, self.columns.search, self.columns.sorts)
+
+
+@extend_schema(parameters=[serializers.AnnotatorQuery])
+class Annotators(Rows):
+    """Annotators. Sort by annotator, status, answers, gold, time or seen."""
+
+    serializer_class, columns = serializers.AnnotatorSerializer, tables.ANNOTATORS
+
+    def get_queryset(self) -> QuerySet:
+        return tables.annotators(self.study, self.request.GET.get("show", ""))
+
+
+@extend_schema(parameters=[serializers.SearchQuery])
+class Scores(Rows):
+    """Phrases, as of the latest refit. Sort by phrase, shown, chosen, score or pooled."""
+
+    serializer_class, columns = serializers.ScoreSerializer, tables.PHRASES
+
+    def get_queryset(self) -> QuerySet:
+        return tables.phrases(self.study)
+
+
+@extend_schema(parameters=[serializers.SearchQuery])
+class Questions(Rows):
+    """The real items. Sort by item, answers or wanted."""
+
+    serializer_class, columns = serializers.QuestionSerializer, tables.ITEMS
+
+    def get_queryset(self) -> QuerySet:
+        return tables.items(self.study, self.request.GET.get("q", ""))
+
+
+@extend_schema(parameters=[serializers.AnswerQuery])
+class Answers(Rows):
+    """Single answers, newest first. Sort by when, time or gold."""
+
+    serializer_class, columns = serializers.StoredAnswerSerializer, tables.ANSWERS
+
+    def get_queryset(self) -> QuerySet:
+        which = valid(serializers.AnswerQuery(data=self.request.GET))
+        which.pop("sort", None)
+        return tables.answers(self.study, **which)
+
+
+class OneAnnotator(StudyAPIView):
+    serializer_class = serializers.AnnotatorDetailSerializer
+
+    def get(self, request: Any, slug: str, annotator_id: int) -> Response:
+        """One annotator, with every exclusion and reinstatement."""
+        return Response(self.get_serializer(find_annotator(self.study, annotator_id)).data)
+
+    @extend_schema(request=serializers.DecisionSerializer)
+    def put(self, request: Any, slug: str, annotator_id: int) -> Response:
+        """Exclude or reinstate. Their answers are kept either way."""
+        annotator = find_annotator(self.study, annotator_id)
+        decision = valid(serializers.DecisionSerializer(data=request.data))
+        action = exclude if decision["excluded"] else reinstate
+        action(annotator=annotator, reason=decision["reason"], user=request.user)
+        return Response(self.get_serializer(annotator).data)
+
+    def delete(self, request: Any, slug: str, annotator_id: int) -> Response:
+        """Erase the person and their answers, for good."""
+        erase(annotator=find_annotator(self.study, annotator_id), user=request.user)
+        return Response(status=204)
+
+
+class GoldHealth(StudyAPIView, ListAPIView):
+    """How good annotators do on each piece of gold."""
+
+    serializer_class = serializers.GoldHealthSerializer
+
+    def get_queryset(self) -> Any:
+        return gold_health(self.study)
+
+    @extend_schema(
+        request=serializers.RetirementSerializer, responses=serializers.RetirementSerializer
+    )
+    def post(self, request: Any, slug: str) -> Response:
+        """Retire or restore gold items, and recompute everyone's accuracy."""
+        wanted = valid(serializers.RetirementSerializer(data=request.data))
+        return Response({"changed": retire_gold(study=self.study, user=request.user, **wanted)})
+
+
+class Payments(StudyAPIView, ListAPIView):
+    """Who is to be approved and paid."""
+
+    role = Role.EDITOR
+    serializer_class = serializers.PaymentSerializer
+
+    def get_queryset(self) -> Any:
+        return payment_list(self.study)
+
+    @extend_schema(request=serializers.PaidListSerializer, responses={204: None})
+    def post(self, request: Any, slug: str) -> Response:
+        """Record that people have been paid up to these numbers of answers."""
+        paid = valid(serializers.PaidListSerializer(data=request.data))["paid"]
+        counts = {row["annotator_id"]: row["answers"] for row in paid}
+        mark_paid(study=self.study, answers=counts, user=request.user)
+        return Response(status=204)
+
+
+views = [
+    path("progress/", StudyProgress.as_view()),
+    path("annotators/", Annotators.as_view()),
+    path("annotators/<int:annotator_id>/", OneAnnotator.as_view()),
+    path("scores/", Scores.as_view()),
+    path("questions/", Questions.as_view()),
+    path("answers/", Answers.as_view()),
+    path("gold-health/", GoldHealth.as_view()),
+    path("payments/", Payments.as_view()),
+]
+urlpatterns = [path("studies/<slug:slug>/", include(views))]

@@ -32,6 +32,19 @@ document.addEventListener("htmx:load", (event) => {
   event.target.querySelectorAll("figure.chart").forEach(draw);
 });
 
+// A live section waits while someone is choosing from a list inside it.
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const active = document.activeElement;
+  if (event.target.id === "live" && active.matches("#live select")) event.preventDefault();
+});
+
+// A poll after the session has ended brings the sign-in page, which belongs in no fragment.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (!new URL(event.detail.xhr.responseURL).pathname.startsWith("/sign-in/")) return;
+  event.preventDefault();
+  location.reload();
+});
+
 document.addEventListener("click", async (event) => {
   const button = event.target.closest(".copy button");
   if (!button) return;

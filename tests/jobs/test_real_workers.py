@@ -10,6 +10,7 @@ from tests.support.servers import wait_for
 @pytest.fixture
 def lab(offline):
     offline.env |= {"PHRASELAB_JOB_SILENCE": "6", "PYTHONPATH": str(Path(__file__).parents[2])}
+    offline.run("study", "list")  # makes the database
     return offline
 
 

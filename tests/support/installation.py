@@ -31,6 +31,7 @@ class Installation:
             "DJANGO_SETTINGS_MODULE": "server.settings",
             **env,
         }
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         if "DATABASE_URL" not in env and os.environ.get("DATABASE_URL"):
             self.env["DATABASE_URL"] = self._new_database(os.environ["DATABASE_URL"])
         if "REDIS_URL" not in env and os.environ.get("REDIS_URL"):

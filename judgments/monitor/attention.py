@@ -1,0 +1,45 @@
+"""What a researcher should look at now."""
+
+from dataclasses import dataclass
+
+from experiments.editing import counted
+from experiments.models import State, Study
+from jobs.presence import workers_present
+from judgments.models import Annotator
+from judgments.monitor.progress import Progress
+from judgments.quality.gold_health import gold_health
+
+MANY_EXCLUDED = 0.3
+FEWEST_TO_TELL = 10
+
+
+@dataclass(frozen=True)
+class Concern:
+    text: str
+    page: str = ""  # the name of the study's page that deals with it
+    query: str = ""
+
+
+def concerns(study: Study, progress: Progress) -> list[Concern]:
+    found = []
+    if study.state == State.OPEN and progress.wanted and progress.filled >= progress.wanted:
+        found.append(Concern("Every item has its answers. Close the study.", "study-launch"))
+    if study.state == State.PAUSED:
+        found.append(Concern("The study is paused, so nobody can answer.", "study-launch"))
+    if (
+        flagged := Annotator.objects.enrolled(study)
+        .filter(excluded=False)
+        .exclude(flags=[])
+        .count()
+    ):
+        text = f"{counted(flagged, 'annotator')} flagged for speeding, one side or leaving the tab."
+        found.append(Concern(text, "study-annotators", "?show=flagged"))
+    if progress.excluded >= max(MANY_EXCLUDED * progress.annotators, FEWEST_TO_TELL):
+        text = f"{progress.excluded:,} annotators are excluded. The gold may be too hard."
+        found.append(Concern(text, "study-gold-health"))
+    if suspects := sum(gold.suspect for gold in gold_health(study)):
+        text = f"Good annotators keep failing {counted(suspects, 'piece')} of gold."
+        found.append(Concern(text, "study-gold-health"))
+    if not workers_present():
+        found.append(Concern("No worker is running. Answers are stored, but results will wait."))
+    return found

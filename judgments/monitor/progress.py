@@ -1,0 +1,85 @@
+"""How far a study is, how fast it is going and what it has cost."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db.models import Count, F, Q, Sum
+from django.db.models.functions import Least
+from django.utils import timezone
+
+from experiments.models import Kind, State, Study
+from judgments.models import Annotator, Status
+from judgments.payments import CENT
+
+PACE_WINDOW = timedelta(minutes=15)
+PACE_SAMPLE = 1000  # the latest answers that the pace is judged by
+SHORTEST_SPAN = timedelta(seconds=20)
+ACTIVE_WITHIN = timedelta(minutes=2)
+
+
+class Quota(NamedTuple):
+    filled: int
+    wanted: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    judgments: int  # those that count: not gold, not excluded
+    filled: int
+    wanted: int
+    annotators: int
+    active: int
+    excluded: int
+    per_hour: float | None
+    seconds_left: float | None
+    cost: Decimal
+
+    @property
+    def share(self) -> float:
+        return self.filled / self.wanted if self.wanted else 0
+
+
+def quota(study: Study) -> Quota:
+    items = study.items.filter(kind=Kind.REAL, retired=False)
+    filled = Sum(Least("answered", "target"), default=0)
+    return Quota(**items.aggregate(filled=filled, wanted=Sum("target", default=0)))
+
+
+def progress(study: Study) -> Progress:
+    filled, wanted = quota(study)
+    lately = Q(status=Status.WORKING, last_seen_at__gt=timezone.now() - ACTIVE_WITHIN)
+    payable = Q() if study.protocol.pay_excluded else Q(excluded=False)
+    people = Annotator.objects.enrolled(study).aggregate(
+        judgments=Sum("real_answers", filter=Q(excluded=False), default=0),
+        annotators=Count("pk", filter=Q(answers__gt=0)),
+        active=Count("pk", filter=lately),
+        excluded_people=Count("pk", filter=Q(excluded=True)),
+        paid_for=Sum(F("answers") + F("withdrawn_answers"), filter=payable, default=0),
+    )
+    per_hour = pace(study) if study.state == State.OPEN and filled < wanted else None
+    return Progress(
+        judgments=people["judgments"],
+        filled=filled,
+        wanted=wanted,
+        annotators=people["annotators"],
+        active=people["active"],
+        excluded=people["excluded_people"],
+        per_hour=per_hour,
+        seconds_left=3600 * (wanted - filled) / per_hour if per_hour else None,
+        cost=(people["paid_for"] * Decimal(study.pay_per_answer)).quantize(CENT),
+    )
+
+
+def pace(study: Study) -> float | None:
+    """Real answers an hour, of late. None if nobody has been answering."""
+    now = timezone.now()
+    latest = study.answers.order_by("-id").values_list("answered_at", "gold")[:PACE_SAMPLE]
+    recent = [(at, gold) for at, gold in latest if at and now - PACE_WINDOW < at]
+    if len(recent) < 2:
+        return None
+    span = now - min(at for at, _ in recent)
+    if len(recent) < PACE_SAMPLE:
+        span = max(span, SHORTEST_SPAN)
+    return sum(not gold for _, gold in recent) * (timedelta(hours=1) / span)

@@ -1,0 +1,144 @@
+from rest_framework import serializers
+
+from experiments.models import Item, Stimulus
+from judgments.models import Annotator, Answer, Decision
+from judgments.quality.exclusion import LONGEST_REASON
+
+LARGEST_ID = 2**53
+
+
+def id_field(**options: bool) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=LARGEST_ID, **options)  # type: ignore[arg-type]
+
+
+class ConcernSerializer(serializers.Serializer):
+    text = serializers.CharField()
+
+
+class ProgressSerializer(serializers.Serializer):
+    judgments = serializers.IntegerField(help_text="Without gold and excluded answers.")
+    filled = serializers.IntegerField()
+    wanted = serializers.IntegerField()
+    annotators = serializers.IntegerField()
+    active = serializers.IntegerField()
+    excluded = serializers.IntegerField()
+    per_hour = serializers.FloatField(allow_null=True)
+    seconds_left = serializers.FloatField(allow_null=True)
+    cost = serializers.CharField()
+    concerns = ConcernSerializer(many=True)
+
+
+class AnnotatorSerializer(serializers.ModelSerializer):
+    gold_accuracy = serializers.FloatField(allow_null=True)
+    mean_ms = serializers.FloatField(allow_null=True)
+
+    class Meta:
+        model = Annotator
+        fields = [
+            *("id", "pseudonym", "status", "excluded", "flags", "answers", "gold_seen"),
+            *("gold_accuracy", "mean_ms", "joined_at", "last_seen_at"),
+        ]
+
+
+class DecisionSerializer(serializers.ModelSerializer):
+    excluded = serializers.BooleanField()
+    reason = serializers.CharField(max_length=LONGEST_REASON, allow_blank=True, default="")
+    by = serializers.CharField(source="user.username", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Decision
+        fields = ["excluded", "reason", "by", "decided_at"]
+        read_only_fields = ["decided_at"]
+
+
+class AnnotatorDetailSerializer(AnnotatorSerializer):
+    decisions = DecisionSerializer(many=True)
+
+    class Meta(AnnotatorSerializer.Meta):
+        fields = [*AnnotatorSerializer.Meta.fields, "details", "decisions"]
+
+
+class ScoreSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Stimulus
+        fields = [
+            "id",
+            "text",
+            "shown",
+            "chosen",
+            "pooled",
+            "low",
+            "high",
+            "predictors",
+            "uploaded",
+        ]
+
+
+class QuestionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Item
+        fields = ["id", "source", "options", "methods", "answered", "target"]
+
+
+class StoredAnswerSerializer(serializers.ModelSerializer):
+    options = serializers.ListField(source="item.options", child=serializers.CharField())
+    excluded = serializers.BooleanField(source="annotator.excluded")
+
+    class Meta:
+        model = Answer
+        fields = [
+            *("id", "annotator", "item", "options", "order", "choice", "gold", "correct"),
+            *("excluded", "late", "response_ms", "answered_at"),
+        ]
+
+
+class SortQuery(serializers.Serializer):
+    sort = serializers.CharField(required=False, allow_blank=True, help_text="NAME or -NAME.")
+
+
+class SearchQuery(SortQuery):
+    q = serializers.CharField(required=False, allow_blank=True, help_text="Text to look for.")
+
+
+class AnnotatorQuery(SearchQuery):
+    show = serializers.ChoiceField(["flagged", "excluded"], required=False)
+
+
+class AnswerQuery(SortQuery):
+    annotator = id_field(required=False)
+    item = id_field(required=False)
+    phrase = id_field(required=False)
+
+
+class GoldHealthSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    item_ids = serializers.ListField(child=serializers.IntegerField())
+    seen = serializers.IntegerField()
+    accuracy = serializers.FloatField(allow_null=True)
+    suspect = serializers.BooleanField()
+    retired = serializers.BooleanField()
+
+
+class RetirementSerializer(serializers.Serializer):
+    item_ids = serializers.ListField(child=id_field(), max_length=10_000, write_only=True)
+    retired = serializers.BooleanField(default=True, write_only=True)
+    changed = serializers.IntegerField(read_only=True)
+
+
+class PaymentSerializer(serializers.Serializer):
+    annotator_id = serializers.IntegerField()
+    pseudonym = serializers.CharField()
+    platform_id = serializers.CharField(allow_blank=True)
+    answers = serializers.IntegerField()
+    approve = serializers.BooleanField()
+    earned = serializers.CharField()
+    due = serializers.CharField()
+
+
+class PaidSerializer(serializers.Serializer):
+    annotator_id = id_field()
+    answers = serializers.IntegerField(min_value=0, max_value=2**31 - 1)
+
+
+class PaidListSerializer(serializers.Serializer):
+    paid = PaidSerializer(many=True)

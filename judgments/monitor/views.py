@@ -1,0 +1,122 @@
+"""Annotators, items and single answers."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from common.listing import Listing
+from experiments.access import study_view
+from experiments.editing import counted
+from experiments.models import Study
+from judgments.erasure import erase
+from judgments.models import Annotator
+from judgments.monitor import tables
+from judgments.quality.exclusion import exclude, reinstate
+from judgments.quality.gold_health import gold_health, retire_gold
+from phraselab.errors import InputError
+from phraselab.semantics.measures import LABELS
+
+
+def listed(request: Any, rows: QuerySet, columns: tables.Columns) -> Listing:
+    return Listing(request, rows, search=columns.search, sorts=columns.sorts)
+
+
+def with_answers(request: Any, study: Study, template: str, **subject: Any) -> HttpResponse:
+    """A page about one annotator, item or phrase, above its answers."""
+    which = {name: row.pk for name, row in subject.items()}
+    listing = listed(request, tables.answers(study, **which), tables.ANSWERS)
+    answers = [(answer, tables.as_shown(answer)) for answer in listing.page]
+    context = {"study": study, "listing": listing, "answers": answers, **subject}
+    if phrase := subject.get("phrase"):
+        values = phrase.predictors | phrase.uploaded
+        names = [*(name for name in LABELS if name in values), *sorted(values.keys() - LABELS)]
+        context["predictors"] = [(LABELS.get(name, name), values[name]) for name in names]
+    return render(request, template, context)
+
+
+def find_annotator(study: Study, annotator_id: int) -> Annotator:
+    return get_object_or_404(Annotator.objects.enrolled(study), pk=annotator_id)
+
+
+@require_GET
+@study_view()
+def annotator_list(request: Any, study: Study) -> HttpResponse:
+    show = request.GET.get("show", "")
+    listing = listed(request, tables.annotators(study, show), tables.ANNOTATORS)
+    context = {"study": study, "listing": listing, "show": show}
+    return render(request, "monitor/annotators.html", context)
+
+
+@require_GET
+@study_view()
+def annotator_page(request: Any, study: Study, annotator_id: int) -> HttpResponse:
+    annotator = find_annotator(study, annotator_id)
+    return with_answers(request, study, "monitor/annotator.html", annotator=annotator)
+
+
+@require_POST
+@study_view()
+def decide(request: Any, study: Study, annotator_id: int) -> HttpResponse:
+    annotator = find_annotator(study, annotator_id)
+    action = exclude if request.POST.get("excluded") == "yes" else reinstate
+    reason = request.POST.get("reason", "").replace("\0", "")
+    try:
+        action(annotator=annotator, reason=reason, user=request.user)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("study-annotator", study.slug, annotator_id)
+
+
+@require_POST
+@study_view()
+def erase_annotator(request: Any, study: Study, annotator_id: int) -> HttpResponse:
+    annotator = find_annotator(study, annotator_id)
+    erase(annotator=annotator, user=request.user)
+    messages.success(request, f"{annotator} and their answers are erased.")
+    return redirect("study-annotators", study.slug)
+
+
+@study_view()
+def gold_page(request: Any, study: Study) -> HttpResponse:
+    health = gold_health(study)
+    if request.method != "POST":
+        return render(request, "monitor/gold.html", {"study": study, "health": health})
+    retired = "retire" in request.POST
+    named = request.POST.get("retire" if retired else "restore", "").split()
+    item_ids = [item for gold in health for item in gold.item_ids if str(item) in named]
+    changed = retire_gold(study=study, item_ids=item_ids, user=request.user, retired=retired)
+    done = f"{'Retired' if retired else 'Restored'} {counted(changed, 'gold question')}"
+    messages.success(request, f"{done}, and recomputed everyone's accuracy.")
+    return redirect("study-gold-health", study.slug)
+
+
+@require_GET
+@study_view()
+def item_list(request: Any, study: Study) -> HttpResponse:
+    """Phrases where the task has them, unless the questions themselves are asked for."""
+    has_phrases = study.stimuli.exists()
+    if has_phrases and "questions" not in request.GET:
+        template, listing = "phrases", listed(request, tables.phrases(study), tables.PHRASES)
+    else:
+        rows = tables.items(study, request.GET.get("q", ""))
+        template, listing = "items", listed(request, rows, tables.ITEMS)
+    context = {"study": study, "listing": listing, "has_phrases": has_phrases}
+    return render(request, f"monitor/{template}.html", context)
+
+
+@require_GET
+@study_view()
+def item_page(request: Any, study: Study, item_id: int) -> HttpResponse:
+    item = get_object_or_404(study.items, pk=item_id)
+    return with_answers(request, study, "monitor/item.html", item=item)
+
+
+@require_GET
+@study_view()
+def phrase_page(request: Any, study: Study, phrase_id: int) -> HttpResponse:
+    phrase = get_object_or_404(study.stimuli, pk=phrase_id)
+    return with_answers(request, study, "monitor/phrase.html", phrase=phrase)

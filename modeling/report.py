@@ -1,0 +1,53 @@
+"""One self-contained HTML file: methods, figures, tables and their LaTeX."""
+
+from base64 import b64encode
+from collections.abc import Callable
+from pathlib import Path
+
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+from django.utils.safestring import mark_safe
+
+from common.charts import Spec, themed
+from common.sideline import sideline
+from experiments.models import State, Study
+from modeling.freshness import is_current, is_interim, latest_result
+from modeling.latex import latex_table
+from modeling.methods import methods_paragraph
+from modeling.task_types import presenter
+from phraselab.errors import InputError
+
+
+def draw_aside(spec: Spec, kind: str) -> bytes:
+    return sideline("common.charts.render", spec=spec, kind=kind)
+
+
+def write_report(study: Study, draw: Callable[[Spec, str], bytes] = draw_aside) -> str:
+    result = latest_result(study)
+    if result is None or not result.judgments:
+        raise InputError("There is nothing to report until answers have been analysed.")
+    if not (current := is_current(study)) and study.state == State.CLOSED:
+        raise InputError("The final results are still being computed. Try again in a moment.")
+    task, interim = presenter(study), is_interim(study, result)
+    caveats = ["Simulated answers." * study.simulated, "Interim results." * interim]
+    sections = [
+        {
+            "section": section,
+            # As an image, in which nothing can run.
+            "image": section.chart and b64encode(draw(themed(section.chart), "svg")).decode(),
+            "latex": latex_table(section, " ".join(filter(None, caveats))),
+        }
+        for section in task.sections(result.analysis)
+    ]
+    style = Path(str(finders.find("css/workbench.css"))).read_text(encoding="utf-8")
+    context = {
+        "study": study,
+        "result": result,
+        "interim": interim,
+        "current": current,
+        "methods": methods_paragraph(study, result),
+        "citations": task.CITATIONS,
+        "sections": sections,
+        "style": mark_safe(style),
+    }
+    return render_to_string("modeling/report.html", context)

@@ -1,0 +1,110 @@
+"""The study's overview and its results. Both redraw themselves when something has changed."""
+
+import hashlib
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from common.views import download
+from experiments.access import study_view
+from experiments.models import Study
+from jobs.models import Job
+from jobs.queue import latest
+from judgments.monitor import tables
+from judgments.monitor.attention import concerns
+from judgments.monitor.progress import progress
+from modeling import freshness
+from modeling.history import effect_history
+from modeling.presentation import history_chart
+from modeling.report import write_report
+from modeling.task_types import presenter
+
+RECENT_ANNOTATORS = 6
+
+
+def result_context(study: Study) -> dict[str, Any]:
+    result = freshness.latest_result(study)
+    job = latest(freshness.refit_key(study))
+    current = freshness.is_current(study)
+    # A refit that is going well is not shown once there are results: they simply update.
+    stuck = (
+        job
+        and not current
+        and (job.state in (Job.State.FAILED, Job.State.CANCELLED) or job.unattended)
+    )
+    first = job and job.live and not (result and result.judgments)
+    shown_job = job if stuck or first else None
+    facts = (result and result.pk, study.state, shown_job and (shown_job.pk, shown_job.live))
+    return {
+        "study": study,
+        "result": result,
+        "job": shown_job,
+        "version": hashlib.sha256(repr(facts).encode()).hexdigest()[:12],
+    }
+
+
+def with_sections(context: dict[str, Any]) -> dict[str, Any]:
+    study, result = context["study"], context["result"]
+    if not (result and result.judgments):
+        return context
+    sections = presenter(study).sections(result.analysis)
+    return context | {"sections": sections, "interim": freshness.is_interim(study, result)}
+
+
+def unchanged(request: Any, context: dict[str, Any]) -> bool:
+    return "HX-Request" in request.headers and request.GET.get("seen") == context["version"]
+
+
+def progress_context(study: Study) -> dict[str, Any]:
+    now = progress(study)
+    recent = tables.annotators(study)[:RECENT_ANNOTATORS]
+    return {"study": study, "progress": now, "concerns": concerns(study, now), "recent": recent}
+
+
+@require_GET
+@study_view()
+def overview(request: Any, study: Study) -> HttpResponse:
+    context = result_context(study)
+    if unchanged(request, context):
+        return HttpResponse(status=204)
+    return render(
+        request, "modeling/overview.html", with_sections(context) | progress_context(study)
+    )
+
+
+@require_GET
+@study_view()
+def overview_progress(request: Any, study: Study) -> HttpResponse:
+    return render(request, "modeling/_progress.html", progress_context(study))
+
+
+@require_GET
+@study_view()
+def results(request: Any, study: Study) -> HttpResponse:
+    context = result_context(study)
+    if unchanged(request, context):
+        return HttpResponse(status=204)
+    if (result := context["result"]) and (names := [effect["name"] for effect in result.effects]):
+        name = request.GET["effect"] if request.GET.get("effect") in names else names[0]
+        chart = history_chart(effect_history(study, name), name=name)
+        context |= {"effect_names": names, "effect": name, "history": chart}
+    return render(request, "modeling/results.html", with_sections(context))
+
+
+@require_POST
+@study_view()
+def refit(request: Any, study: Study) -> HttpResponse:
+    freshness.request_refit(study, request.user)
+    return redirect("study-results", study.slug)
+
+
+def report_file(study: Study) -> HttpResponse:
+    return download(write_report(study), f"{study.slug}-report.html", "text/html; charset=utf-8")
+
+
+@require_GET
+@study_view()
+def report(request: Any, study: Study) -> HttpResponse:
+    return report_file(study)

@@ -1,0 +1,58 @@
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from experiments.studies import find_study
+from jobs.run import terminal_run
+from modeling.presentation import Section
+from modeling.summary import summarise
+from modeling.task_types import presenter
+from modeling.work import current_result, reproduce
+from phraselab.errors import InputError
+
+HELP = "Analyse a study's answers as they stand"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("slug")
+    parser.add_argument(
+        "--reproduce",
+        type=int,
+        metavar="ID",
+        help="compute a stored result again, from its answers",
+    )
+
+
+def run(options: Namespace) -> dict[str, Any]:
+    study = find_study(options.slug)
+    if options.reproduce is None:
+        result = current_result(terminal_run(), study)
+    elif stored := study.results.filter(pk=options.reproduce).first():
+        result = stored
+        result.analysis = reproduce(terminal_run(), stored)  # shown, not saved
+    else:
+        raise InputError(f"{study.slug} has no stored result {options.reproduce}.")
+    return summarise(result) | {"study": study.slug}
+
+
+def describe(result: dict[str, Any]) -> str:
+    caveats = [name for name in ("simulated", "interim") if result[name]]
+    heading = ", ".join([f"Result {result['id']}: {result['judgments']:,} judgments", *caveats])
+    sections = (
+        presenter(find_study(result["study"])).sections(result) if result["judgments"] else []
+    )
+    return "\n\n".join([heading, *result["messages"], *filter(None, map(as_text, sections))])
+
+
+def as_text(section: Section) -> str:
+    if (table := section.table) is None:
+        return ""
+    rows = [table.columns, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(
+            cell.ljust(width) if place < table.text_columns else cell.rjust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        for row in rows
+    ]
+    return "\n".join([section.title, *lines, *section.warnings])
