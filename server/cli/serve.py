@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from server.address import add_address_arguments, claim, local_url, public_url
+from server.demo.request import request_demo
 from server.supervisor import Service, stop_all
 
 HELP = "Run the web server, workers and scheduler"
@@ -23,6 +24,8 @@ def run(options: Namespace) -> dict[str, Any]:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     url = public_url(options.host, options.port)
+    if not options.no_demo:
+        request_demo()
     services = [
         Service("web", "--host", options.host, "--port", str(options.port)),
         Service("worker"),
