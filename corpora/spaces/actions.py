@@ -92,10 +92,11 @@ def start_evaluation(*, corpus: Corpus, user: Any, file: UploadedFile) -> Job:
 
 def remove_evaluation(*, corpus: Corpus, user: Any, name: str) -> None:
     folder = files.evaluation_folder(corpus, name)
-    if not (record := files.read_record(folder / "result.json")):
+    titles = {record["name"]: record["title"] for record in files.evaluations(corpus)}
+    if name not in titles:
         raise Http404
     shutil.rmtree(folder, ignore_errors=True)
-    log_change(corpus.team, user, f"Removed the evaluation set {record['title']}")
+    log_change(corpus.team, user, f"Removed the evaluation set {titles[name]}")
 
 
 def add_scores(*, corpus: Corpus, user: Any, table: Table) -> Job:

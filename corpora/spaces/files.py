@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
 from corpora.models import Corpus
@@ -43,9 +44,26 @@ def require_space(corpus: Corpus) -> dict[str, Any]:
     return summary
 
 
-def export_path(corpus: Corpus) -> Path:
-    """Inside the space's folder, so that it goes when the space is replaced."""
-    return corpus.space_folder / "word2vec.txt"
+def export_path(corpus: Corpus, summary: dict[str, Any]) -> Path:
+    """Named after one build, so that it is never taken for a later one's."""
+    return corpus.folder / "exports" / f"{slugify(summary['built_at'])}.txt"
+
+
+def exported_file(corpus: Corpus) -> FileResponse:
+    return _attachment(
+        export_path(corpus, space_summary(corpus) or {"built_at": ""}), f"{corpus}.txt"
+    )
+
+
+def scored_file(corpus: Corpus, token: str) -> FileResponse:
+    return _attachment(scored_path(corpus, token), f"{corpus}-predictors.csv")
+
+
+def _attachment(path: Path, name: str) -> FileResponse:
+    try:
+        return FileResponse(path.open("rb"), as_attachment=True, filename=name)
+    except OSError:
+        raise Http404 from None
 
 
 def scored_path(corpus: Corpus, token: str) -> Path:

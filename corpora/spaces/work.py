@@ -62,7 +62,7 @@ def build(run: Run, *, corpus_id: int, settings: dict[str, Any] | None = None) -
     corpus, chosen = Corpus.objects.get(pk=corpus_id), SpaceSettings(**settings or {})
     with _only_writer(run, corpus):
         space = build_space(_store(corpus), corpus.space_folder, chosen, run.progress, run.spread)
-        _evaluate_again(corpus, space)
+        _after_replacing(corpus, space)
     return _page("corpus-space", corpus)
 
 
@@ -94,7 +94,7 @@ def import_file(
         space = import_space(
             _store(corpus), path, corpus.space_folder, settings, run.progress, name
         )
-        _evaluate_again(corpus, space)
+        _after_replacing(corpus, space)
 
 
 def import_upload(run: Run, *, corpus_id: int, token: str) -> dict[str, Any]:
@@ -111,9 +111,9 @@ def export_file(run: Run, corpus: Corpus, path: Path) -> dict[str, Any]:
 
 def export(run: Run, *, corpus_id: int) -> dict[str, Any]:
     corpus = Corpus.objects.get(pk=corpus_id)
-    ensure_space(run, corpus)
-    with _only_writer(run, corpus):
-        return export_file(run, corpus, files.export_path(corpus)) | _page("corpus-space", corpus)
+    space = ensure_space(run, corpus)
+    export_space(space, files.export_path(corpus, space.summary), run.progress)
+    return _page("corpus-space", corpus)
 
 
 def evaluate_file(run: Run, corpus: Corpus, path: Path) -> dict[str, Any]:
@@ -136,7 +136,8 @@ def add_evaluation(run: Run, *, corpus_id: int, token: str, name: str) -> dict[s
     return {"name": name} | _page("corpus-quality", corpus)
 
 
-def _evaluate_again(corpus: Corpus, space: Space) -> None:
+def _after_replacing(corpus: Corpus, space: Space) -> None:
+    shutil.rmtree(files.export_path(corpus, space.summary).parent, ignore_errors=True)
     for record in files.evaluations(corpus):
         folder = files.evaluation_folder(corpus, record["name"])
         kind = Categories if record["kind"] == "categories" else Similarities

@@ -6,6 +6,7 @@ COMPOSITIONS = {
     "dil": "Dilation",
     "lf": "Lexical function",
 }
+CUES = {"vlength": "VLENGTH", "cosine": "COSINE", "density": "DENSITY", "isolation": "Isolation"}
 BASELINE = ("adjective_length", "noun_length", "adjective_family", "noun_family", "langmod")
 # The 14 measures of Vecchi et al., in the order of their Table 2.
 MEASURES = (
@@ -25,8 +26,8 @@ LABELS = {
     "themefit_adjective": "THEMEFIT adjective",
     "themefit_noun": "THEMEFIT noun",
     **{
-        f"{cue.lower()}_{model}": f"{cue} {model}"
-        for cue in ("VLENGTH", "COSINE", "DENSITY", "Isolation")
+        f"{cue}_{model}": f"{label} {model}"
+        for cue, label in CUES.items()
         for model in COMPOSITIONS
     },
 }
@@ -43,3 +44,8 @@ MEANINGS = {
     "density": "Mean cosine among the phrase and its nearest neighbours",
     "isolation": "Mean cosine of the phrase with its nearest neighbours",
 }
+
+
+def letters(word: str) -> int:
+    """The length predictor. Hyphens, apostrophes and digits do not count."""
+    return sum(map(str.isalpha, word))

@@ -8,7 +8,7 @@ import numpy as np
 from phraselab.corpus.store import TokenStore
 from phraselab.progress import Progress, silent
 from phraselab.semantics.lexicon import split_phrase
-from phraselab.semantics.measures import PREDICTORS, WHOLE_NUMBERS
+from phraselab.semantics.measures import PREDICTORS, WHOLE_NUMBERS, letters
 from phraselab.semantics.neighbours import Neighbourhoods
 from phraselab.semantics.phrases import Phrases
 from phraselab.semantics.space import Space
@@ -69,8 +69,8 @@ class Scores:
     def _score_words(self) -> None:
         adjectives, nouns = self.phrases.adjectives, self.phrases.nouns
         for side in (adjectives, nouns):
-            letters = np.array([sum(map(str.isalpha, text)) for text in side.texts])
-            self.values[f"{side.slot}_length"][:] = letters[side.entries]
+            sizes = np.array([letters(text) for text in side.texts])
+            self.values[f"{side.slot}_length"][:] = sizes[side.entries]
             self.values[f"{side.slot}_family"][:] = side.family[side.entries]
         clusters = adjectives.clusters[adjectives.entries], nouns.clusters[nouns.entries]
         self.values["langmod"][:] = self.phrases.space.langmod[clusters]
