@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                 ('sensitive_words', models.JSONField(blank=True, null=True)),
                 ('register', models.JSONField(blank=True, default=list)),
                 ('needs_pairing', models.BooleanField(default=False)),
+                ('preview_key', models.CharField(default=experiments.models.new_preview_key, max_length=32)),
                 ('revision', models.PositiveIntegerField(default=0)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('corpus', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='studies', to='corpora.corpus')),
