@@ -3,8 +3,9 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from experiments.bulk import as_json, delete_rows, insert_rows
 from experiments.editing import (
@@ -27,7 +28,7 @@ from experiments.models import (
     Study,
     new_shuffle,
 )
-from phraselab.design.candidate_sets import MOST_OPTIONS, CandidateSet, strike
+from phraselab.design.candidate_sets import MOST_OPTIONS, CandidateSet, agreement, strike
 from phraselab.errors import InputError
 
 
@@ -70,9 +71,9 @@ def strike_sentences(*, study: Study, ids: Sequence[int], struck: bool = True) -
         count = 0
         for batch in batches(ids):
             count += study.sentences.filter(pk__in=batch, struck=not struck).update(struck=struck)
-            for sources in batches(_sources_showing(study, batch)):
-                discard(study, study.items.filter(kind=Kind.REAL, source__in=sources))
-                rows = Candidate.objects.filter(source__in=_named(study, sources))
+            for texts in batches(_sources_showing(study, batch)):
+                discard(study, study.items.filter(kind=Kind.REAL, source__in=texts))
+                rows = Candidate.objects.filter(source__in=_named(study, texts))
                 _store_items(study, stored_sets(rows))
     verb = "Struck out" if struck else "Restored"
     return Outcome(f"{verb} {counted(count, 'sentence')}.", count)
@@ -84,10 +85,8 @@ def withdraw_sentences(*, study: Study, ids: Sequence[int]) -> Outcome:
         count = 0
         for batch in batches(ids):
             live = study.sentences.filter(pk__in=batch, struck=False)
-            for sources in batches(
-                _sources_showing(study, list(live.values_list("pk", flat=True)))
-            ):
-                study.items.filter(kind=Kind.REAL, source__in=sources).update(retired=True)
+            for texts in batches(_sources_showing(study, list(live.values_list("pk", flat=True)))):
+                study.items.filter(kind=Kind.REAL, source__in=texts).update(retired=True)
             count += live.update(struck=True)
         study.record(withdrawn=study.provenance.get("withdrawn", 0) + count)
     return Outcome(f"Withdrew {counted(count, 'sentence')}; their answers are kept.", count)
@@ -116,6 +115,22 @@ def shown_sets(study: Study, limit: int = 2_000) -> list[CandidateSet]:
     """The first sets as annotators see them."""
     items = study.items.filter(kind=Kind.REAL, retired=False).order_by("pk")
     return [CandidateSet(*row) for row in items.values_list("source", "options", "methods")[:limit]]
+
+
+def sources(study: Study) -> QuerySet[Sentence]:
+    has_candidates = Exists(Candidate.objects.filter(source=OuterRef("pk")))
+    return study.sentences.filter(has_candidates).order_by("pk")
+
+
+def agreement_table(study: Study) -> list[dict[str, Any]]:
+    """For each two methods, the share of picks in common: among all the generated sets, among
+    those that were kept, and now, after strikes and uploads."""
+    generated = study.provenance.get("generated", {}).get("agreement", [])
+    rows = {(row["first"], row["second"]): {**row, "now": None} for row in generated}
+    for (first, second), share in agreement(shown_sets(study)).items():
+        blank = {"first": first, "second": second, "before": None, "after": None}
+        rows.setdefault((first, second), blank)["now"] = share
+    return list(rows.values())
 
 
 def store_sentences(study: Study, texts: Sequence[str]) -> dict[str, int]:
@@ -158,8 +173,8 @@ def _store_items(study: Study, sets: Sequence[CandidateSet]) -> None:
 
 def _sources_showing(study: Study, ids: Collection[int]) -> list[str]:
     holding = Candidate.objects.filter(sentence__in=ids).values("source")
-    sources = study.sentences.filter(Q(pk__in=ids) | Q(pk__in=holding))
-    return list(sources.values_list("text", flat=True))
+    affected = study.sentences.filter(Q(pk__in=ids) | Q(pk__in=holding))
+    return list(affected.values_list("text", flat=True))
 
 
 def _sentence_ids(study: Study, texts: Sequence[str]) -> dict[str, int]:

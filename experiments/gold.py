@@ -18,6 +18,7 @@ from phraselab.errors import InputError
 
 MAX_GOLD = 20_000
 QUIZ_TRIES = 2
+ACTIONS = ("approve", "remove")
 
 
 def add_gold(*, study: Study, gold: Sequence[Gold]) -> Outcome:
@@ -49,6 +50,14 @@ def add_gold(*, study: Study, gold: Sequence[Gold]) -> Outcome:
     verb = "Added" if all(each.approved for each in gold) else "Proposed"
     notes = skipped(0, len(gold) - len(new), noun)
     return Outcome(f"{verb} {counted(len(new), noun)}.", len(new), notes)
+
+
+def review_gold(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
+    if action not in ACTIONS:
+        raise InputError(f"The action must be one of: {', '.join(ACTIONS)}.")
+    if not ids:
+        raise InputError("Choose at least one row first.")
+    return (approve_gold if action == "approve" else remove_gold)(study=study, ids=ids)
 
 
 def approve_gold(*, study: Study, ids: Sequence[int]) -> Outcome:

@@ -38,9 +38,7 @@ def is_balanced(study: Study) -> bool:
     return study.provenance.get("design") == "balanced"
 
 
-def add_phrases(
-    *, study: Study, phrases: Sequence[str], expected: Mapping[str, float] | None = None
-) -> Outcome:
+def add_phrases(*, study: Study, phrases: Sequence[str]) -> Outcome:
     """Add phrases, each paired `study.per_side` times on each side. Known phrases are skipped."""
     distinct = list(dict.fromkeys(phrases))
     _check_size(len(distinct) * study.per_side)
@@ -53,7 +51,7 @@ def add_phrases(
         first = not study.stimuli.exists()
         if first:
             study.record(design="balanced")
-        ids = _store_stimuli(study, texts, expected or {})
+        ids = _store_stimuli(study, texts, {})
         if not first and _rebuilds_at_once(study):
             notes += rebuild_pairs(study=study).notes
         else:
@@ -92,13 +90,24 @@ def add_pairs(*, study: Study, pairs: Sequence[tuple[str, str]]) -> Outcome:
     return Outcome(f"Added {counted(len(new), 'pair')}.", len(new), notes)
 
 
+def replace_phrases(study: Study, expected_counts: Mapping[str, float]) -> list[str]:
+    """Pair these phrases in place of the present ones. What is struck out stays so."""
+    _check_size(len(expected_counts) * study.per_side)
+    _clear_pairs(study)
+    delete_rows(study.stimuli.filter(struck=False))
+    struck = _stimulus_ids(study, list(expected_counts))
+    _store_stimuli(study, [text for text in expected_counts if text not in struck], expected_counts)
+    study.record(design="balanced")
+    return rebuild_pairs(study=study).notes
+
+
 def rebuild_pairs(*, study: Study) -> Outcome:
     """Make the balanced design afresh from the phrases that are not struck out."""
     with changing(study):
         require_editable(study)
         if not is_balanced(study):
             raise InputError("Only a design made from a list of phrases can be rebuilt.")
-        discard(study, study.items.filter(kind=Kind.REAL))
+        _clear_pairs(study)
         kept = list(study.stimuli.filter(struck=False).order_by("pk").values_list("pk", "text"))
         notes = _pair_up(study, kept, alone=True)
         _set_needs_pairing(study, False)
@@ -130,8 +139,7 @@ def withdraw_phrases(*, study: Study, ids: Sequence[int]) -> Outcome:
 
 
 def clear_phrases(study: Study) -> None:
-    discard(study, study.items.filter(kind=Kind.REAL))
-    study.items.filter(kind=Kind.REAL).update(left=None, right=None)
+    _clear_pairs(study)
     delete_rows(study.stimuli.all())
     _set_needs_pairing(study, False)
 
@@ -145,7 +153,8 @@ def split_phrase(text: str, *, adjective_last: bool = False) -> tuple[str, str]:
 
 
 def follow_changes(study: Study) -> list[str]:
-    if _rebuilds_at_once(study):
+    """Bring the pairs into line with the phrases and settings, or note that this is due."""
+    if _rebuilds_at_once(study) and study.stimuli.filter(struck=False)[1:].exists():
         return rebuild_pairs(study=study).notes
     struck = study.stimuli.filter(struck=True).values("pk")
     if is_balanced(study):
@@ -155,6 +164,12 @@ def follow_changes(study: Study) -> list[str]:
         restored.exclude(left__in=struck).exclude(right__in=struck).update(retired=False)
         _pairs_with(study, struck).update(retired=True)
     return []
+
+
+def _clear_pairs(study: Study) -> None:
+    pairs = study.items.filter(kind=Kind.REAL)
+    discard(study, pairs)
+    pairs.update(left=None, right=None)  # any that were only retired are out of the design for good
 
 
 def _pairs_with(study: Study, stimuli: QuerySet | Sequence[int]) -> QuerySet[Item]:
@@ -188,7 +203,9 @@ def _pair_up(study: Study, phrases: list[Phrase], *, alone: bool) -> list[str]:
     _store_pairs(study, phrases, pairs if alone else [pair for pair in pairs if min(pair) < new])
     per_side = feasible_per_side(len(phrases), study.per_side)
     if alone:
-        study.record(per_side=per_side, seed=study.seed)
+        study.record(per_side=per_side, seed=study.seed, additions=0)
+    else:
+        study.record(additions=study.provenance.get("additions", 0) + 1)
     if per_side < study.per_side:
         result = f"each appears {counted(per_side, 'time')} on each side"
         notes.append(

@@ -18,6 +18,7 @@ MAX_PHRASE_LENGTH = 600  # what fits in a PostgreSQL index entry, in any script
 MAX_SENTENCE_LENGTH = 10_000
 MAX_OVERLAP = 10_000
 MAX_SEED = 2**31 - 1
+MAX_ID = 2**63 - 1
 
 
 def new_preview_key() -> str:

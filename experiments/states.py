@@ -6,13 +6,14 @@ from typing import Any
 from django.db.models import Count
 
 from accounts.teams import log_change
+from experiments.background import live_step
 from experiments.editing import changing, counted, is_frozen
 from experiments.items import real_items
 from experiments.models import Kind, State, Study
 from experiments.protocol import Platform
 from experiments.studies import validate
 from experiments.task_types.registry import TASK_TYPES
-from jobs.models import LIVE
+from experiments.words import sensitive_phrases
 from phraselab.errors import InputError
 
 MOVES: dict[str, list[str]] = {
@@ -37,11 +38,7 @@ class Check:
     level: str  # good; warn; or bad, which keeps the study from opening
     text: str
     page: str  # the name of the page that changes it
-    section: str = ""
-
-
-def design_job_key(study: Study) -> str:
-    return f"design:{study.pk}"
+    query: str = ""
 
 
 def next_states(study: Study) -> list[str]:
@@ -57,7 +54,7 @@ def set_state(*, study: Study, state: str, user: Any = None) -> None:
         if state not in next_states(study):
             raise InputError("Real answers exist, so the study cannot return to draft. Clone it.")
         if state in (State.OPEN, State.PREVIEW):
-            for check in checklist(study):
+            for check in _essentials(study):
                 if check.level == "bad":
                     raise InputError(f"The study is not ready. {check.text}")
         study.state = state
@@ -73,13 +70,16 @@ def known_counts(study: Study) -> dict[str, int]:
 
 
 def checklist(study: Study) -> list[Check]:
-    return [_design(study), *_gold(study), _consent(study), *_recruitment(study)]
+    return [*_essentials(study), _consent(study), *_sensitive(study)]
+
+
+def _essentials(study: Study) -> list[Check]:
+    return [_design(study), *_gold(study), *_recruitment(study)]
 
 
 def _design(study: Study) -> Check:
     name = TASK_TYPES[study.task].item_name
-    building = study.team.jobs.filter(key=design_job_key(study), state__in=LIVE).exists()
-    if building and study.state in (State.DRAFT, State.PREVIEW):
+    if study.state in (State.DRAFT, State.PREVIEW) and live_step(study):
         return Check("bad", "The design is still being made.", "study-design")
     if not (count := real_items(study).count()):
         return Check("bad", f"There are no {name}s yet.", "study-design")
@@ -89,12 +89,19 @@ def _design(study: Study) -> Check:
     return Check("good", text, "study-design")
 
 
+def _sensitive(study: Study) -> list[Check]:
+    if count := sensitive_phrases(study).filter(struck=False).count():
+        text = f"A word on the sensitive list is in {counted(count, 'phrase')}."
+        return [Check("warn", text, "study-design", "?show=sensitive")]
+    return []
+
+
 def _gold(study: Study) -> list[Check]:
     protocol, counts = study.protocol, known_counts(study)
     hidden = counts[Kind.GOLD]
     checks = []
     if (training := protocol.practice_trials + protocol.quiz_trials) > sum(counts.values()):
-        text = f"Practice and the quiz need {counted(training, 'gold question')}. Add gold, or turn them off."
+        text = f"Practice and the quiz need {counted(training, 'gold question')}."
         checks.append(Check("bad", text, "study-gold"))
     if not hidden or not protocol.gold_rate:
         text = "There is no hidden gold, so nobody who guesses will be stopped."
@@ -107,23 +114,23 @@ def _gold(study: Study) -> list[Check]:
 
 def _consent(study: Study) -> Check:
     if study.protocol.texts.get("consent"):
-        return Check("good", "The consent text is your own.", "study-settings-section", "consent")
+        return Check("good", "The consent text is your own.", "study-settings-consent")
     text = "The consent text is the general one. Add your contact details and ethics approval."
-    return Check("warn", text, "study-settings-section", "consent")
+    return Check("warn", text, "study-settings-consent")
 
 
 def _recruitment(study: Study) -> list[Check]:
-    protocol, page = study.protocol, "study-settings-section"
+    protocol, page = study.protocol, "study-settings-recruitment"
     try:
         validate(protocol)
     except InputError as error:
-        return [Check("bad", str(error), page, "recruitment")]
-    checks = [
-        Check("good", f"Recruitment: {protocol.get_platform_display()}.", page, "recruitment")
-    ]
+        return [Check("bad", str(error), page)]
+    checks = [Check("good", f"Recruitment: {protocol.get_platform_display()}.", page)]
     if protocol.platform != Platform.OPEN and not protocol.session_length:
         text = "There is no session length, so people could take very different shares of the work."
-        checks.append(Check("warn", text, page, "collection"))
+        checks.append(Check("warn", text, "study-settings-collection"))
     if protocol.platform in (Platform.PROLIFIC, Platform.CONNECT) and not study.pay_per_answer:
-        checks.append(Check("warn", "No pay is set, so costs will read as zero.", page, "pay"))
+        checks.append(
+            Check("warn", "No pay is set, so costs will read as zero.", "study-settings-pay")
+        )
     return checks

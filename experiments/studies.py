@@ -1,6 +1,6 @@
 """Making, finding and configuring studies."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -16,6 +16,7 @@ from experiments.models import Kind, Study
 from experiments.protocol import Protocol
 from experiments.task_types.interface import Preset
 from experiments.task_types.registry import TASK_TYPES
+from experiments.texts import TEXTS
 from phraselab.errors import InputError
 
 PRESETS: dict[str, tuple[str, Preset]] = {
@@ -74,36 +75,62 @@ def validate(instance: Model, exclude: list[str] | None = None) -> None:
         raise InputError(messages[0] if name == "__all__" else f"{name}: {messages[0]}") from None
 
 
-def update_study(*, study: Study, **values: Any) -> Outcome:
-    """Change fields of the study, and bring its items into line."""
+def update_settings(
+    *,
+    study: Study,
+    values: Mapping[str, Any],
+    protocol: Mapping[str, Any],
+    texts: Mapping[str, str] | None = None,
+) -> Outcome:
+    """Change the study and its protocol together. An empty text returns to its default."""
     with changing(study):
-        changed = {name: new for name, new in values.items() if getattr(study, name) != new}
-        redesigned = changed.keys() & {"seed", "per_side"}
-        if redesigned:
-            require_editable(study)
-        if changed.get("overlap", study.overlap) < study.overlap and is_frozen(study):
-            raise InputError("Real answers exist, so the answers per item can only be raised.")
-        flips = _adjective_last(study.corpus) != _adjective_last(values.get("corpus", study.corpus))
-        _assign(study, changed)
-        if "overlap" in changed:
-            study.items.filter(kind=Kind.REAL).update(target=study.overlap)
-        if "corpus" in changed:
-            _check_corpus(study.corpus)
-            study.stimuli.update(predictors={})
-        if flips:
-            study.stimuli.update(adjective=F("noun"), noun=F("adjective"))
-        notes = follow_changes(study) if redesigned and is_balanced(study) else []
-    return _changed(study, changed, notes)
+        rules = dict(protocol)
+        if texts:
+            rules["texts"] = {
+                key: text
+                for key, text in {**study.protocol.texts, **texts}.items()
+                if key not in TEXTS or text not in ("", TEXTS[key].default_for(study.task))
+            }
+        own, notes = _update_study(study, values)
+        labels = _labels(study, own) + _labels(study.protocol, _update_protocol(study, rules))
+    summary = f"Changed: {'; '.join(labels)}." if labels else "Nothing was changed."
+    return Outcome(summary, len(labels), notes)
+
+
+def update_study(*, study: Study, **values: Any) -> Outcome:
+    return update_settings(study=study, values=values, protocol={})
 
 
 def update_protocol(*, study: Study, **values: Any) -> Outcome:
-    with changing(study):
-        protocol = study.protocol
-        changed = {name: new for name, new in values.items() if getattr(protocol, name) != new}
-        _assign(protocol, changed)
-        if changed.keys() & {"practice_trials", "quiz_trials"}:
-            make_known_items(study)
-    return _changed(protocol, changed, [])
+    return update_settings(study=study, values={}, protocol=values)
+
+
+def _update_study(study: Study, values: Mapping[str, Any]) -> tuple[Collection[str], list[str]]:
+    changed = {name: new for name, new in values.items() if getattr(study, name) != new}
+    redesigned = changed.keys() & {"seed", "per_side"}
+    if redesigned:
+        require_editable(study)
+    if changed.get("overlap", study.overlap) < study.overlap and is_frozen(study):
+        raise InputError("Real answers exist, so the answers per item can only be raised.")
+    flips = _adjective_last(study.corpus) != _adjective_last(values.get("corpus", study.corpus))
+    _assign(study, changed)
+    if "overlap" in changed:
+        study.items.filter(kind=Kind.REAL).update(target=study.overlap)
+    if "corpus" in changed:
+        _check_corpus(study.corpus)
+        study.stimuli.update(predictors={})
+    if flips:
+        study.stimuli.update(adjective=F("noun"), noun=F("adjective"))
+    return changed, follow_changes(study) if redesigned and is_balanced(study) else []
+
+
+def _update_protocol(study: Study, values: Mapping[str, Any]) -> Collection[str]:
+    changed = {name: new for name, new in values.items() if getattr(study.protocol, name) != new}
+    if changed:
+        _assign(study.protocol, changed)
+    if changed.keys() & {"practice_trials", "quiz_trials"}:
+        make_known_items(study)
+    return changed
 
 
 def _assign(instance: Model, values: Mapping[str, Any]) -> None:
@@ -113,10 +140,8 @@ def _assign(instance: Model, values: Mapping[str, Any]) -> None:
     instance.save(update_fields=list(values))
 
 
-def _changed(instance: Model, changed: Mapping[str, Any], notes: list[str]) -> Outcome:
-    labels = [str(field.verbose_name) for field in instance._meta.fields if field.name in changed]
-    summary = f"Changed {'; '.join(labels)}." if labels else "Nothing was changed."
-    return Outcome(summary, len(labels), notes)
+def _labels(instance: Model, names: Collection[str]) -> list[str]:
+    return [str(field.verbose_name) for field in instance._meta.fields if field.name in names]
 
 
 def _check_corpus(corpus: Corpus | None) -> None:

@@ -1,14 +1,23 @@
 """The tables that a study accepts, for pages, the API and commands alike."""
 
 from pathlib import Path
+from typing import Any
 
+from common.staging import Staged
+from experiments.background import take_step
 from experiments.editing import Outcome
 from experiments.gold import add_gold
+from experiments.items import PAIRED_AT_ONCE
 from experiments.models import Study
 from experiments.task_types.interface import Upload
 from experiments.task_types.registry import TASK_TYPES
+from jobs.models import Job
+from jobs.run import Run
+from phraselab.errors import InputError
 from phraselab.tables import Table, read_table
 from phraselab.tables.mapping import apply_mapping, names_of
+
+SMALL_BYTES = 50_000
 
 
 def uploads_for(task: str) -> dict[str, Upload]:
@@ -19,6 +28,9 @@ def uploads_for(task: str) -> dict[str, Upload]:
 
     gold = Upload("Upload gold", kind.gold_about, kind.gold_fields, store_gold, page="study-gold")
     return {**kind.uploads, "gold": gold}
+
+
+UPLOAD_KINDS = list(dict.fromkeys(kind for task in TASK_TYPES for kind in uploads_for(task)))
 
 
 def read_items(task: str, path: Path, column: str | None = None) -> tuple[Upload, Table]:
@@ -36,3 +48,58 @@ def read_gold(task: str, path: Path) -> tuple[Upload, Table]:
     upload = uploads_for(task)["gold"]
     table = read_table(path, expect=names_of(upload.fields))
     return upload, apply_mapping(table, upload.fields, {})
+
+
+def store_upload(
+    *,
+    study: Study,
+    user: Any,
+    kind: str,
+    upload: Staged,
+    header: bool | None,
+    mapping: dict[str, str],
+    name: str = "",
+) -> Outcome | Job:
+    """Store an uploaded file under a mapping of its columns: at once, or by a job if it is large."""
+    accepted = uploads_for(study.task)
+    if kind not in accepted:
+        raise InputError(f"A {study.task} study takes these files: {', '.join(accepted)}.")
+    # Only a plain file's size tells how much it holds; and predictors touch every phrase.
+    plain = upload.name.lower().endswith((".csv", ".tsv", ".txt"))
+    small = plain and upload.path.stat().st_size < SMALL_BYTES
+    if kind == "predictors" and study.stimuli.all()[PAIRED_AT_ONCE:].exists():
+        small = False
+    return take_step(
+        "experiments.uploads.store_step",
+        study=study,
+        user=user,
+        title=f"Adding {upload.name[:100]}",
+        long=not small,
+        page=accepted[kind].page,
+        kind=kind,
+        upload=upload.token,
+        header=header,
+        mapping=mapping,
+        name=name,
+    )
+
+
+def store_step(
+    run: Run,
+    study: Study,
+    *,
+    kind: str,
+    upload: str,
+    header: bool | None,
+    mapping: dict[str, str],
+    name: str,
+) -> Outcome:
+    staged, wanted = Staged(upload), uploads_for(study.task)[kind]
+    run.progress(0.05, "Reading the file")
+    table = read_table(staged.path, staged.name, header=header, expect=names_of(wanted.fields))
+    table = apply_mapping(table, wanted.fields, mapping, others=wanted.others)
+    run.progress(0.3, f"Storing {len(table):,} rows")
+    outcome = wanted.store(study, table, name)
+    staged.discard()
+    outcome.notes[:0] = table.notes
+    return outcome

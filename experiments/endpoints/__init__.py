@@ -1,0 +1,1 @@
+"""The API for everything that the study pages do. `experiments.api` has the addresses."""

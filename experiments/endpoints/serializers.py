@@ -1,0 +1,226 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from common.table_upload import TableUploadSerializer
+from experiments import gold, materials
+from experiments.generation import RANGES, usable_corpora
+from experiments.models import MAX_ID, MAX_SEED, Gold, State, Study, Task, Word
+from experiments.protocol import ConsentVersion, Protocol
+from experiments.studies import PRESETS
+from experiments.texts import LONGEST_TEXT
+from experiments.uploads import UPLOAD_KINDS
+
+SETTINGS = [
+    *("title", "corpus", "seed", "overlap", "per_side", "planned_answers"),
+    *("pay_per_answer", "currency"),
+]
+
+
+def number(name: str) -> serializers.Field:
+    lowest, highest, usual = RANGES[name]
+    kind = serializers.FloatField if isinstance(usual, float) else serializers.IntegerField
+    return kind(min_value=lowest, max_value=highest, default=usual)
+
+
+def ids() -> serializers.ListField:
+    one = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+    return serializers.ListField(child=one, min_length=1, max_length=10_000)
+
+
+def seed() -> serializers.IntegerField:
+    return serializers.IntegerField(
+        min_value=0, max_value=MAX_SEED, required=False, help_text="Becomes the study's seed."
+    )
+
+
+def words(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), **options)
+
+
+class CorpusName(serializers.SlugRelatedField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(slug_field="name", **options)
+
+    def get_queryset(self) -> Any:
+        view = self.context["view"]
+        return usable_corpora(view.request.user, getattr(view, "study", None))
+
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(serializers.SlugField().run_validation(data))
+
+
+class StudySerializer(serializers.ModelSerializer):
+    corpus = CorpusName(required=False, allow_null=True)
+    provenance = serializers.DictField(read_only=True, help_text="How the stimuli were made.")
+
+    class Meta:
+        model = Study
+        read_only_fields = [
+            "slug",
+            "task",
+            "state",
+            "simulated",
+            "team",
+            "needs_pairing",
+            "created_at",
+        ]
+        fields = [*read_only_fields, *SETTINGS, "provenance"]
+
+
+class NewStudySerializer(serializers.ModelSerializer):
+    corpus = CorpusName(required=False, allow_null=True)
+    task = serializers.ChoiceField(Task.values, required=False, help_text="Give this or a preset.")
+    preset = serializers.ChoiceField(list(PRESETS), required=False)
+
+    class Meta:
+        model = Study
+        fields = ["slug", "task", "preset", *SETTINGS]
+        extra_kwargs = {"title": {"required": False}}
+
+
+class CloneSerializer(serializers.Serializer):
+    slug = serializers.SlugField(max_length=60)
+    title = serializers.CharField(max_length=200, default="")
+
+
+class DeletionQuery(serializers.Serializer):
+    confirmation = serializers.CharField(help_text="The study's slug, once more.")
+
+
+class ProtocolSerializer(serializers.ModelSerializer):
+    texts = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, max_length=LONGEST_TEXT),
+        required=False,
+        help_text="Texts that differ from the defaults. Those you leave out stay; an empty one is reset.",
+    )
+
+    class Meta:
+        model = Protocol
+        exclude = ["id", "study"]
+
+
+class WordingSerializer(serializers.Serializer):
+    texts = serializers.DictField(child=serializers.CharField(allow_blank=True))
+
+
+class ConsentVersionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = ConsentVersion
+        fields = ["digest", "text", "created_at"]
+
+
+class CheckSerializer(serializers.Serializer):
+    level = serializers.ChoiceField(["good", "warn", "bad"], help_text="bad keeps it from opening.")
+    text = serializers.CharField()
+
+
+class LaunchSerializer(serializers.Serializer):
+    state = serializers.ChoiceField(State.values)
+    next_states = serializers.ListField(child=serializers.CharField(), read_only=True)
+    frozen = serializers.BooleanField(read_only=True)
+    items = serializers.IntegerField(read_only=True)
+    gold = serializers.IntegerField(read_only=True, help_text="Hidden gold questions.")
+    checklist = CheckSerializer(many=True, read_only=True)
+    entry_links = serializers.DictField(child=serializers.CharField(), read_only=True)
+    preview_link = serializers.CharField(read_only=True)
+
+
+class OutcomeSerializer(serializers.Serializer):
+    summary = serializers.CharField()
+    count = serializers.IntegerField()
+    notes = serializers.ListField(child=serializers.CharField())
+
+
+class StudyUploadSerializer(TableUploadSerializer):
+    kind = serializers.ChoiceField(UPLOAD_KINDS)
+    name = serializers.CharField(default="", help_text="For a method or similarities: its name.")
+
+
+class TextSearchQuery(serializers.Serializer):
+    q = serializers.CharField(required=False, allow_blank=True, help_text="Text to search for.")
+
+
+class MaterialSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    text = serializers.CharField()
+    struck = serializers.BooleanField()
+    expected_count = serializers.FloatField(required=False, allow_null=True)
+    uploaded = serializers.DictField(child=serializers.FloatField(), required=False)
+
+
+class ReviewSerializer(serializers.Serializer):
+    action = serializers.ChoiceField(materials.ACTIONS)
+    ids = ids()
+
+
+class WordSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Word
+        exclude = ["study"]
+
+
+class WordReviewSerializer(serializers.Serializer):
+    action = serializers.ChoiceField(["strike", "restore"])
+    ids = ids()
+
+
+class WordListSerializer(serializers.Serializer):
+    words = words()
+
+
+class WordListSizesSerializer(serializers.Serializer):
+    adjectives = number("adjectives")
+    nouns = number("nouns")
+
+
+class GeneratePhrasesSerializer(WordListSizesSerializer):
+    count = number("count")
+    seed = seed()
+    veto = serializers.ListField(child=CorpusName(), required=False, max_length=20)
+
+
+class ProposeRegisterSerializer(serializers.Serializer):
+    size = number("register")
+
+
+class GenerateSetsSerializer(serializers.Serializer):
+    size = number("size")
+    keep = number("keep")
+    own_pool = serializers.BooleanField(
+        default=False, help_text="Use the study's sentences as they are."
+    )
+    seed = seed()
+
+
+class AgreementSerializer(serializers.Serializer):
+    first = serializers.CharField()
+    second = serializers.CharField()
+    before = serializers.FloatField(allow_null=True)
+    after = serializers.FloatField(allow_null=True)
+    now = serializers.FloatField(allow_null=True)
+
+
+class GoldSerializer(serializers.ModelSerializer):
+    distractors = words(read_only=True)
+
+    class Meta:
+        model = Gold
+        exclude = ["study"]
+
+
+class GoldReviewSerializer(serializers.Serializer):
+    action = serializers.ChoiceField(gold.ACTIONS)
+    ids = ids()
+
+
+class ProposeGoldSerializer(serializers.Serializer):
+    count = number("gold")
+
+
+class OwnNameQuery(serializers.Serializer):
+    name = serializers.CharField()
+
+
+class OwnNamesSerializer(serializers.Serializer):
+    names = words()

@@ -1,0 +1,158 @@
+"""Asking for stimuli and gold to be drawn from a study's corpus. `work` does the drawing."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from corpora.models import Corpus
+from experiments.background import start_step, take_step
+from experiments.candidates import shown_sets
+from experiments.editing import Outcome, changing, counted, require_editable
+from experiments.gold import add_gold
+from experiments.items import PAIRED_AT_ONCE, rebuild_pairs
+from experiments.models import Gold, Study, Task
+from experiments.studies import update_study
+from experiments.task_types.rank_two import MAX_POOL, as_gold
+from experiments.words import checked_words
+from jobs.models import Job
+from jobs.run import Run
+from phraselab.design.gold_sentences import propose_gold
+from phraselab.design.phrase_settings import MOST_PHRASES, MOST_WORDS, PhraseSettings
+from phraselab.errors import InputError
+
+# For forms and the API alike: lowest, highest, the papers' value.
+RANGES: dict[str, tuple[Any, Any, Any]] = {
+    "count": (2, MOST_PHRASES, PhraseSettings.count),
+    "adjectives": (1, MOST_WORDS["adjectives"], PhraseSettings.adjectives),
+    "nouns": (1, MOST_WORDS["nouns"], PhraseSettings.nouns),
+    "register": (10, 5_000, 300),
+    "size": (10, MAX_POOL, 1_000),
+    "keep": (0.05, 1.0, 0.5),
+    "gold": (1, 500, 30),
+}
+
+
+def usable_corpora(user: Any, study: Study | None = None) -> QuerySet[Corpus]:
+    """The user's own, and the one that a teammate gave the study."""
+    own = Q(pk__in=Corpus.objects.visible_to(user)) | Q(pk=study.corpus_id if study else None)
+    return Corpus.objects.filter(own, ready=True)
+
+
+def corpus_of(study: Study) -> Corpus:
+    if study.corpus is None:
+        raise InputError("This needs a corpus. Choose one in the study's settings.")
+    return study.corpus
+
+
+def require_task(study: Study, task: str) -> None:
+    if study.task != task:
+        raise InputError(f"This step is for {task} studies.")
+
+
+def list_words(*, study: Study, user: Any, adjectives: int, nouns: int) -> Job:
+    _prepare(study, Task.FORCED_CHOICE)
+    return start_step(
+        "experiments.work.make_word_lists",
+        study=study,
+        user=user,
+        title="Listing adjectives and nouns",
+        page="study-words",
+        adjectives=adjectives,
+        nouns=nouns,
+    )
+
+
+@transaction.atomic
+def generate_phrases(
+    *, study: Study, user: Any, seed: int | None = None, veto: Sequence[Corpus] = (), **sizes: int
+) -> Job:
+    _prepare(study, Task.FORCED_CHOICE, seed)
+    return start_step(
+        "experiments.work.generate_phrases",
+        study=study,
+        user=user,
+        title="Generating phrases",
+        veto=[corpus.name for corpus in veto],
+        **sizes,  # type: ignore[arg-type]
+    )
+
+
+def rebuild(*, study: Study, user: Any) -> Outcome | Job:
+    require_editable(study)
+    long = study.stimuli.all()[PAIRED_AT_ONCE:].exists()
+    step = "experiments.generation.rebuild_step"
+    return take_step(step, study=study, user=user, title="Pairing the phrases", long=long)
+
+
+def rebuild_step(run: Run, study: Study) -> Outcome:
+    run.progress(0.1, "Pairing the phrases")
+    return rebuild_pairs(study=study)
+
+
+def propose_register(*, study: Study, user: Any, size: int) -> Job:
+    _prepare(study, Task.RANK_TWO)
+    step, title = "experiments.work.propose_register", "Proposing a register"
+    return start_step(step, study=study, user=user, title=title, page="study-register", size=size)
+
+
+def set_register(*, study: Study, words: Iterable[str]) -> Outcome:
+    require_task(study, Task.RANK_TWO)
+    with changing(study):
+        require_editable(study)
+        study.register = checked_words(words)
+        study.save(update_fields=["register"])
+    count = len(study.register)
+    return Outcome(f"Saved a register of {counted(count, 'word')}.", count)
+
+
+@transaction.atomic
+def generate_sets(
+    *, study: Study, user: Any, size: int, keep: float, own_pool: bool, seed: int | None = None
+) -> Job:
+    _prepare(study, Task.RANK_TWO, seed)
+    if own_pool and not study.sentences.filter(struck=False).exists():
+        raise InputError("The pool is empty. Upload sentences, or draw them from the corpus.")
+    step, title = "experiments.work.generate_sets", "Making candidate sets"
+    options: dict[str, Any] = {"size": size, "keep": keep, "own_pool": own_pool}
+    return start_step(step, study=study, user=user, title=title, **options)
+
+
+def propose_gold_for(*, study: Study, user: Any, count: int) -> Outcome | Job:
+    from_corpus = study.task == Task.FORCED_CHOICE
+    if from_corpus:
+        corpus_of(study)
+    return take_step(
+        "experiments.work.propose_gold_phrases"
+        if from_corpus
+        else "experiments.generation.propose_paraphrases",
+        study=study,
+        user=user,
+        title="Proposing gold",
+        long=from_corpus,
+        page="study-gold",
+        count=count,
+    )
+
+
+def propose_paraphrases(run: Run, study: Study, *, count: int) -> Outcome:
+    if not (sets := shown_sets(study)):
+        raise InputError("Make the candidate sets first: gold is proposed from their sentences.")
+    known = set(study.gold.values_list("source", flat=True))
+    pool = study.sentences.filter(struck=False).order_by("pk").values_list("text", flat=True)
+    proposed = propose_gold(sets, count + len(known), study.seed, pool[:MAX_POOL])
+    gold = [as_gold(each) for each in proposed if each.source not in known][:count]
+    if not gold:
+        raise InputError("No further sentence can be reworded by rule. Upload paraphrases instead.")
+    for each in gold:
+        each.approved, each.origin = False, Gold.Origin.PROPOSED
+    return add_gold(study=study, gold=gold)
+
+
+def _prepare(study: Study, task: str, seed: int | None = None) -> None:
+    require_task(study, task)
+    require_editable(study)
+    corpus_of(study)
+    if seed is not None:
+        update_study(study=study, seed=seed)

@@ -1,0 +1,1 @@
+"""The researcher's pages for making, configuring and launching a study."""

@@ -1,0 +1,97 @@
+"""What the design pages of both tasks share: review, uploads, downloads and starting again."""
+
+import tempfile
+from pathlib import Path
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_POST
+
+from accounts.models import Role
+from common.forms import bound, cleaned
+from common.table_upload import upload_step
+from experiments import materials
+from experiments.access import study_view
+from experiments.editing import Outcome, log_outcome
+from experiments.models import Study, Task
+from experiments.pages import phrases, sentences
+from experiments.pages.forms import MethodNameForm, SelectionForm
+from experiments.pages.replies import announce, attempt, render_design
+from experiments.pages.studies import form_page
+from experiments.task_types.registry import TASK_TYPES
+from experiments.uploads import store_upload, uploads_for
+from phraselab.errors import InputError
+from phraselab.tables import write_table
+
+PAGES = {Task.FORCED_CHOICE.value: phrases, Task.RANK_TWO.value: sentences}
+
+
+@study_view()
+@require_GET
+def design(request: HttpRequest, study: Study) -> HttpResponse:
+    return PAGES[study.task].design(request, study)
+
+
+@study_view(Role.EDITOR)
+@form_page
+def generate(request: HttpRequest, study: Study) -> HttpResponse:
+    return PAGES[study.task].generate(request, study)
+
+
+@study_view()
+@require_POST
+def review(request: HttpRequest, study: Study) -> HttpResponse:
+    def change() -> Outcome:
+        outcome = materials.review(study=study, **cleaned(SelectionForm, request))
+        return log_outcome(study, request.user, outcome)
+
+    return attempt(request, study, "study-design", change)
+
+
+@study_view()
+@require_POST
+def clear(request: HttpRequest, study: Study) -> HttpResponse:
+    return attempt(
+        request,
+        study,
+        "study-design",
+        lambda: log_outcome(study, request.user, materials.clear_design(study=study)),
+    )
+
+
+@study_view(Role.EDITOR)
+@form_page
+def upload(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
+    if not (wanted := uploads_for(study.task).get(kind)):
+        raise Http404
+    step = upload_step(request, wanted.fields)
+    form = None
+    if wanted.named:
+        form = bound(MethodNameForm, request) if step.confirmed else MethodNameForm()
+    if step.confirmed and step.upload and (form is None or form.is_valid()):
+        try:
+            result = store_upload(
+                study=study,
+                user=request.user,
+                kind=kind,
+                upload=step.upload,
+                header=step.header,
+                mapping=step.mapping,
+                name=form.cleaned_data["name"] if form else "",
+            )
+            return announce(request, result, reverse(wanted.page, args=[study.slug]))
+        except InputError as error:
+            step.fail(error)
+    return render_design(request, study, "upload", step=step, form=form, upload=wanted, kind=kind)
+
+
+@study_view()
+@require_GET
+def download(request: HttpRequest, study: Study) -> FileResponse:
+    """The phrases or sentences in use, to compute one's own predictors or method from."""
+    task = TASK_TYPES[study.task]
+    texts = task.materials(study).filter(struck=False).order_by("pk").values_list("text")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / f"{study.slug}-{task.material_name}s.csv"
+        write_table(path, [task.material_name], texts.iterator(10_000))
+        return FileResponse(path.open("rb"), as_attachment=True)

@@ -1,0 +1,150 @@
+"""The forms that make studies and their stimuli."""
+
+from typing import Any
+
+from django import forms
+from django.db import models
+from django.utils.text import slugify
+
+from corpora.models import Corpus
+from experiments.generation import RANGES, usable_corpora
+from experiments.models import MAX_ID, Study
+from experiments.studies import PRESETS
+
+
+def model_field(model: type[models.Model], name: str, **options: Any) -> forms.Field:
+    """The form field for a model's, with its validators."""
+    column: Any = model._meta.get_field(name)
+    field = column.formfield(**options)
+    field.validators += [check for check in column.validators if check not in field.validators]
+    if isinstance(field.widget, forms.Textarea):
+        field.widget.attrs["rows"] = 4
+    return field
+
+
+def number_field(name: str, label: str, help_text: str = "") -> forms.Field:
+    lowest, highest, usual = RANGES[name]
+    kind = forms.FloatField if isinstance(usual, float) else forms.IntegerField
+    return kind(
+        min_value=lowest, max_value=highest, initial=usual, label=label, help_text=help_text
+    )
+
+
+def corpus_field(user: Any, study: Study | None, **options: Any) -> forms.ModelChoiceField:
+    return forms.ModelChoiceField(usable_corpora(user, study), to_field_name="name", **options)
+
+
+class IdsField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[int]:
+        number = forms.IntegerField(min_value=1, max_value=MAX_ID)
+        return [number.clean(each) for each in value or ()]
+
+
+class SelectionForm(forms.Form):
+    action = forms.CharField()
+    ids = IdsField(required=False)
+
+
+class NameForm(forms.Form):
+    title = model_field(
+        Study, "title", help_text="Annotators see it, unless you give them another."
+    )
+    slug = model_field(
+        Study,
+        "slug",
+        required=False,
+        help_text="Used in the study's link. Leave it empty to have one made from the title.",
+    )
+
+    def clean_slug(self) -> str:
+        return self.cleaned_data["slug"] or _free_slug(self.cleaned_data.get("title", ""))
+
+
+def _free_slug(title: str) -> str:
+    stem = slugify(title)[:50].strip("-") or "study"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    tries = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))
+    return next(slug for slug in tries if slug not in taken)
+
+
+class NewStudyForm(NameForm):
+    preset = forms.ChoiceField(choices=[(key, key) for key in PRESETS], initial=next(iter(PRESETS)))
+
+    def __init__(self, *args: Any, user: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["corpus"] = corpus_field(
+            user,
+            None,
+            required=False,
+            empty_label="None: I will upload my own stimuli",
+            initial=usable_corpora(user).order_by("-pk").first(),
+            help_text="Stimuli and gold can be drawn from it, and it supplies the predictors.",
+        )
+
+
+class WordListsForm(forms.Form):
+    adjectives = number_field("adjectives", "Most frequent adjectives")
+    nouns = number_field("nouns", "Most frequent nouns")
+
+
+class GeneratePhrasesForm(WordListsForm):
+    count = number_field("count", "Number of phrases", "The paper has 25,000.")
+    seed = model_field(Study, "seed")
+    field_order = ["count", "adjectives", "nouns", "seed"]
+
+    def __init__(self, *args: Any, user: Any, study: Study, **options: Any) -> None:
+        super().__init__(*args, **options)
+        others = usable_corpora(user).exclude(pk=study.corpus_id)
+        if others.exists():
+            self.fields["veto"] = forms.ModelMultipleChoiceField(
+                others,
+                to_field_name="name",
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+                label="Veto corpora",
+                help_text="A phrase that occurs in any of these is left out too.",
+            )
+        self.initial["veto"] = Corpus.objects.filter(name__in=self.initial.get("veto", []))
+
+
+class GenerateSetsForm(forms.Form):
+    own_pool = forms.BooleanField(
+        required=False,
+        label="Use the pool as it is",
+        help_text="Otherwise a new pool is drawn from the corpus, by the register.",
+    )
+    size = number_field("size", "Sentences in the pool", "The paper has about 1,000.")
+    keep = number_field(
+        "keep",
+        "Share of sources kept",
+        "Those whose best candidates score highest. The paper keeps half.",
+    )
+    seed = model_field(Study, "seed", help_text="The same seed gives the same random controls.")
+
+
+class WordsForm(forms.Form):
+    words = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 10, "dir": "auto", "spellcheck": "false"}),
+        help_text="Separated by spaces, commas or lines.",
+    )
+
+
+class ProposeRegisterForm(forms.Form):
+    size = number_field("register", "Number of words")
+
+
+class ProposeGoldForm(forms.Form):
+    count = number_field("gold", "How many")
+
+
+class MethodNameForm(forms.Form):
+    name = forms.CharField(
+        label="Name of the method", help_text="As it will appear in the results."
+    )
+
+
+class DeleteForm(forms.Form):
+    confirmation = forms.CharField(label="Type the study's short name to confirm")

@@ -1,0 +1,58 @@
+"""The gold page: uploaded gold, proposals and their approval."""
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_GET, require_POST
+
+from common.forms import cleaned
+from common.listing import Listing
+from experiments.access import study_view
+from experiments.editing import Outcome, log_outcome
+from experiments.generation import propose_gold_for
+from experiments.gold import review_gold
+from experiments.models import Study
+from experiments.pages.forms import ProposeGoldForm, SelectionForm
+from experiments.pages.replies import attempt, render_design
+from experiments.states import known_counts
+
+PROPOSALS_SHOWN = 200
+
+
+@study_view()
+@require_GET
+def gold(request: HttpRequest, study: Study) -> HttpResponse:
+    approved = study.gold.filter(approved=True)
+    proposals = study.gold.filter(approved=False).order_by("pk")[:PROPOSALS_SHOWN]
+    return render_design(
+        request,
+        study,
+        "gold",
+        listing=Listing(request, approved.order_by("pk"), search=["text", "source"], per_page=100),
+        proposals=sorted(proposals, key=lambda each: each.label),
+        labels=dict(approved.values_list("label").annotate(Count("pk"))),
+        items=known_counts(study),
+        form=ProposeGoldForm(),
+    )
+
+
+@study_view()
+@require_POST
+def propose(request: HttpRequest, study: Study) -> HttpResponse:
+    return attempt(
+        request,
+        study,
+        "study-gold",
+        lambda: propose_gold_for(
+            study=study, user=request.user, **cleaned(ProposeGoldForm, request)
+        ),
+    )
+
+
+@study_view()
+@require_POST
+def review(request: HttpRequest, study: Study) -> HttpResponse:
+    def change() -> Outcome:
+        outcome = review_gold(study=study, **cleaned(SelectionForm, request))
+        return log_outcome(study, request.user, outcome)
+
+    return attempt(request, study, "study-gold", change)

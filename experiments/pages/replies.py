@@ -1,0 +1,60 @@
+"""How the pages tell the researcher what a change did."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from experiments.background import last_step
+from experiments.editing import Outcome, is_frozen, why_locked
+from experiments.models import Study
+from jobs.models import Job
+from phraselab.errors import InputError
+
+
+def announce(request: HttpRequest, result: Outcome | Job, url: str) -> HttpResponse:
+    if isinstance(result, Job):
+        return redirect(result)
+    messages.success(request, " ".join([result.summary, *result.notes]))
+    return redirect(url)
+
+
+def attempt(
+    request: HttpRequest, study: Study, page: str, change: Callable[[], Outcome | Job]
+) -> HttpResponse:
+    """For a button: make the change, then return to where it was pressed, with the news."""
+    url = request.POST.get("back", "")
+    if not (url.startswith("/") and url_has_allowed_host_and_scheme(url, None)):
+        url = reverse(page, args=[study.slug])
+    try:
+        return announce(request, change(), url)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(url)
+
+
+def render_design(request: Any, study: Study, template: str, **context: Any) -> HttpResponse:
+    """A page about the design, which also shows the step that is running or has just ended."""
+    job, locked = last_step(study), why_locked(study)
+    finished = job.result if job and "done" in request.GET else None
+    back = request.GET.copy()
+    back.pop("done", None)
+    shared = {
+        "study": study,
+        "running": job if job and job.live else None,
+        "finished": finished,
+        "locked": locked,
+        "frozen": is_frozen(study),
+        "editable": request.can_edit and not locked,
+        "back": f"{request.path}?{back.urlencode()}" if back else request.path,
+    }
+    return render(request, f"experiments/{template}.html", shared | context)
+
+
+def only_for(study: Study, task: str) -> None:
+    if study.task != task:
+        raise Http404

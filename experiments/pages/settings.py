@@ -1,0 +1,167 @@
+"""The settings pages, each a group of fields of the study, its protocol or its texts."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from experiments.access import study_view
+from experiments.editing import Outcome, log_outcome, why_locked
+from experiments.models import Study, Task
+from experiments.pages.forms import corpus_field, model_field
+from experiments.pages.replies import announce
+from experiments.pages.studies import form_page
+from experiments.protocol import Protocol
+from experiments.studies import update_settings
+from experiments.texts import LONGEST_TEXT, TEXTS
+from phraselab.errors import InputError
+
+PRIVATE = ("completion_url",)  # SONA's holds the token that grants credit
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    about: str
+    study: list[str] = field(default_factory=list)
+    protocol: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+
+
+SECTIONS = {
+    "general": Section("General", "", study=["title", "corpus", "seed", "per_side"]),
+    "collection": Section(
+        "Collection",
+        "How many answers you want, and how they are shared out among people.",
+        study=["overlap", "planned_answers"],
+        protocol=Protocol.GROUPS["Workload"],
+    ),
+    "quality": Section(
+        "Quality",
+        "Questions with a known answer train people, admit them, and stop those who guess.",
+        protocol=[name for name in Protocol.GROUPS["Quality control"] if name != "pay_excluded"],
+    ),
+    "screening": Section(
+        "Screening",
+        "What people are asked before they start.",
+        protocol=Protocol.GROUPS["Screening"],
+    ),
+    "recruitment": Section(
+        "Recruitment",
+        "Where people come from, and the codes that they take back.",
+        protocol=Protocol.GROUPS["Recruitment"],
+    ),
+    "pay": Section(
+        "Pay",
+        "Phraselab pays nobody itself: it counts the cost and writes the payment lists.",
+        study=["pay_per_answer", "currency"],
+        protocol=["pay_excluded"],
+    ),
+    "consent": Section(
+        "Consent",
+        "Each wording that somebody agrees to is kept as a version, with their record.",
+        texts=["consent", "debrief"],
+    ),
+    "wording": Section(
+        "Wording",
+        "Every other word that annotators see. Empty a box to get its default back.",
+        protocol=Protocol.GROUPS["Language"],
+        texts=[key for key in TEXTS if key not in ("consent", "debrief")],
+    ),
+}
+
+
+class SectionForm(forms.Form):
+    def __init__(self, *args: Any, request: Any, study: Study, section: Section) -> None:
+        super().__init__(*args)
+        self.study, self.section = study, section
+        for name in section.study:
+            if name == "corpus":
+                self.fields[name] = corpus_field(
+                    request.user, study, required=False, empty_label="None"
+                )
+            elif name != "per_side" or study.task == Task.FORCED_CHOICE:
+                self.fields[name] = model_field(Study, name)
+                self.fields[name].disabled = name in ("seed", "per_side") and bool(
+                    why_locked(study)
+                )
+            self.initial[name] = getattr(study, name)
+        for name in section.protocol:
+            if request.can_edit or name not in PRIVATE:
+                self.fields[name] = model_field(Protocol, name)
+                self.initial[name] = getattr(study.protocol, name)
+        for key in section.texts:
+            self.fields[f"text_{key}"] = _text_field(study, key)
+        for each in self.fields.values():
+            each.disabled |= not request.can_edit
+
+    def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
+        def heading(each: forms.BoundField) -> str:
+            text = (
+                TEXTS.get(each.name.removeprefix("text_"))
+                if each.name.startswith("text_")
+                else None
+            )
+            return text.group if text and text.group != TEXTS["title"].group else ""
+
+        return [(name, list(fields)) for name, fields in groupby(self, heading)]
+
+    def save(self) -> Outcome:
+        # Browsers send line ends as CRLF, which would make an untouched text look new.
+        data = {
+            name: value.replace("\r\n", "\n") if isinstance(value, str) else value
+            for name, value in self.cleaned_data.items()
+        }
+        return update_settings(
+            study=self.study,
+            values={name: data[name] for name in self.section.study if name in data},
+            protocol={name: data[name] for name in self.section.protocol},
+            texts={key: data[f"text_{key}"] for key in self.section.texts},
+        )
+
+
+def _text_field(study: Study, key: str) -> forms.CharField:
+    text = TEXTS[key]
+    default = text.default_for(study.task)
+    rows = 12 if text.markdown else 2 if len(default) > 70 else 0
+    attributes = {"dir": "auto", "placeholder": study.title if key == "title" else ""}
+    return forms.CharField(
+        label=key.replace("_", " ").capitalize(),
+        required=False,
+        max_length=LONGEST_TEXT,
+        initial=study.protocol.texts.get(key, default),
+        widget=forms.Textarea(attributes | {"rows": rows}) if rows else forms.TextInput(attributes),
+        help_text="Markdown: **bold**, [a link](https://example.org), - a list."
+        if text.markdown
+        else "",
+    )
+
+
+@study_view()
+@form_page
+def settings(request: HttpRequest, study: Study, name: str) -> HttpResponse:
+    section = SECTIONS[name]
+    data = [request.POST] if request.method == "POST" else []
+    form = SectionForm(*data, request=request, study=study, section=section)
+    if form.is_valid():
+        try:
+            return announce(request, log_outcome(study, request.user, form.save()), request.path)
+        except InputError as error:
+            form.add_error(None, str(error))
+            study.refresh_from_db()
+    context = {
+        "study": study,
+        "form": form,
+        "name": name,
+        "section": section,
+        "sections": [(page_name(key), each.title) for key, each in SECTIONS.items()],
+        "versions": study.consent_versions.all(),
+    }
+    return render(request, "experiments/settings.html", context)
+
+
+def page_name(section: str) -> str:
+    return "study-settings" if section == "general" else f"study-settings-{section}"

@@ -1,0 +1,94 @@
+"""The list of studies, and making, cloning and deleting one."""
+
+from django.contrib import messages
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_http_methods
+
+from accounts.models import Role
+from common.forms import bound
+from common.listing import Listing
+from experiments.access import study_view
+from experiments.cloning import clone_study
+from experiments.deleting import delete_study
+from experiments.generation import usable_corpora
+from experiments.items import real_items
+from experiments.models import Study
+from experiments.pages.forms import DeleteForm, NameForm, NewStudyForm
+from experiments.pages.replies import announce
+from experiments.studies import PRESETS, create_from_preset
+from jobs.queue import visible_jobs
+from phraselab.errors import InputError
+
+form_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@require_GET
+def study_list(request: HttpRequest) -> HttpResponse:
+    studies = Study.objects.visible_to(request.user).order_by("-pk")
+    sorts = {"title": "title", "state": "state", "created": "created_at"}
+    listing = Listing(request, studies, search=["title", "slug"], sorts=sorts, per_page=15)
+    rows = []
+    for study in listing.page:
+        people = study.annotators.filter(preview=False, excluded=False)
+        totals = people.aggregate(answers=Sum("real_answers", default=0), people=Count("pk"))
+        wanted = study.planned_answers or real_items(study).count() * study.overlap
+        rows.append({"study": study, "wanted": wanted, **totals})
+    demo = visible_jobs(request.user).filter(key="demo").first()
+    context = {
+        "listing": listing,
+        "rows": rows,
+        "has_corpus": usable_corpora(request.user).exists(),
+        "demo": demo if demo and (demo.live or demo.error) else None,
+    }
+    return render(request, "experiments/list.html", context)
+
+
+@form_page
+def new(request: HttpRequest) -> HttpResponse:
+    initial = {name: request.GET[name] for name in ("corpus", "preset") if name in request.GET}
+    form = bound(NewStudyForm, request, user=request.user, initial=initial)
+    if form.is_valid():
+        try:
+            study = create_from_preset(owner=request.user, **form.cleaned_data)
+            return redirect("study-design", study.slug)
+        except InputError as error:
+            form.add_error(None, str(error))
+    presets = {key: preset for key, (_, preset) in PRESETS.items()}
+    context = {
+        "form": form,
+        "presets": presets,
+        "has_corpus": usable_corpora(request.user).exists(),
+    }
+    return render(request, "experiments/new.html", context)
+
+
+@study_view(Role.EDITOR)
+@form_page
+def clone(request: HttpRequest, study: Study) -> HttpResponse:
+    form = bound(NameForm, request, initial={"title": f"{study.title[:190]}, copy"})
+    if form.is_valid():
+        try:
+            copy, result = clone_study(study=study, user=request.user, **form.cleaned_data)
+            return announce(request, result, reverse("study-design", args=[copy.slug]))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "experiments/clone.html", {"study": study, "form": form})
+
+
+@study_view(Role.OWNER)
+@form_page
+def delete(request: HttpRequest, study: Study) -> HttpResponse:
+    form = bound(DeleteForm, request)
+    if form.is_valid():
+        try:
+            if job := delete_study(study=study, user=request.user, **form.cleaned_data):
+                return redirect(job)
+            messages.success(request, f"Deleted “{study.title}”.")
+            return redirect("study-list")
+        except InputError as error:
+            form.add_error(None, str(error))
+    context = {"study": study, "form": form, "answers": study.answers.count()}
+    return render(request, "experiments/delete.html", context)
