@@ -81,6 +81,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
 JOB_SILENCE = timedelta(seconds=float(os.environ.get("PHRASELAB_JOB_SILENCE", 30)))
+PHRASELAB_LANGUAGE_MODEL = os.environ.get("PHRASELAB_LANGUAGE_MODEL", "openai-community/gpt2")
 PERIODIC = {  # function: seconds between the scheduler's calls
     "jobs.sweep.wake_workers": 0.2,
     "jobs.sweep.requeue_silent": 2,

@@ -5,7 +5,6 @@ They need the `neural` extra. Only weights are loaded: code shipped with a model
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 
@@ -13,20 +12,14 @@ import numpy as np
 
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
+from phraselab.semantics.neural_extra import require_extra
 
 BATCH = 128
 
 
-def is_installed() -> bool:
-    return all(find_spec(name) for name in ("torch", "transformers", "sentence_transformers"))
-
-
 @contextmanager
 def _loading(model: str | Path) -> Iterator[None]:
-    if not is_installed():
-        raise InputError(
-            "Pretrained models need the “neural” extra: pip install 'phraselab[neural]'."
-        )
+    require_extra()
     try:
         yield
     except (OSError, ValueError) as error:
@@ -34,23 +27,19 @@ def _loading(model: str | Path) -> Iterator[None]:
         raise InputError(f"The model “{model}” could not be loaded: {reason}") from error
 
 
-def surprisal(phrases: Sequence[str], model: str | Path, progress: Progress = silent) -> np.ndarray:
-    """How surprising a causal language model finds each phrase's last word after its others, in
-    bits, beyond how surprising it finds that word anyway:
+def surprisal(
+    phrases: Sequence[str], model: str | Path, progress: Progress = silent, lead: str = "The"
+) -> np.ndarray:
+    """How surprising a causal language model finds each phrase's last word, in bits, where `lead`
+    and the phrase begin a text: -log2 P("car" | "The red").
 
-        -log2 P(noun | "The" adjective) + log2 P(noun | "The")
-
-    Without the second term it would mostly measure the noun's frequency. A text of one word, or
-    one too long for the model, gets NaN.
+    An empty text, or one too long for the model, gets NaN.
     """
-    language_model = _LanguageModel(model)
     parts = [phrase.split() for phrase in phrases]
-    rows = [row for row, words in enumerate(parts) if len(words) > 1]
-    after_others = [(" ".join(["The", *parts[row][:-1]]), parts[row][-1]) for row in rows]
-    alone = [("The", parts[row][-1]) for row in rows]
-    bits = language_model.bits(after_others + alone, progress)
+    rows = [row for row, words in enumerate(parts) if words]
+    continuations = [(" ".join([lead, *parts[row][:-1]]), parts[row][-1]) for row in rows]
     values = np.full(len(phrases), np.nan)
-    values[rows] = bits[: len(rows)] - bits[len(rows) :]
+    values[rows] = _LanguageModel(model).bits(continuations, progress)
     return values
 
 
@@ -61,8 +50,9 @@ class _LanguageModel:
 
             self.tokenizer = AutoTokenizer.from_pretrained(str(model))
             self.model = AutoModelForCausalLM.from_pretrained(str(model), dtype="float32").eval()
-        if any("MaskedLM" in name for name in self.model.config.architectures or ()):
-            raise InputError(f"“{model}” is a masked language model; surprisal needs a causal one.")
+        # An encoder loads too, but with an untrained head or a view of the word it is to predict.
+        if type(self.model).__name__ not in (self.model.config.architectures or ()):
+            raise InputError(f"“{model}” is not a causal language model, which surprisal needs.")
 
     def bits(self, continuations: list[tuple[str, str]], progress: Progress) -> np.ndarray:
         """-log2 P(word | context) for each (context, word)."""

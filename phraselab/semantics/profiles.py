@@ -25,7 +25,7 @@ BASIS_WORDS = 6000  # the commonest adjectives and nouns, whose profiles choose 
 
 
 class WordProfiles:
-    """A `phraselab.stats.pooling.features.Lexicon` from a stored corpus."""
+    """A `phraselab.stats.pooling.features.Profiles` from a stored corpus."""
 
     def __init__(self, store: TokenStore, folder: Path | str) -> None:
         self.arrays = ArrayFolder.open(folder, KIND, VERSION)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
-from phraselab.stats.pooling.features import Lexicon, Ranks, WordAxes
+from phraselab.stats.pooling.features import Profiles, Ranks, WordAxes
 from phraselab.stats.pooling.model import (
     TYPICAL_VARIANCES,
     Structure,
@@ -42,7 +42,7 @@ class Predictor:
         cls,
         phrases: pd.DataFrame,
         scores: ArrayLike,
-        lexicon: Lexicon | None = None,
+        profiles: Profiles | None = None,
         shown: ArrayLike | None = None,
         progress: Progress = silent,
     ) -> Self:
@@ -60,9 +60,9 @@ class Predictor:
             raise InputError("Every phrase has the same score, so there is nothing to learn.")
         standard = (scores - scores.mean()) / scores.std()
         precision = answers / answers.mean() / NOISE
-        structure, count = Structure.fit(phrases, lexicon), len(scores)
+        structure, count = Structure.fit(phrases, profiles), len(scores)
         posterior = infer(
-            structure.terms(phrases, lexicon) | own_and_intercept(count),
+            structure.terms(phrases, profiles) | own_and_intercept(count),
             {name: variance / 2 for name, variance in TYPICAL_VARIANCES.items()},
             membership(np.arange(count), count),
             lambda mean, variance: (precision * (standard - mean), precision),
@@ -73,13 +73,13 @@ class Predictor:
         centre = float(scores.mean() + weights.pop("intercept")[0])
         return cls(structure, weights, centre, (float(scores.min()), float(scores.max())))
 
-    def predict(self, phrases: pd.DataFrame, lexicon: Lexicon | None = None) -> np.ndarray:
+    def predict(self, phrases: pd.DataFrame, profiles: Profiles | None = None) -> np.ndarray:
         """One value per row, within the range trained on; NaN where nothing is known of either
         word. A phrase's own judgments count only through what they say of its words."""
         phrases = with_words(phrases)
         predicted = np.full(len(phrases), self.centre)
         informed = np.zeros(len(phrases), bool)
-        for name, term in self.structure.terms(phrases, lexicon).items():
+        for name, term in self.structure.terms(phrases, profiles).items():
             values = term.apply(self.weights[name][:, None])[:, 0]
             predicted += values
             if name != "predictors":

@@ -12,7 +12,7 @@ RANK = 128
 QUANTILES = np.linspace(0, 1, 33)
 
 
-class Lexicon(Protocol):
+class Profiles(Protocol):
     """What a corpus says about words. `phraselab.semantics.profiles.WordProfiles` is one."""
 
     def vectors(self, words: Sequence[str]) -> np.ndarray:
@@ -46,11 +46,11 @@ class WordAxes:
         return (features * vectors.any(axis=1)[:, None]).astype(np.float32)
 
 
-def predictor_columns(phrases: pd.DataFrame, lexicon: Lexicon | None) -> pd.DataFrame:
-    """The numeric columns, the words' lengths if not among them, and what the lexicon adds."""
+def predictor_columns(phrases: pd.DataFrame, profiles: Profiles | None) -> pd.DataFrame:
+    """The numeric columns, the words' lengths if not among them, and what the profiles add."""
     added = {f"{role}_length": phrases[role].str.len().replace(0, np.nan) for role in ROLES}
-    if lexicon:
-        added |= lexicon.describe(*(phrases[role].tolist() for role in ROLES))
+    if profiles:
+        added |= profiles.describe(*(phrases[role].tolist() for role in ROLES))
     columns = phrases.select_dtypes("number")
     columns = columns.assign(**{k: np.asarray(v) for k, v in added.items() if k not in columns})
     return columns.astype(float).replace([np.inf, -np.inf], np.nan)

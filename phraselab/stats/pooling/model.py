@@ -8,7 +8,7 @@ import pandas as pd
 
 from phraselab.stats.pooling.features import (
     ROLES,
-    Lexicon,
+    Profiles,
     Ranks,
     WordAxes,
     predictor_columns,
@@ -49,16 +49,16 @@ class Structure:
     ranks: Ranks
 
     @classmethod
-    def fit(cls, phrases: pd.DataFrame, lexicon: Lexicon | None) -> Self:
+    def fit(cls, phrases: pd.DataFrame, profiles: Profiles | None) -> Self:
         words = {role: sorted(set(phrases[role]) - {""}) for role in ROLES}
         axes = {}
         for role in ROLES:
-            if lexicon and words[role] and (found := WordAxes.fit(lexicon.vectors(words[role]))):
+            if profiles and words[role] and (found := WordAxes.fit(profiles.vectors(words[role]))):
                 axes[role] = found
-        return cls(words, axes, Ranks.fit(predictor_columns(phrases, lexicon)))
+        return cls(words, axes, Ranks.fit(predictor_columns(phrases, profiles)))
 
     def terms(
-        self, phrases: pd.DataFrame, lexicon: Lexicon | None, spare_rows: int = 0
+        self, phrases: pd.DataFrame, profiles: Profiles | None, spare_rows: int = 0
     ) -> dict[str, Term]:
         """The terms that phrases share, for these or any other phrases."""
 
@@ -71,15 +71,15 @@ class Structure:
             fitted = pd.Index(self.words[role], dtype=str)
             terms[role] = Effects(padded(fitted.get_indexer(phrases[role])), len(fitted))
             codes, words = pd.factorize(phrases[role].where(phrases[role] != ""))
-            if lexicon and role in self.axes and len(words):
-                features = self.axes[role](lexicon.vectors(list(words)))
+            if profiles and role in self.axes and len(words):
+                features = self.axes[role](profiles.vectors(list(words)))
                 similar[role] = Words(padded(codes), features)
                 terms[f"similar {role}s"] = Effects(padded(codes), len(words), features)
         if len(similar) == len(ROLES):
             terms["similar phrases"] = Interaction(similar["adjective"], similar["noun"])
         rows = padded(np.arange(len(phrases)))
         terms["predictors"] = Effects(
-            rows, len(phrases), self.ranks(predictor_columns(phrases, lexicon))
+            rows, len(phrases), self.ranks(predictor_columns(phrases, profiles))
         )
         return terms
 

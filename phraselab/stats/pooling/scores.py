@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
-from phraselab.stats.pooling.features import Lexicon
+from phraselab.stats.pooling.features import Profiles
 from phraselab.stats.pooling.model import (
     TYPICAL_VARIANCES,
     Structure,
@@ -31,7 +31,7 @@ def pool_counts(
     phrases: pd.DataFrame,
     shown: ArrayLike,
     chosen: ArrayLike,
-    lexicon: Lexicon | None = None,
+    profiles: Profiles | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """From how often each phrase was shown and chosen. Rows of the same phrase add up."""
@@ -48,7 +48,7 @@ def pool_counts(
     codes, _ = pd.factorize(phrases.index)
     distinct = with_words(phrases[~phrases.index.duplicated()])
     count = len(distinct)
-    terms = Structure.fit(distinct, lexicon).terms(distinct, lexicon) | own_and_intercept(count)
+    terms = Structure.fit(distinct, profiles).terms(distinct, profiles) | own_and_intercept(count)
     likelihood = binomial(np.bincount(codes, shown), np.bincount(codes, chosen))
     design = membership(np.arange(count), count)
     posterior = infer(terms, TYPICAL_VARIANCES, design, likelihood, progress)
@@ -64,11 +64,14 @@ def pool_counts(
 def pool_answers(
     judgments: pd.DataFrame,
     phrases: pd.DataFrame,
-    lexicon: Lexicon | None = None,
+    profiles: Profiles | None = None,
     progress: Progress = silent,
+    *,
+    intervals: bool = True,
 ) -> pd.DataFrame:
     """From single answers (`annotator`, `left`, `right`, `chose_right`), so allowing for each
-    opponent's strength and each annotator's bias towards one side."""
+    opponent's strength and each annotator's bias towards one side. Without `intervals` it is
+    twice as fast, and `low` and `high` are only rough."""
     if judgments.empty:
         raise InputError("There are no answers to pool.")
     if not phrases.index.is_unique:
@@ -83,13 +86,15 @@ def pool_answers(
         [membership(right, count) - membership(left, count), membership(people, len(names))], "csr"
     )
     person = np.arange(-count, len(names))
-    terms = Structure.fit(phrases, lexicon).terms(phrases, lexicon, len(names)) | {
+    terms = Structure.fit(phrases, profiles).terms(phrases, profiles, len(names)) | {
         OWN: Effects(np.where(person < 0, person + count, -1), count),
         "annotator": Effects(person, len(names)),
         "intercept": Effects(np.minimum(person, 0), 1),
     }
     likelihood = binomial(np.ones(len(judgments)), judgments["chose_right"].to_numpy(float))
-    posterior = infer(terms, TYPICAL_VARIANCES, design, likelihood, progress, contrasts=True)
+    posterior = infer(
+        terms, TYPICAL_VARIANCES, design, likelihood, progress, intervals=intervals, contrasts=True
+    )
     mean, variance = posterior.mean[:count], posterior.variance[:count]
     biases = posterior.mean[count:][people] ** 2 + posterior.variance[count:][people]
     reach, blur = Z95 * np.sqrt(variance), variance.mean() + biases.mean()

@@ -1,0 +1,56 @@
+"""A plan's assumptions. The API and the command take their fields and limits from this form."""
+
+from typing import Any
+
+from django import forms
+
+from experiments.models import Study, Task
+from phraselab.stats.planning.assumptions import MOST_PHRASES
+
+RANK_TWO_WORDING = {
+    "items": ("Sources", "Leave empty for the study's own."),
+    "effect": ("Effect to detect", "By how much one measure beats another, in log-odds."),
+    "item_sd": ("Spread among candidates", "A standard deviation, in log-odds."),
+}
+
+
+def _number(label: str, low: float, high: float, help_text: str = "") -> forms.FloatField:
+    return forms.FloatField(label=label, min_value=low, max_value=high, help_text=help_text)
+
+
+class PlanForm(forms.Form):
+    MAIN = ("effect", "items", "seconds_per_answer", "pay_per_answer", "annotators_at_once")
+
+    effect = _number("Effect to detect", 0, 3, "Log-odds per standard deviation of a measure.")
+    items = forms.IntegerField(
+        label="Phrases",
+        required=False,
+        min_value=10,
+        max_value=MOST_PHRASES,
+        help_text="Leave empty for the study's own.",
+    )
+    seconds_per_answer = _number("Seconds per answer", 0.1, 3600)
+    pay_per_answer = _number("Pay per answer", 0, 10_000, "In whole units: 0.02 is two cents.")
+    annotators_at_once = forms.IntegerField(
+        label="Annotators at once", min_value=1, max_value=100_000
+    )
+    alpha = _number("Significance level", 0.0001, 0.2, "Divide it by the number of tests.")
+    item_sd = _number("Spread among phrases", 0, 3, "In log-odds, beyond their words.")
+    word_sd = _number("Spread among words", 0, 2, "In log-odds, for adjectives and for nouns.")
+    gold_share = _number("Share of gold answers", 0, 0.8)
+    excluded_share = _number("Share of answers excluded", 0, 0.9)
+    fee = _number("Platform fee", 0, 2, "As a share of pay: 0.33 is a third.")
+
+    def __init__(self, *args: Any, study: Study, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["pay_per_answer"].label = f"Pay per answer, in {study.currency}"
+        if study.task == Task.RANK_TWO:
+            del self.fields["word_sd"]
+            for name, (label, help_text) in RANK_TWO_WORDING.items():
+                self.fields[name].label, self.fields[name].help_text = label, help_text
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in self.MAIN]
+
+    def further_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self.MAIN]

@@ -1,0 +1,61 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import django
+import pandas as pd
+
+from jobs.run import Run, terminal_run
+from phraselab.stats.pooling.counts_file import read_counts
+from phraselab.stats.pooling.features import Profiles
+from phraselab.stats.pooling.scores import pool_counts
+from phraselab.tables import write_table
+
+HELP = "Pool phrases' shown and chosen counts into scores with intervals"
+NEEDS_DATABASE = False  # but for a corpus, whose set-up would double the time without one
+COLUMNS = ["phrase", "score", "low", "high", "shown", "chosen", "raw"]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="phrases with `shown` and `chosen` counts")
+    add("--out", type=Path, required=True, metavar="FILE")
+    add("--corpus", metavar="NAME", help="also draw on similar words and the predictors")
+    add("--column", metavar="NAME", help="the column of phrases; by default the first")
+
+
+def run(options: Namespace) -> dict[str, Any]:
+    counts, terminal = read_counts(options.file, options.column), terminal_run()
+    phrases, profiles = counts[[]], None
+    if options.corpus:
+        phrases, profiles = _from_corpus(
+            terminal.within(0, 0.7), options.corpus, list(counts.index)
+        )
+        terminal = terminal.within(0.7, 1)
+    pooled = pool_counts(phrases, counts["shown"], counts["chosen"], profiles, terminal.progress)
+    table = counts.assign(raw=counts["chosen"] / counts["shown"])
+    table[list(pooled)] = pooled.to_numpy()
+    rows = table.round(6).reset_index()[COLUMNS].itertuples(index=False)
+    write_table(options.out, COLUMNS, rows)
+    return {"phrases": len(table), "interval_width": float((table["high"] - table["low"]).mean())}
+
+
+def _from_corpus(terminal: Run, name: str, texts: list[str]) -> tuple[pd.DataFrame, Profiles]:
+    django.setup()
+    from corpora.library import find_corpus
+    from corpora.spaces.work import ensure_space
+    from corpora.work import open_store
+    from phraselab.semantics.predicted import gather_evidence
+    from server.database import migrate
+
+    migrate()
+    corpus = find_corpus(name)
+    space = ensure_space(terminal.within(0, 0.5), corpus)
+    return gather_evidence(space, open_store(corpus), texts, terminal.within(0.5, 1).progress)
+
+
+def describe(result: dict[str, Any]) -> str:
+    text = (
+        "Pooled {phrases:,} phrases. Their 95% intervals are {interval_width:.2f} wide on average."
+    )
+    return text.format(**result)

@@ -1,0 +1,49 @@
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from django.forms import FloatField
+
+from experiments.studies import find_study
+from jobs.run import terminal_run
+from modeling.planning.forms import PlanForm
+from modeling.planning.plans import checked_assumptions
+from modeling.planning.work import plan
+
+HELP = "Simulate a study's power, reliability, hours and cost at several sizes"
+COLUMNS = {
+    "judgments": ("judgments", ","),
+    "power": ("power", ".0%"),
+    "false_alarms": ("no effect", ".0%"),
+    "reliability": ("reliability", ".2f"),
+    "pooled_reliability": ("pooled", ".2f"),
+    "hours": ("hours", ",.1f"),
+    "cost": ("cost", ",.2f"),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("slug", metavar="SLUG")
+    for name, field in PlanForm.base_fields.items():
+        parser.add_argument(
+            f"--{name.replace('_', '-')}",
+            type=float if isinstance(field, FloatField) else int,
+            metavar="N",
+            help=f"{field.label}. {field.help_text}",
+        )
+
+
+def run(options: Namespace) -> dict[str, Any]:
+    study = find_study(options.slug)
+    given = {name: getattr(options, name) for name in PlanForm.base_fields}
+    result = plan(terminal_run(), study_id=study.pk, assumptions=checked_assumptions(study, given))
+    del result["url"]
+    return result
+
+
+def describe(result: dict[str, Any]) -> str:
+    columns = {name: column for name, column in COLUMNS.items() if name in result["sizes"][0]}
+    lines = ["".join(f"{title:>12}" for title, _ in columns.values())]
+    for size in result["sizes"]:
+        cells = "".join(f"{size[name]:>12{digits}}" for name, (_, digits) in columns.items())
+        lines.append(cells + ("  planned" if size["planned"] else ""))
+    return "\n".join([*lines, f"Simulated. Costs are in {result['currency']}."])
