@@ -15,6 +15,8 @@ CONTROL = "random"
 JOINER = "+"
 FEWEST_OPTIONS = 3  # with two, the second place is no choice
 MOST_OPTIONS = 20
+SMALLEST_POOL, LARGEST_POOL = 4, 10_000
+LARGEST_REGISTER = 5000
 PAPER_METHODS = ("bigram", "vectorbag", "compexp")
 
 
@@ -55,19 +57,17 @@ def to_rows(sets: Iterable[CandidateSet]) -> list[tuple[str, str, str]]:
 
 def read_sets(table: "Table") -> list[CandidateSet]:
     """Sets from one row per candidate. `methods` may be left out, and rows may be in any order."""
-    sources, candidates = table.text("source"), table.text("candidate")
+    sources, candidates = (table.text(name, required=True) for name in COLUMNS[:2])
     methods = table.text("methods") if table.has("methods") else [""] * len(sources)
     picks: dict[str, list[tuple[str, list[str]]]] = {}
-    for source, candidate, names in zip(sources, candidates, methods, strict=True):
-        if not source or not candidate:
-            raise InputError(
-                f"The row with “{source or candidate}” needs a source and a candidate."
-            )
+    for row, (source, candidate, names) in enumerate(
+        zip(sources, candidates, methods, strict=True)
+    ):
         if source == candidate:
-            raise InputError(f"“{source}” is listed as a candidate for itself.")
+            raise table.error(row, "a sentence cannot be a candidate for itself.")
         picks.setdefault(source, []).append((candidate, _split(names)))
     if not picks:
-        raise InputError("The file has no rows of source and candidate.")
+        raise InputError(f"{table.name} has no rows of source and candidate.")
     sets = [CandidateSet.merge(source, rows) for source, rows in picks.items()]
     for item in sets:
         if not 2 <= len(item.options) <= MOST_OPTIONS:

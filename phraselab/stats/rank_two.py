@@ -60,6 +60,11 @@ def _messages(rankings: Rankings, result: dict[str, Any], about_model: str) -> l
         messages.append("Intervals need answers from two annotators and on two sources.")
     if result["kappa"]["first"] is None:
         messages.append("Agreement needs a source that has been answered twice.")
+    if unordered := int((rankings.position[:, 0] < 0).sum()):
+        messages.append(
+            f"The order on screen is unknown for {unordered:,} of the answers, so the model "
+            "cannot allow for position in those."
+        )
     return [*messages, about_model] if about_model else messages
 
 

@@ -86,7 +86,7 @@ def _positions(orders: list[Any], size: np.ndarray) -> np.ndarray:
 
 
 class Clusters:
-    """Two-way cluster-robust inference (Cameron, Gelbach and Miller) over annotators and sources."""
+    """Two-way cluster-robust inference, over annotators and over sources."""
 
     def __init__(self, annotator: np.ndarray, source: np.ndarray) -> None:
         cell = annotator * (source.max() + 1) + source

@@ -1,6 +1,5 @@
 """A researcher's own method, given as a table of its scores or of its choices. No NumPy here."""
 
-import math
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -10,6 +9,9 @@ from phraselab.errors import InputError
 
 if TYPE_CHECKING:
     from phraselab.tables import Table
+
+
+COLUMN_NAMES = ("left", "right", "source", "candidate", "score")
 
 
 @dataclass(frozen=True)
@@ -41,20 +43,19 @@ def read_method(name: str, table: "Table") -> OwnMethod:
         raise InputError(
             "A method's file needs the columns left, right and score, or source and candidate."
         )
-    sources, candidates = map(
-        table.text, ("left", "right") if symmetric else ("source", "candidate")
-    )
+    columns = ("left", "right") if symmetric else ("source", "candidate")
+    sources, candidates = (table.text(column, required=True) for column in columns)
     graded = symmetric or table.has("score")
     values = table.numbers("score") if graded else range(0, -len(sources), -1)
 
     scores: dict[str, dict[str, float]] = {}
-    for source, candidate, value in zip(sources, candidates, values, strict=True):
-        if not source or not candidate:
-            raise InputError(f"The row with “{source or candidate}” needs two sentences.")
-        if value is None or math.isnan(value):
+    for number, (source, candidate, value) in enumerate(
+        zip(sources, candidates, values, strict=True)
+    ):
+        if value is None:
             continue
         if scores.setdefault(source, {}).setdefault(candidate, value) != value and graded:
-            raise InputError(f"“{source}” and “{candidate}” are given two different scores.")
+            raise table.error(number, "this pair already has a different score.")
     if not scores:
         raise InputError(f"The file for “{name}” has no scores or choices.")
     if symmetric:

@@ -1,0 +1,48 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from corpora.library import find_corpus
+from corpora.sentences.work import ensure_index
+from jobs.run import terminal_run
+from phraselab.semantics.sentences.compare import compare, paper_measures
+from phraselab.tables import read_table, write_table
+from phraselab.tables.mapping import Field, apply_mapping, names_of
+
+HELP = "Compute BIGRAM, VECTORBAG and COMPEXP for pairs of texts"
+FIELDS = [Field("left", "Left text"), Field("right", "Right text")]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpus", metavar="CORPUS")
+    add("file", type=Path, metavar="FILE", help="columns `left` and `right`; others are kept")
+    add("--out", type=Path, required=True, metavar="FILE")
+    add("--embedding-model", default="", metavar="NAME_OR_FOLDER", help="adds `embedding`")
+
+
+def run(options: Namespace) -> dict[str, Any]:
+    corpus, terminal = find_corpus(options.corpus), terminal_run()
+    table = apply_mapping(
+        read_table(options.file, expect=names_of(FIELDS)), FIELDS, {}, others=True
+    )
+    measures = paper_measures(
+        ensure_index(terminal.within(0, 0.1), corpus), options.embedding_model
+    )
+    scores = compare(
+        measures, table.text("left"), table.text("right"), terminal.within(0.1, 1).progress
+    )
+    kept = {name: table.text(name) for name in table.columns if name.lower() not in scores}
+    columns = kept | {name: values.round(6).tolist() for name, values in scores.items()}
+    write_table(options.out, list(columns), zip(*columns.values(), strict=True))
+    incomplete = np.isnan(list(scores.values())).any(axis=0)
+    return {"pairs": len(table), "incomplete": int(incomplete.sum())}
+
+
+def describe(result: dict[str, Any]) -> str:
+    text = "Compared {pairs:,} pairs."
+    if result["incomplete"]:
+        text += " For {incomplete:,}, a score is empty: the corpus knows too little of a text."
+    return text.format(**result)
