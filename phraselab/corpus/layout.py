@@ -23,8 +23,8 @@ from phraselab.errors import InputError
 
 SAMPLE_LINES = 500
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-_GARBLED = re.compile("â€|Ã[\xa0-\xbf]")  # UTF-8 read as Windows-1252
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\uffff]")
+_GARBLED = re.compile("â€|Ã[\xa0-\xbf]|[à-ÿ]{6}")  # UTF-8 or Cyrillic, read as Windows-1252
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _LEMMA_COLUMN = {"vertical-lemma-tag": 1, "vertical-tag-lemma": 2}
 # Web corpora often hold U+FFFD already, so a noncharacter marks the bytes that fail to decode here.
 BROKEN = "\uffff"
@@ -69,8 +69,8 @@ def detect_layout(document: Document, settings: IngestSettings) -> Layout:
     assert encoding
     if settings.encoding == "auto" and encoding == "Windows-1252" and _GARBLED.search(text):
         raise InputError(
-            f"{document.name} mixes UTF-8 with another encoding. "
-            "Name the one to read it in; utf-8 accepts the broken characters."
+            f"{document.name} is in a mixed or unrecognised encoding. "
+            "Name the one to read it in; naming utf-8 accepts broken characters."
         )
     lines = text.splitlines()[:SAMPLE_LINES]
     return replace(_layout(document.name, text, lines, settings.format), encoding=encoding)

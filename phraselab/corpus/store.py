@@ -86,7 +86,7 @@ class TokenStore:
     """A stored corpus. Punctuation marks are tokens too.
 
     `forms` are tokens as written, `words` the same in lower case (`word_of_form` maps one id to
-    the other) and `lemmas` carry the part of speech. A shard holds about 10 million tokens or fewer.
+    the other) and `lemmas` carry the part of speech. A shard holds up to some 10 million tokens.
     """
 
     def __init__(self, arrays: ArrayFolder) -> None:

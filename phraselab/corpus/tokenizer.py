@@ -13,7 +13,7 @@ _CLITIC = r"(?i:s|re|ve|ll|d|m)\b"
 _LETTERS = r"(?:[^\W_]++[\u0300-\u036f]*+)++"  # an underscore marks italics in old e-texts
 TOKEN = re.compile(
     rf"""
-      [\n,;:"()] | [A-Za-z]++(?=[\s,;:")])  # the commonest cases first, for speed
+      [\n,;:"()] | [A-Za-z]++(?=[\s,;")])  # the commonest cases first, for speed
     | (?:https?://|www\.)\S*[\w/]
     | (?:[A-Za-z]\.){{2,}} | (?:{ABBREVIATIONS}|[A-HJ-Z])\.(?!\.)
     | \d+(?:[.,:]\d+)+
@@ -24,7 +24,7 @@ TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_PLAIN = {"’": "'", "‐": "-", "‑": "-"} | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
+_PLAIN = {"’": "'", "‐": "-", "‑": "-"} | dict.fromkeys("\x00\x1a\u00ad\u200b\u2060\ufeff", "")
 
 
 def normalise(text: str) -> str:

@@ -7,7 +7,7 @@ _INSTITUTIONAL = """
     actuarial bilateral bipartisan budgetary congressional constitutional contractual demographic
     doctrinal electoral fiscal grammatical judicial jurisdictional legislative monetary
     multilateral parliamentary procedural statutory syntactic unanimous inflationary regulatory
-    appellate algebraic 
+    appellate algebraic
 """
 _MENTAL = """
     compassionate conscientious courageous courteous diligent eloquent fluent grateful illiterate
@@ -15,9 +15,9 @@ _MENTAL = """
 """
 _EVERYDAY_THINGS = """
     ankle apple bean blanket bucket butter cabbage carrot cheese chimney chin cucumber eyebrow
-    elbow fork grape gravel kettle knee lettuce mud napkin onion pebble pillow lemon peach potato puddle rice
-    sand sausage shoe shovel sock soup spoon thumb tomato towel turnip bread roof
-    sleeve shelf dust grass
+    elbow fork grape gravel kettle knee lettuce mud napkin onion pebble pillow potato puddle rice
+    sand sausage shoe shovel sock soup spoon thumb tomato towel turnip
+    bread roof sleeve shelf lemon peach dust grass
 """
 _MATERIAL = """
     bald barefoot bearded ceramic chewy crunchy edible furry grassy greasy hairy

@@ -1,0 +1,140 @@
+import pytest
+
+from benchmarks import tagger
+from phraselab.corpus.formats.tagsets import coarse_tag
+from phraselab.corpus.preview import preview
+from phraselab.corpus.settings import IngestSettings
+from phraselab.errors import InputError
+from tests.phraselab.corpus.reading import read, tagged, texts
+
+# form, lemma, UD, TreeTagger, C5, lempos suffix
+ROWS = [
+    ("Older", "old", "ADJ", "JJR", "AJC-NN1", "j"),
+    ("cafés", "café", "NOUN", "NNS", "NN2", "n"),
+    ("faced", "face", "VERB", "VVD", "VVD", "v"),
+    ("Rome", "rome", "PROPN", "NP", "NP0", "n"),
+    (".", ".", "PUNCT", "SENT", "PUN", "x"),
+]
+EXPECTED = [[row[:3] for row in ROWS]] * 2
+
+
+def lines(template):
+    return "".join(template.format(*row, n=n) + "\n" for n, row in enumerate(ROWS, 1))
+
+
+CONLLU = (
+    "# text = Older cafés faced Rome.\n1-2\tOldercafés\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    + lines("{n}\t{0}\t{1}\t{2}\t_\t_\t0\tdep\t_\t_")
+    + "5.1\tfaced\tface\tVERB\t_\t_\t_\t_\t_\t_\n\n"
+)
+BNC = (
+    '<?xml version="1.0" encoding="UTF-8"?><bncDoc xml:id="A00"><teiHeader><s><w c5="NN1" hw="x">'
+    "x </w></s></teiHeader><wtext><p>"
+    + (
+        '<s n="1"><mw c5="AV0">' + lines('<w c5="{4}" hw="{1}" pos="SUBST">{0} </w>') + "</mw></s>"
+    ).replace('<w c5="PUN" hw="." pos="SUBST">. </w>', '<c c5="PUN">.</c>')
+    * 2
+    + "</p></wtext></bncDoc>"
+)
+FILES = {
+    "conllu": CONLLU * 2,
+    "conllu without UPOS": (lines("{n}\t{0}\t{1}\t_\t{3}\t_\t0\tdep\t_\t_") + "\n") * 2,
+    "word, lemma, tag": '<text id="a&b">\n'
+    + ("<s>\n" + lines("{0}\t{1}\t{3}\t{n}\t0\tP") + "</s>\n") * 2,
+    "word, tag, lemma": ("<s>\n" + lines("{0}\t{3}\t{1}") + "</s>\n") * 2,
+    "lempos without <s>": "<doc>\n" + lines("{0}\t{3}\t{1}-{5}\n<g/>") * 2 + "</doc>",
+    "bnc": BNC,
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("shard_bytes", [1 << 20, 400])
+def test_every_format_gives_the_same_corpus(stored, name, shard_bytes):
+    assert tagged(stored(FILES[name], shard_bytes=shard_bytes)) == EXPECTED
+
+
+def test_latin_1_with_unknown_lemmas_and_crlf(stored):
+    text = "<s>\nCafés\tNNS\t<unknown>\n12\tCD\t@card@\n<\tSYM\t<unknown>\nare\tVBP\tbe\n</s>\n"
+    assert tagged(stored(text.replace("\n", "\r\n").encode("latin-1"))) == [
+        [
+            ("Cafés", "cafés", "NOUN"),
+            ("12", "12", "NUM"),
+            ("<", "<", "PUNCT"),
+            ("are", "be", "VERB"),
+        ]
+    ]
+
+
+def test_tab_separated_prose_is_plain_text(stored):
+    assert texts(stored("1\tThe dog ran.\n2\tA cat sat.\n")) == ["1 The dog ran .", "2 A cat sat ."]
+
+
+@pytest.mark.parametrize(
+    ("coarse", "given"),
+    [
+        ("NOUN", "NN NNS NN1 NN1-VVB NOM NOUN NCFS000 Ncmsn"),
+        ("PROPN", "NP NPS NNP NP0 NE NAM NPR PROPN NP00000"),
+        ("ADJ", "JJ JJS AJ0 ADJA ADJD ADJ AQ0MS0 Afpmsn"),
+        ("VERB", "VVD VBZ VVFIN VER:pres VERB VMIP3S0"),
+        ("OTHER", "AT0 ART APPR ADP AUX DT MD VM0"),
+    ],
+)
+def test_tagsets(coarse, given):
+    assert {coarse_tag(tag, IngestSettings()).name for tag in given.split()} == {coarse}
+
+
+def test_an_unknown_tagset_is_flagged_and_can_be_named(stored):
+    text = "wino\tsubst:sg\twino\nczerwone\tprzym:sg\tczerwony\n"
+    assert "name the adjective and noun tags" in stored(text).arrays.meta["notes"][0]
+    store = stored(text, adjective_tags="przym*", noun_tags="subst*")
+    assert [tag for _, _, tag in tagged(store)[0]] == ["NOUN", "ADJ"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (BNC[:-30], {}, "not well-formed XML"),
+        ("<!DOCTYPE html><html><p>Some words</p></html>", {}, "XML or HTML"),
+        ("Just some words.", {"format": "conllu"}, "not in the chosen format"),
+    ],
+)
+def test_unreadable_files_are_named(stored, content, options, cause):
+    with pytest.raises(InputError, match=cause):
+        stored(content, **options)
+
+
+def test_xml_entities_cannot_read_other_files(stored, tmp_path):
+    (secret := tmp_path / "secret").write_text("hidden")
+    entity = f'<!DOCTYPE bncDoc [<!ENTITY e SYSTEM "{secret.as_uri()}">]><bncDoc'
+    store = stored(BNC.replace("<bncDoc", entity).replace("Rome ", "Rome&e;"))
+    assert tagged(store) == EXPECTED
+
+
+def test_the_preview_shows_what_will_be_stored(tmp_path):
+    (tmp_path / "a.vert").write_text(FILES["word, tag, lemma"], encoding="utf-8")
+    (tmp_path / "b.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    shown = preview([tmp_path])
+    (document,) = shown["documents"]
+    assert document["format"] == "Vertical: word, tag, lemma"
+    assert [[tuple(token.values()) for token in s] for s in document["sentences"]] == EXPECTED
+    assert "b.png is a binary file" in shown["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "tokens", "sentences"),
+    [
+        ("ukwac-parsed.vert", 7492, 282),
+        ("sketchengine-treetagger-lempos.vert", 24, 3),
+        ("ewt-dev.conllu.xz", 25147, 2001),
+    ],
+)
+def test_real_samples(shared_data, tmp_path, name, tokens, sentences):
+    store = read([shared_data / "formats" / name], tmp_path / "store")
+    assert (store.tokens, store.sentences) == (tokens, sentences)
+
+
+def test_the_tagger_beats_the_bare_lexicon_on_ewt(shared_data):
+    sentences = tagger.treebank(shared_data)
+    tags = tagger.built_in(sentences)
+    assert tagger.f1(sentences, tags, "ADJ") > 85
+    assert tagger.f1(sentences, tags, "NOUN") > 87
