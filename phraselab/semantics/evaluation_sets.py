@@ -1,6 +1,6 @@
 """Reads human similarity and categorisation sets. Light enough for the web process to import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from phraselab.errors import InputError
 from phraselab.tables import Table
@@ -41,8 +41,7 @@ EvaluationSet = Similarities | Categories
 
 def read_set(table: Table) -> EvaluationSet:
     """Two words or phrases and a rating; or a word and its category."""
-    if not len(table):
-        raise InputError(f"{table.name} has no rows.")
+    table = _split_on_spaces(table)
     numeric = [at for at, cells in enumerate(table.cells) if _mostly_numbers(cells)]
     texts = [at for at in range(len(table.columns)) if at not in numeric]
     if len(texts) < 2:
@@ -71,6 +70,15 @@ def read_set(table: Table) -> EvaluationSet:
         table.numbers(rating or numeric[0], required=True),
         table.text(group) if group else [""] * len(table),
     )
+
+
+def _split_on_spaces(table: Table) -> Table:
+    """MEN and others are published with spaces between their three columns."""
+    rows = [cell.split() for cell in table.cells[0]] if len(table.columns) == 1 else []
+    if not rows or any(len(row) != 3 for row in rows):
+        return table
+    cells = [list(column) for column in zip(*rows, strict=True)]
+    return replace(table, columns=["left", "right", "rating"], cells=cells)
 
 
 def _mostly_numbers(cells: list[str]) -> bool:

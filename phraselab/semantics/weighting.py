@@ -17,7 +17,7 @@ def weigh(counts: csr_array, column_totals: np.ndarray) -> tuple[csr_array, np.n
 
     The totals C(*,c) and C(*,*) are always those of the word rows.
     """
-    with np.errstate(divide="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore"):
         rarity = np.where(column_totals > 0, column_totals.sum() / column_totals, 0)
         share = 1 / row_sums(counts, counts.data)
     times = counts.data.astype(np.float32)

@@ -1,0 +1,116 @@
+"""The default space against human judgments, beside the figures of Vecchi et al."""
+
+import argparse
+import math
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from phraselab.corpus.ingest import ingest
+from phraselab.corpus.store import TokenStore
+from phraselab.semantics.build import build_space
+from phraselab.semantics.evaluation import evaluate, spearman
+from phraselab.semantics.evaluation_sets import COLUMN_NAMES, read_set
+from phraselab.semantics.measures import LABELS, MEASURES
+from phraselab.semantics.predictors import score_phrases
+from phraselab.semantics.settings import SpaceSettings
+from phraselab.semantics.space import Space
+from phraselab.tables import read_table
+
+# Table 3, in the order of MEASURES. For DENSITY it is the accuracy of the negated measure.
+PAPER_ACCURACY = [0.549, 0.564, 0.566, 0.521, 0.565, 0.509, 0.566, 0.554, 0.567, 0.570]
+PAPER_ACCURACY += [0.512, 0.498, 0.535, 0.516]
+ML = "mitchell-lapata-2010.csv"
+SETS = {
+    "rg-65.tsv": "RG-65",
+    "men.tsv": "MEN",
+    "almuhareb-poesio-402.tsv": "Almuhareb-Poesio (purity)",
+    ML: "Mitchell-Lapata",
+}
+PAPER_QUALITY = {  # Tables B1 and C1
+    ("rg-65.tsv", "Reduced space"): 0.77,
+    ("rg-65.tsv", "Full space"): 0.82,
+    ("almuhareb-poesio-402.tsv", "Reduced space"): 0.65,
+    ("almuhareb-poesio-402.tsv", "Full space"): 0.67,
+    (ML, "Observed phrases, reduced space"): 0.42,
+    (ML, "Observed phrases, full space"): 0.42,
+    (ML, "Add"): 0.44,
+    (ML, "Weighted add"): 0.45,
+    (ML, "Mult"): 0.40,
+    (ML, "Dil"): 0.41,
+    (ML, "Lf"): 0.37,
+}
+
+
+def expected_accuracy(values: np.ndarray, scores: np.ndarray) -> float:
+    """How often the phrase with the higher value would be chosen in a random pairing.
+
+    Single answers are not published. A score is a phrase's chance against a random opponent, so
+    the winner's mean percentile follows from the scores alone; this is exact if a pair's chance
+    is 1/2 plus the difference of its scores.
+    """
+    ordered = np.sort(values)
+    percentile = sum(np.searchsorted(ordered, values, side) for side in ("left", "right")) / 2
+    return 0.5 + 4 * float(np.cov(percentile / len(values), scores)[0, 1])
+
+
+def measure_all(space: Space, store: TokenStore, human: Path) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        name: evaluate(space, store, read_set(read_table(human / name, expect=COLUMN_NAMES)))
+        for name in SETS
+    }
+    choices = read_table(human / "an-choices.csv")
+    table, scores = score_phrases(space, store, choices.text(0)), np.array(choices.numbers("score"))
+    found["choices"] = {}
+    for name in MEASURES:
+        values = table[name].to_numpy() * (-1 if name.startswith("density") else 1)
+        known = ~np.isnan(values)
+        found["choices"][name] = {
+            "covered": known.mean(),
+            "spearman": spearman(values, scores),
+            "accuracy": expected_accuracy(values[known], scores[known]),
+        }
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--store", type=Path, help="the corpus, if it is stored already")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if options.store:
+            store = TokenStore.open(options.store)
+        else:
+            store = ingest([options.data / "corpus"], Path(scratch, "store"))
+        ours, plain = (
+            measure_all(
+                build_space(store, Path(scratch, "space"), settings), store, options.data / "human"
+            )
+            for settings in (SpaceSettings(), SpaceSettings(svd_power=1))
+        )
+
+    print("| | covered | Spearman | with `--svd-power 1` | paper | accuracy | paper's accuracy |")
+    print("|---|---|---|---|---|---|---|")
+    for name, paper in zip(MEASURES, PAPER_ACCURACY, strict=True):
+        own, sign = ours["choices"][name], "−" * name.startswith("density")
+        print(
+            f"| {sign}{LABELS[name]} | {math.floor(1000 * own['covered']) / 10}% "
+            f"| {own['spearman']:.3f} | {plain['choices'][name]['spearman']:.3f} | "
+            f"| {own['accuracy']:.3f} | {paper:.3f} |"
+        )
+    for name, title in SETS.items():
+        for own, other in zip(ours[name]["figures"], plain[name]["figures"], strict=True):
+            if own["group"] in ("", "adjectivenouns"):
+                theirs = PAPER_QUALITY.get((name, own["label"]))
+                print(
+                    f"| {title}, {own['label'].lower()} "
+                    f"| {math.floor(1000 * own['covered'] / own['total']) / 10}% | {own['value']:.3f} "
+                    f"| {other['value']:.3f} | {f'{theirs:.2f}' if theirs else ''} | | |"
+                )
+
+
+if __name__ == "__main__":
+    main()
