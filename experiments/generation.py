@@ -14,10 +14,11 @@ from experiments.gold import add_gold
 from experiments.items import PAIRED_AT_ONCE, rebuild_pairs
 from experiments.models import Gold, Study, Task
 from experiments.studies import update_study
-from experiments.task_types.rank_two import MAX_POOL, as_gold
+from experiments.task_types.rank_two import as_gold
 from experiments.words import checked_words
 from jobs.models import Job
 from jobs.run import Run
+from phraselab.design.candidate_sets import LARGEST_POOL, LARGEST_REGISTER
 from phraselab.design.gold_sentences import propose_gold
 from phraselab.design.phrase_settings import MOST_PHRASES, MOST_WORDS, PhraseSettings
 from phraselab.errors import InputError
@@ -27,8 +28,8 @@ RANGES: dict[str, tuple[Any, Any, Any]] = {
     "count": (2, MOST_PHRASES, PhraseSettings.count),
     "adjectives": (1, MOST_WORDS["adjectives"], PhraseSettings.adjectives),
     "nouns": (1, MOST_WORDS["nouns"], PhraseSettings.nouns),
-    "register": (10, 5_000, 300),
-    "size": (10, MAX_POOL, 1_000),
+    "register": (10, LARGEST_REGISTER, 300),
+    "size": (10, LARGEST_POOL, 1_000),
     "keep": (0.05, 1.0, 0.5),
     "gold": (1, 500, 30),
 }
@@ -141,7 +142,7 @@ def propose_paraphrases(run: Run, study: Study, *, count: int) -> Outcome:
         raise InputError("Make the candidate sets first: gold is proposed from their sentences.")
     known = set(study.gold.values_list("source", flat=True))
     pool = study.sentences.filter(struck=False).order_by("pk").values_list("text", flat=True)
-    proposed = propose_gold(sets, count + len(known), study.seed, pool[:MAX_POOL])
+    proposed = propose_gold(sets, count + len(known), study.seed, pool[:LARGEST_POOL])
     gold = [as_gold(each) for each in proposed if each.source not in known][:count]
     if not gold:
         raise InputError("No further sentence can be reworded by rule. Upload paraphrases instead.")

@@ -60,7 +60,7 @@ def store_upload(
     mapping: dict[str, str],
     name: str = "",
 ) -> Outcome | Job:
-    """Store an uploaded file under a mapping of its columns: at once, or by a job if it is large."""
+    """Store an uploaded file under a mapping of its columns: by a job, if it is large."""
     accepted = uploads_for(study.task)
     if kind not in accepted:
         raise InputError(f"A {study.task} study takes these files: {', '.join(accepted)}.")

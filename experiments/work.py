@@ -108,12 +108,12 @@ def generate_sets(run: Run, study: Study, *, size: int, keep: float, own_pool: b
             study.save(update_fields=["register"])
         store_sentences(study, made.pool)
         replace_sets(study, made.sets)
-        facts = {"corpus": corpus.name, "size": size, "keep": keep, "own_pool": own_pool}
-        study.record(generated={**made.provenance, **facts, "agreement": made.agreement})
+        facts = {"size": size, "own_pool": own_pool}
+        study.record(generated=made.provenance | facts)
         make_known_items(study)
     count = real_items(study).count()
     summary = f"Made {counted(count, 'candidate set')} from {counted(len(made.pool), 'sentence')}."
-    return Outcome(summary, count, list(made.provenance.get("notes", [])))
+    return Outcome(summary, count, made.provenance["notes"])
 
 
 def _phrase_settings(study: Study, **sizes: Any) -> PhraseSettings:

@@ -1,5 +1,7 @@
 from typing import Any
 
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from common.table_upload import TableUploadSerializer
@@ -38,6 +40,7 @@ def words(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), **options)
 
 
+@extend_schema_field(OpenApiTypes.STR)
 class CorpusName(serializers.SlugRelatedField):
     def __init__(self, **options: Any) -> None:
         super().__init__(slug_field="name", **options)
@@ -92,7 +95,7 @@ class ProtocolSerializer(serializers.ModelSerializer):
     texts = serializers.DictField(
         child=serializers.CharField(allow_blank=True, max_length=LONGEST_TEXT),
         required=False,
-        help_text="Texts that differ from the defaults. Those you leave out stay; an empty one is reset.",
+        help_text="Texts that differ from the defaults. Send an empty one to reset it.",
     )
 
     class Meta:

@@ -15,6 +15,8 @@ from experiments.studies import PRESETS
 def model_field(model: type[models.Model], name: str, **options: Any) -> forms.Field:
     """The form field for a model's, with its validators."""
     column: Any = model._meta.get_field(name)
+    if isinstance(column, models.URLField):
+        options["assume_scheme"] = "https"
     field = column.formfield(**options)
     field.validators += [check for check in column.validators if check not in field.validators]
     if isinstance(field.widget, forms.Textarea):

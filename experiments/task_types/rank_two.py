@@ -9,14 +9,12 @@ from experiments.editing import Outcome, check_texts, quoted
 from experiments.methods import add_method
 from experiments.models import MAX_SENTENCE_LENGTH, Gold, Item, Study
 from experiments.task_types.interface import Preset, TaskType, Upload
-from phraselab.design.candidate_sets import FEWEST_OPTIONS, MOST_OPTIONS, read_sets
+from phraselab.design.candidate_sets import FEWEST_OPTIONS, LARGEST_POOL, MOST_OPTIONS, read_sets
 from phraselab.design.gold_sentences import GoldSet, hide_paraphrase
 from phraselab.errors import InputError
 from phraselab.semantics.sentences.uploaded import read_method
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
-
-MAX_POOL = 20_000
 
 
 def as_gold(gold_set: GoldSet) -> Gold:
@@ -26,8 +24,8 @@ def as_gold(gold_set: GoldSet) -> Gold:
 
 
 def _store_sentences(study: Study, table: Table, name: str) -> Outcome:
-    if len(table) > MAX_POOL:
-        raise InputError(f"A pool holds at most {MAX_POOL:,} sentences, not {len(table):,}.")
+    if len(table) > LARGEST_POOL:
+        raise InputError(f"A pool holds at most {LARGEST_POOL:,} sentences, not {len(table):,}.")
     return candidates.add_sentences(study=study, sentences=table.text("sentence", required=True))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from corpora.models import Corpus
+from corpora.library import find_corpus
 from experiments.models import State, Task
 from experiments.states import set_state
 from experiments.studies import create_study
@@ -42,9 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> dict[str, Any]:
-    corpus = Corpus.objects.filter(name=options.corpus).first() if options.corpus else None
-    if options.corpus and not corpus:
-        raise InputError(f"There is no corpus called “{options.corpus}”.")
+    corpus = find_corpus(options.corpus) if options.corpus else None
     files = [read_items(options.task, options.items, options.column)]
     if options.gold:
         files.append(read_gold(options.task, options.gold))

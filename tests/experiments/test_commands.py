@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+from experiments.candidates import shown_sets
+from experiments.models import Study
+from phraselab.design.candidate_sets import COLUMNS, to_rows
+from phraselab.errors import InputError
+from phraselab.tables import write_table
+from server.main import dispatch
+from tests.experiments.conftest import PHRASES, SETS, assert_balanced, pairs_of
+
+GOLD = "Phrase,Label\nred car,acceptable\nlegal potato,Deviant\n"
+LIST = "\n".join(PHRASES)
+
+
+@pytest.fixture
+def study_command(db, tmp_path, monkeypatch, capsys):
+    """Runs `study WORDS`, with each keyword written to a file of that name first."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("server.database.migrate", lambda: None)
+
+    def run(words, **files):
+        for name, text in files.items():
+            (tmp_path / f"{name}.csv").write_text(text, encoding="utf-8")
+        dispatch(["study", *words.split(), "--json"])
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text, option",
+    [
+        (LIST, ""),
+        (f"\ufeffPhrase\r\n\r\n{LIST}", ""),
+        ("stimulus,n\n" + "".join(f"{text},1\n" for text in PHRASES), ""),
+        ("n;left\n" + "".join(f"1;{text}\n" for text in PHRASES), "--column LEFT"),
+    ],
+)
+def test_a_phrase_list_becomes_an_open_balanced_study(study_command, text, option):
+    words = f"create s --task forced-choice --items items.csv --gold gold.csv --open {option}"
+    result = study_command(words, items=text, gold=GOLD)
+    assert (result["state"], result["items"], result["gold"], result["overlap"]) == (
+        "open",
+        150,
+        1,
+        1,
+    )
+    study = Study.objects.get()
+    assert_balanced(study, PHRASES)
+    assert (
+        not study.protocol.practice_trials
+        + study.protocol.quiz_trials
+        + len(study.protocol.screening())
+    )
+
+
+def test_ready_pairs_then_more_and_each_state(study_command):
+    study_command(
+        "create s --task forced-choice --items items.csv --overlap 3", items="right,left\nNA,null\n"
+    )
+    assert (
+        study_command("add-items s more.csv", more="left,right\nnull,NA\n007,1.0\n")["added"] == 1
+    )
+    study = Study.objects.get()
+    assert pairs_of(study) == [("null", "NA"), ("007", "1.0")]
+    assert set(study.items.values_list("target", flat=True)) == {3}
+    states = [study_command(f"{verb} s")["state"] for verb in ("open", "pause", "close")]
+    assert states == ["open", "paused", "closed"]
+    assert [each["slug"] for each in study_command("list")["studies"]] == ["s"]
+
+
+def test_rank_two_takes_what_sentences_generate_writes(study_command, tmp_path):
+    write_table(tmp_path / "sets.csv", COLUMNS, to_rows(SETS))
+    assert study_command("create s --task rank-two --items sets.csv --open")["items"] == len(SETS)
+    assert shown_sets(Study.objects.get()) == SETS
+
+
+@pytest.mark.parametrize(
+    "options, files, message",
+    [
+        ("", {"items": "phrase\nred car\n"}, "at least 2"),
+        ("", {"items": "left,right\na,b\nc,c\n"}, "row 3.*itself"),
+        ("", {"items": "left,other\na,b\n"}, "right"),
+        ("", {"items": "source,candidate\na,b\n"}, "rank-two"),
+        ("--gold gold.csv", {"gold": "phrase,label\na b,fine\n"}, "row 2"),
+        ("--gold gold.csv", {"gold": "phrase,label\na b,deviant\n"}, "both acceptable and deviant"),
+        ("--corpus missing", {}, "missing"),
+        ("--overlap 0", {}, "overlap"),
+        ("--practice 2 --open", {}, "need 2 gold questions"),
+    ],
+)
+def test_bad_input_names_its_cause_and_leaves_no_study(study_command, options, files, message):
+    with pytest.raises(InputError, match=message):
+        study_command(
+            f"create s --task forced-choice --items items.csv {options}", **{"items": LIST} | files
+        )
+    assert not Study.objects.exists()

@@ -1,0 +1,85 @@
+from collections import Counter
+
+import pytest
+
+from experiments.gold import add_gold, review_gold
+from experiments.materials import review
+from experiments.states import known_counts
+from experiments.studies import update_protocol
+from experiments.uploads import uploads_for
+from phraselab.errors import InputError
+from phraselab.tables import read_table
+from tests.experiments.conftest import answer_once, gold_phrases, ids_of
+
+
+def upload(study, text):
+    return uploads_for(study.task)["gold"].store(study, read_table(text.encode()), "")
+
+
+def texts(study, kind):
+    return {text for item in study.items.filter(kind=kind) for text in item.options}
+
+
+def test_each_question_pairs_one_of_each_label_with_the_sides_balanced(study):
+    add_gold(study=study, gold=gold_phrases(30))
+    hidden = list(study.items.filter(kind="gold"))
+    assert len({frozenset(item.options) for item in hidden}) == 500
+    assert Counter(item.correct for item in hidden) == {0: 250, 1: 250}
+    for item in hidden:
+        assert item.options[item.correct].startswith("acceptable")
+        assert item.options[1 - item.correct].startswith("deviant")
+
+
+def test_training_gives_no_hidden_phrase_away(study):
+    add_gold(study=study, gold=gold_phrases(30))
+    update_protocol(study=study, practice_trials=3, quiz_trials=2)
+    assert known_counts(study) == {"gold": 500, "practice": 3, "quiz": 4}
+    assert texts(study, "gold").isdisjoint(texts(study, "practice") | texts(study, "quiz"))
+
+
+def test_proposals_count_only_once_approved(study):
+    add_gold(study=study, gold=gold_phrases(3, approved=False))
+    assert known_counts(study)["gold"] == 0
+    ids = ids_of(study.gold, "acceptable 0", "deviant 0", "deviant 1")
+    review_gold(study=study, action="approve", ids=ids)
+    assert texts(study, "gold") == {"acceptable 0", "deviant 0", "deviant 1"}
+    review_gold(study=study, action="remove", ids=ids_of(study.gold, "deviant 0"))
+    assert known_counts(study)["gold"] == 1
+
+
+def test_once_answers_exist_gold_only_grows_and_retired_gold_stays_retired(study):
+    add_gold(study=study, gold=gold_phrases(2))
+    answer_once(study)
+    before = list(study.items.filter(kind="gold").values_list("pk", flat=True))
+    study.items.filter(pk=before[0]).update(retired=True)
+    add_gold(study=study, gold=gold_phrases(3))
+    assert known_counts(study)["gold"] == 8 and study.items.filter(pk__in=before).count() == 4
+    with pytest.raises(InputError, match="Retire"):
+        review_gold(study=study, action="remove", ids=ids_of(study.gold, "deviant 0"))
+
+
+@pytest.mark.parametrize(
+    "rows, message",
+    [("a b,Acceptable\nc d,fine\n", "row 3.*fine"), ("a b,acceptable\na b,DEVIANT\n", "both")],
+)
+def test_bad_labels_name_their_row(study, rows, message):
+    with pytest.raises(InputError, match=message):
+        upload(study, f"phrase,label\n{rows}")
+    assert not study.gold.exists()
+
+
+def test_a_paraphrase_hides_among_the_studys_sentences_that_are_not_struck(ranking):
+    upload(ranking, "source,paraphrase\nShe left.,She went away.\n")
+    item = ranking.items.get(kind="gold")
+    assert item.options[item.correct] == "She went away." and len(item.options) == 6
+    unrelated = item.options[item.correct - 1]
+    review(study=ranking, action="strike", ids=ids_of(ranking.sentences, unrelated))
+    assert texts(ranking, "gold") == set(item.options) - {unrelated}
+
+
+def test_the_researcher_may_choose_the_unrelated_sentences(ranking):
+    upload(ranking, "source,paraphrase,correct\ns,a,no\ns,b,yes\ns,c,no\n")
+    item = ranking.items.get(kind="gold")
+    assert sorted(item.options) == ["a", "b", "c"] and item.options[item.correct] == "b"
+    with pytest.raises(InputError, match="2 paraphrases"):
+        upload(ranking, "source,paraphrase\nt,a\nt,b\n")

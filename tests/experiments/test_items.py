@@ -1,0 +1,166 @@
+from collections import Counter
+
+import pytest
+
+from experiments import items
+from experiments.items import add_pairs, add_phrases, rebuild_pairs
+from experiments.materials import clear_design, review
+from experiments.models import Word
+from experiments.predictors import add_predictors, own_predictors, remove_predictor
+from experiments.states import set_state
+from experiments.studies import create_study, update_study
+from experiments.words import review_words, set_sensitive_words
+from judgments.models import Annotator
+from phraselab.errors import InputError
+from phraselab.tables import read_table
+from tests.experiments.conftest import PHRASES, answer_once, assert_balanced, ids_of, pairs_of
+
+AWKWARD = [
+    "null",
+    "NA",
+    "true",
+    "007",
+    "赤い 車",
+    "שלום עולם",
+    'a "b", c',
+    "two\nlines",
+    "=1+1",
+    "back\\slash\t%s",
+    "😀",
+]
+
+
+def test_any_text_is_kept_unchanged(empty):
+    add_phrases(study=empty, phrases=AWKWARD)
+    assert_balanced(empty, AWKWARD)
+    parts = {text: rest for text, *rest in empty.stimuli.values_list("text", "adjective", "noun")}
+    assert parts["赤い 車"] == ["赤い", "車"] and parts["null"] == parts['a "b", c'] == ["", ""]
+
+
+@pytest.mark.parametrize("count, pairs", [(2, 1), (3, 3), (6, 12), (10, 40)])
+def test_a_short_list_scales_the_design_down_and_says_so(empty, count, pairs):
+    outcome = add_phrases(study=empty, phrases=PHRASES[:count] + PHRASES[:1])
+    assert len(pairs_of(empty)) == pairs
+    assert "1 repeated phrase" in outcome.notes[0] and "scaled down" in outcome.notes[1]
+
+
+@pytest.mark.parametrize(
+    "phrases, message", [(["one", "one"], "at least 2"), (["a", "b" * 601], "600 characters")]
+)
+def test_a_refused_list_leaves_nothing(empty, phrases, message):
+    with pytest.raises(InputError, match=message):
+        add_phrases(study=empty, phrases=phrases)
+    assert not empty.stimuli.exists()
+
+
+def test_the_seed_fixes_the_pairs(study):
+    twin = create_study(slug="twin", task="forced-choice")
+    add_phrases(study=twin, phrases=PHRASES)
+    assert pairs_of(twin) == pairs_of(study)
+    update_study(study=twin, seed=2, per_side=3)
+    assert_balanced(twin, PHRASES, 3)
+
+
+def test_strikes_and_additions_keep_a_small_draft_balanced(study):
+    ids = ids_of(study.stimuli, *PHRASES[:2])
+    review(study=study, action="strike", ids=ids)
+    assert_balanced(study, PHRASES[2:])
+    add_phrases(study=study, phrases=["new one", PHRASES[0]])
+    assert_balanced(study, [*PHRASES[2:], "new one"])
+    review(study=study, action="restore", ids=ids)
+    assert_balanced(study, [*PHRASES, "new one"])
+
+
+def test_a_large_design_cannot_open_until_it_is_rebuilt(study, monkeypatch):
+    monkeypatch.setattr(items, "PAIRED_AT_ONCE", 10)
+    review(study=study, action="strike", ids=ids_of(study.stimuli, PHRASES[0]))
+    with pytest.raises(InputError, match="rebuild the pairs"):
+        set_state(study=study, state="open")
+    rebuild_pairs(study=study)
+    set_state(study=study, state="open")
+    assert_balanced(study, PHRASES[1:])
+
+
+def test_ready_pairs_stay_as_given_through_strikes(empty):
+    given = [("a", "b"), ("b", "a"), ("b", "c"), ("c", "d")]
+    assert add_pairs(study=empty, pairs=[*given, ("a", "b")]).notes == ["Skipped 1 repeated pair."]
+    assert add_pairs(study=empty, pairs=given).count == 0
+    review(study=empty, action="strike", ids=ids_of(empty.stimuli, "a", "d"))
+    assert pairs_of(empty) == [("b", "c")]
+    review(study=empty, action="restore", ids=ids_of(empty.stimuli, "a", "d"))
+    assert pairs_of(empty) == given
+
+
+def test_real_answers_freeze_the_design(study):
+    answer_once(study)
+    before = pairs_of(study)
+    for change in (
+        lambda: review(study=study, action="strike", ids=ids_of(study.stimuli, PHRASES[0])),
+        lambda: rebuild_pairs(study=study),
+        lambda: clear_design(study=study),
+        lambda: update_study(study=study, seed=9),
+        lambda: set_sensitive_words(study=study, words=["adj1"]),
+    ):
+        with pytest.raises(InputError, match="frozen"):
+            change()
+    assert pairs_of(study) == before
+
+
+def test_phrases_are_added_to_a_frozen_design_without_disturbing_it(study):
+    answer_once(study)
+    before, more = pairs_of(study), [f"new {number}" for number in range(12)]
+    add_phrases(study=study, phrases=more)
+    assert_balanced(study, PHRASES + more)
+    add_phrases(study=study, phrases=["lonely one"])
+    assert pairs_of(study)[: len(before)] == before
+    sides = Counter(pair.index("lonely one") for pair in pairs_of(study)[42 * 5 :])
+    assert sides == {0: 5, 1: 5}
+
+
+def test_withdrawing_a_phrase_stops_its_pairs_and_keeps_their_answers(study):
+    phrase = answer_once(study).options[0]
+    review(study=study, action="withdraw", ids=ids_of(study.stimuli, phrase))
+    assert len(pairs_of(study)) == 140 and not any(phrase in pair for pair in pairs_of(study))
+    assert study.answers.count() == study.provenance["withdrawn"] == 1
+
+
+def test_items_that_someone_may_be_holding_are_retired_not_deleted(study):
+    Annotator.objects.create(study=study)
+    rebuild_pairs(study=study)
+    assert study.items.filter(retired=True).count() == 150
+    assert_balanced(study, PHRASES)
+
+
+def test_a_struck_or_sensitive_word_takes_its_phrases_along(study):
+    word = Word.objects.create(study=study, role="adjective", text="adj0")
+    review_words(study=study, action="strike", ids=[word.pk])
+    set_sensitive_words(study=study, words=["Noun7;noun1"])
+    assert_balanced(study, [text for text in PHRASES[2:] if not text.startswith("adj0")])
+    review_words(study=study, action="restore", ids=[word.pk])
+    assert_balanced(study, [text for text in PHRASES if text not in ("adj1 noun1", "adj0 noun7")])
+
+
+def test_own_predictors(study):
+    text = "phrase;Log Freq.;score;note\nadj0 noun0;1,5;2;x\nadj1 noun1;;3;y\nnot here;4;5;z\n"
+    revision = study.revision
+    outcome = add_predictors(study=study, table=read_table(text.encode()))
+    uploaded = dict(study.stimuli.values_list("text", "uploaded"))
+    assert uploaded["adj0 noun0"] == {"log_freq": 1.5, "own_score": 2}
+    assert uploaded["adj1 noun1"] == {"own_score": 3} and uploaded["adj2 noun2"] == {}
+    assert "leaves out 28 phrases" in " ".join(outcome.notes) and study.revision > revision
+    remove_predictor(study=study, name="own_score")
+    assert own_predictors(study) == ["log_freq"]
+    assert study.stimuli.get(text="adj0 noun0").uploaded == {"log_freq": 1.5}
+
+
+@pytest.mark.parametrize(
+    "rows, message",
+    [
+        ("adj0 noun0,1\nadj1 noun1,lots\n", "row 3"),
+        ("adj0 noun0,1\nadj0 noun0,2\n", "other values"),
+        ("no such,1\n", "None of the phrases"),
+    ],
+)
+def test_bad_predictors_name_their_fault(study, rows, message):
+    with pytest.raises(InputError, match=message):
+        add_predictors(study=study, table=read_table(f"phrase,x\n{rows}".encode()))

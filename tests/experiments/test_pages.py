@@ -1,0 +1,137 @@
+import re
+
+import pytest
+
+from accounts.models import Role
+from experiments import uploads
+from experiments.models import Study
+from experiments.pages.settings import SECTIONS, page_name
+from experiments.studies import update_protocol
+from experiments.texts import TEXTS
+from tests.experiments.conftest import PHRASES, assert_balanced, csv_file, ids_of, sentence
+
+
+def shown(response):
+    assert response.status_code == 200
+    return response.content.decode()
+
+
+def preview_then_confirm(client, url, text, **mapping):
+    preview = shown(client.post(url, {"upload-step": "table", "file": csv_file(text)}))
+    hidden = dict(re.findall(r'name="(upload-[a-z]+)" value="([^"]*)"', preview)[:3])
+    fields = {name if name == "name" else f"table-{name}": value for name, value in mapping.items()}
+    return lambda: client.post(url, {**hidden, **fields, "upload-action": "confirm"}, follow=True)
+
+
+def test_a_preset_makes_a_draft_with_a_free_short_name(signed_in, empty):
+    assert "Add a corpus" not in shown(signed_in.get("/"))
+    page = signed_in.post("/new-study/", {"preset": "rank-two-pilot", "title": "Odd!"}, follow=True)
+    study = Study.objects.get(slug="odd-2")
+    assert (study.task, study.overlap, study.protocol.session_length) == ("rank-two", 5, 30)
+    assert "Upload candidate sets" in shown(page)
+
+
+def test_the_empty_home_page_says_what_to_do(signed_in):
+    assert "No studies yet" in shown(signed_in.get("/"))
+
+
+@pytest.mark.parametrize("by_job", [False, True])
+def test_an_upload_stores_nothing_before_it_is_confirmed(
+    signed_in, empty, run_jobs, monkeypatch, settings, by_job
+):
+    monkeypatch.setattr(uploads, "SMALL_BYTES", 10 if by_job else 10_000)
+    text = "id,text\n" + "".join(f"{n},{text}\n" for n, text in enumerate(PHRASES[:9]))
+    confirm = preview_then_confirm(
+        signed_in, "/studies/odd/design/upload/phrases/", text, phrase="text"
+    )
+    assert not empty.stimuli.exists()
+    page = confirm()
+    for job in run_jobs():
+        page = signed_in.get(job.get_absolute_url(), follow=True)
+    assert "scaled down" in shown(page)
+    assert_balanced(empty, PHRASES[:9], 4)
+    assert not list((settings.PHRASELAB_HOME / "staged").iterdir())
+
+
+def test_a_bad_row_is_shown_beside_the_preview(signed_in, study):
+    url, text = "/studies/odd/gold/upload/", "phrase,label\na b,acceptable\nc d,odd\n"
+    page = preview_then_confirm(signed_in, url, text, phrase="phrase", label="label")()
+    assert "row 3" in shown(page) and "Which column is which" in shown(page)
+    assert not study.gold.exists()
+
+
+def test_a_method_is_uploaded_under_a_name(signed_in, ranking):
+    text = f"a,b,score\n{sentence(5)},{sentence(0)},0.7\n"
+    url = "/studies/alike/design/upload/similarities/"
+    page = preview_then_confirm(
+        signed_in, url, text, left="a", right="b", score="score", name="Mine"
+    )()
+    assert "bigram and mine" in shown(page)
+
+
+def test_striking_returns_to_the_same_page_of_the_review(signed_in, study):
+    data = {
+        "action": "strike",
+        "ids": ids_of(study.stimuli, PHRASES[3]),
+        "back": "/studies/odd/design/?q=adj3",
+    }
+    page = signed_in.post("/studies/odd/design/review/", data, follow=True)
+    assert page.redirect_chain == [(data["back"], 302)]
+    assert f'<s class="phrase">{PHRASES[3]}</s>' in shown(page) and PHRASES[4] not in shown(page)
+    downloaded = b"".join(signed_in.get("/studies/odd/design/download/").streaming_content)
+    assert downloaded.decode().splitlines() == ["phrase", *PHRASES[:3], *PHRASES[4:]]
+
+
+@pytest.mark.parametrize("section", SECTIONS)
+def test_saving_an_untouched_section_changes_nothing(signed_in, study, section):
+    url = f"/studies/odd/{page_name(section).removeprefix('study-').replace('-', '/')}/"
+    values = {field.name: field.value() for field in signed_in.get(url).context["form"]}
+    sent = {
+        name: str(value).replace("\n", "\r\n")
+        for name, value in values.items()
+        if value is not None and value is not False
+    }
+    assert "Nothing was changed" in shown(signed_in.post(url, sent, follow=True))
+
+
+def test_every_setting_and_text_has_a_place():
+    placed = {name for each in SECTIONS.values() for name in (*each.protocol, *each.texts)}
+    rules = {field.name for field in Study.protocol.related.related_model._meta.fields}
+    assert (rules | set(TEXTS)) - placed == {"id", "study", "texts"}
+
+
+def test_texts_and_limits_are_saved_or_refused(signed_in, study):
+    signed_in.post("/studies/odd/settings/consent/", {"text_consent": "אני מסכים\r\n**כן**"})
+    assert Study.objects.get().protocol.texts == {"consent": "אני מסכים\n**כן**"}
+    page = signed_in.post(
+        "/studies/odd/settings/collection/", {"overlap": 2, "cap": 0, "lease_minutes": 5}
+    )
+    assert list(page.context["form"].errors) == ["cap"] and Study.objects.get().overlap == 1
+
+
+def test_the_launch_page_gives_the_platforms_link(signed_in, study, settings):
+    settings.PHRASELAB_URL = "https://lab.example.org"
+    update_protocol(study=study, platform="prolific")
+    page = shown(signed_in.post("/studies/odd/launch/state/", {"state": "open"}, follow=True))
+    assert "https://lab.example.org/s/odd/?PROLIFIC_PID={{%PROLIFIC_PID%}}" in page
+    assert "The study is open" in page and study.protocol.completed_code in page
+
+
+def test_a_viewer_sees_no_controls_and_no_credit_token(signed_in, study, ranking):
+    update_protocol(study=study, completion_url="https://example.org/?credit_token=hush")
+    for each in (study, ranking):
+        each.team.memberships.update(role=Role.VIEWER)
+    for path in (
+        *("odd/design/", "odd/design/words/", "odd/design/sensitive/", "odd/gold/", "odd/launch/"),
+        *(
+            "odd/settings/recruitment/",
+            "alike/design/",
+            "alike/design/pool/",
+            "alike/design/register/",
+        ),
+    ):
+        page = shown(signed_in.get(f"/studies/{path}"))
+        assert set(re.findall(r"<button[^>]*>([^<]*)", page)) <= {"Search", "Copy"}, path
+        assert "hush" not in page
+        assert signed_in.post(f"/studies/{path}").status_code == 403
+    assert "hush" not in shown(signed_in.get("/api/v1/studies/odd/protocol/"))
