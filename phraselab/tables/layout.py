@@ -21,9 +21,9 @@ KNOWN_NAMES = _LIST_NAMES | frozenset(
 
 
 def known_names(row: Row, names: Collection[str]) -> int:
-    """How many cells are usual column names; none, if the row holds a number."""
+    """How many cells are usual column names; none, if the row looks like data with numbers."""
     count = len({name_key(cell) for cell in row if len(cell) < 60}.intersection(names))
-    return 0 if count and sum(map(is_number, row)) > (count > 1) * len(row) // 2 else count
+    return 0 if count and sum(map(is_number, row)) > (count > 1) * len(row) // 4 else count
 
 
 def _filled(row: Row) -> int:
@@ -86,7 +86,7 @@ def _heads_numbers(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _is_header(row: Row, below: Sequence[Row]) -> bool:
-    if 2 * sum(map(is_number, row)) > _filled(row) - (_filled(row) < 8) * _filled(row):
+    if sum(map(is_number, row)) > (_filled(row) // 2 if _filled(row) >= 8 else 0):
         return False
     if _heads_numbers(row, below):
         return True

@@ -1,7 +1,7 @@
 """Matching a file's columns to the ones that a task needs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from phraselab.errors import InputError
@@ -80,5 +80,4 @@ def apply_mapping(
 def preview(source: Path, name: str, header: bool | None, expect: list[str]) -> tuple[Table, int]:
     """The first rows of a file that has been read to its end, and how many rows it has."""
     table = read_table(source, name, header=header, expect=expect)
-    cells = [column[:PREVIEW_ROWS] for column in table.cells]
-    return replace(table, cells=cells, row_numbers=table.row_numbers[:PREVIEW_ROWS]), len(table)
+    return table.head(PREVIEW_ROWS), len(table)

@@ -85,7 +85,8 @@ def _fill(table: Table, rows: Iterator[Sequence[str]], number: int, cleaned: Mem
     numbers = array("L")
     table.row_numbers = numbers
     cells = table.cells = [[] for _ in table.columns]
-    header = tuple(table.columns) if len(table.columns) > 1 else None
+    # Files joined end to end repeat their header; but "left" against "right" may be a real pair.
+    header = tuple(table.columns) if len(table.columns) > 2 else None
     while batch := list(islice(rows, _BATCH_ROWS)):
         width = max(len(cells), *map(len, batch))
         if width > MAX_COLUMNS or (len(numbers) + len(batch)) * width > MAX_CELLS:
@@ -97,7 +98,6 @@ def _fill(table: Table, rows: Iterator[Sequence[str]], number: int, cleaned: Mem
         if not columns:
             continue
         if "" in columns[0] or (header and header[0] in columns[0]):
-            # Files joined end to end repeat their header.
             keep = [any(row) and row != header for row in zip(*columns, strict=True)]
             columns = [list(compress(column, keep)) for column in columns]
             batch_numbers = list(compress(batch_numbers, keep))

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import chardet
@@ -16,6 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from xopen import xopen
 
 from phraselab.errors import InputError
+from phraselab.tables import writing
 from phraselab.tables.cells import as_text, tidy, unescape, without_nul
 from phraselab.tables.delimited import split_rows
 from phraselab.tables.layout import known_names
@@ -91,7 +92,7 @@ def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:
             with zipfile.ZipFile(io.BytesIO(data)) as packed:
                 if sum(member.file_size for member in packed.infolist()) > 2 * MAX_BYTES:
                     raise too_large(name, f"{2 * MAX_BYTES // 10**6} MB of sheets once unpacked")
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         sheets = [
             workbook.get_sheet_by_name(sheet.name)
             for sheet in workbook.sheets_metadata
@@ -110,9 +111,17 @@ def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:
         (max(known_names(row, names) for row in top), sheet.height > 1 and sheet.width > 1)
         for sheet, top in zip(sheets, tops, strict=True)
     ]
-    sheet = sheets[merits.index(max(merits))]
-    notes = [f"Read the sheet “{sheet.name}”, one of {len(sheets)}."] if len(sheets) > 1 else []
-    return Source((list(map(as_text, row)) for row in sheet.iter_rows()), tidy, notes=notes)
+    best = merits.index(max(merits))
+    parts = [sheets[best].iter_rows()]
+    for full, following, top in zip(
+        sheets[best:], sheets[best + 1 :], tops[best + 1 :], strict=False
+    ):
+        if full.height < writing.SHEET_ROWS or top[0] != tops[best][0]:
+            break
+        parts.append(islice(following.iter_rows(), 1, None))  # as we write a very long table
+    left_out = len(parts) < len(sheets)
+    notes = [f"Read the sheet “{sheets[best].name}”, one of {len(sheets)}."] * left_out
+    return Source((list(map(as_text, row)) for row in chain(*parts)), tidy, notes=notes)
 
 
 def _parquet(data: bytes, name: str) -> Source:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 from phraselab.errors import InputError
@@ -32,6 +33,7 @@ class Table:
     has_header: bool = True
     continental: bool = False  # it has semicolons or decimal commas
     notes: list[str] = field(default_factory=list)  # what was left out, for a preview
+    renamed: dict[str, str] = field(default_factory=dict)  # column -> its name in the file
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -78,7 +80,7 @@ class Table:
         """The cells as written. With `required`, an empty one is an error."""
         cells = self.cells[self.position(column)]
         if required and "" in cells:
-            raise self.error(cells.index(""), f"“{self.columns[self.position(column)]}” is empty.")
+            raise self.error(cells.index(""), f"“{self.original_name(column)}” is empty.")
         return cells
 
     def numbers(self, column: Column, *, required: bool = False) -> list[Any]:
@@ -111,7 +113,20 @@ class Table:
     def select(self, columns: dict[str, Column]) -> "Table":
         """A table of just these columns, under new names: {new name: column}."""
         cells = [self.text(column) for column in columns.values()]
-        return replace(self, columns=list(columns), cells=cells, has_header=True)
+        renamed = {name: self.original_name(column) for name, column in columns.items()}
+        return replace(self, columns=list(columns), cells=cells, has_header=True, renamed=renamed)
+
+    def original_name(self, column: Column) -> str:
+        name = self.columns[self.position(column)]
+        return self.renamed.get(name, name)
+
+    def head(self, count: int) -> "Table":
+        cells = [column[:count] for column in self.cells]
+        return replace(self, cells=cells, row_numbers=self.row_numbers[:count])
+
+    def where(self, keep: Sequence[bool]) -> "Table":
+        cells = [list(compress(column, keep)) for column in self.cells]
+        return replace(self, cells=cells, row_numbers=list(compress(self.row_numbers, keep)))
 
     def frame(
         self, columns: Sequence[str] | None = None, *, text: Collection[str] = ()
@@ -143,7 +158,7 @@ class Table:
         try:
             yield
         except BadCell as bad:
-            name = self.columns[self.position(column)]
+            name = self.original_name(column)
             raise self.error(
                 self.text(column).index(bad.cell), f"“{_short(bad.cell)}” in “{name}” {bad}."
             ) from None

@@ -22,7 +22,7 @@ Types = Sequence[type] | None
 
 _BATCH_ROWS = 2_000
 _ROW_GROUP = 50_000
-_SHEET_ROWS = 1_048_576
+SHEET_ROWS = 1_048_576
 _NATIVE = {str, int, float, bool, datetime, list, dict, type(None)}
 
 
@@ -146,7 +146,7 @@ def _xlsx(path: Path, columns: list[str], batches: Batches, types: Types) -> Non
             sheet.set_column(0, len(columns) - 1, 20)
             for place, name in enumerate(columns):
                 sheet.write_string(0, place, name, bold)
-            for number, row in enumerate(chain(first, islice(rows, _SHEET_ROWS - 2)), 1):
+            for number, row in enumerate(chain(first, islice(rows, SHEET_ROWS - 2)), 1):
                 for place, value in enumerate(row):
                     _write_cell(sheet, number, place, value)
             first = list(islice(rows, 1))
