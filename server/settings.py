@@ -87,6 +87,7 @@ PERIODIC = {  # function: seconds between the scheduler's calls
     "jobs.sweep.requeue_silent": 2,
     "modeling.freshness.notice_changes": 2,
     "jobs.sweep.forget_old": 3600,
+    "common.staging.purge": 3600,
     "server.celery.prune_embedded_broker": 3600,
     "accounts.signin.forget_expired": 3600,
 }

@@ -16,6 +16,7 @@ AREAS = [
     "judgments.exchange",
     "modeling",
     "modeling.planning",
+    "modeling.surprisal",
 ]
 
 urlpatterns = [

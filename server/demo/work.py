@@ -13,10 +13,12 @@ from corpora.spaces.work import ensure_space
 from corpora.work import add_from_paths
 from experiments import work as design
 from experiments.cloning import copy_design
+from experiments.deleting import delete_study
+from experiments.generation import propose_gold_for
 from experiments.gold import approve_gold
 from experiments.models import State, Study, Task
 from experiments.states import set_state
-from experiments.studies import create_study, delete_study
+from experiments.studies import create_study
 from jobs.queue import enqueue
 from jobs.run import Run
 from modeling.task_types import analyst
@@ -69,6 +71,7 @@ def _design_pairs(run: Run, study: Study) -> None:
 
 def _design_sets(run: Run, study: Study) -> None:
     design.generate_sets(run, study, size=200, keep=0.5, own_pool=False)
+    propose_gold_for(study=study, user=None, count=20)
 
 
 def _offer(
@@ -78,7 +81,7 @@ def _offer(
     if demos.filter(simulated=True).exclude(state=State.DRAFT).exists():
         return  # built before the worker was interrupted
     for unfinished in demos.filter(state=State.DRAFT):
-        delete_study(study=unfinished)
+        delete_study(study=unfinished, user=None, confirmation=unfinished.slug)
     shared: dict[str, Any] = {"task": task, "corpus": corpus}
     if not (study := demos.filter(simulated=False).first()):
         study = create_study(slug=slug, title=title, provenance={"demo": True}, **shared)

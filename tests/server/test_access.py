@@ -1,0 +1,124 @@
+"""Every URL, as each kind of person who should not be able to read or change a lab's work."""
+
+import re
+
+import pytest
+from django.apps import apps
+from django.test import Client
+from django.urls import get_resolver
+
+from accounts.invitations import invite
+from accounts.models import Role
+from accounts.tokens import issue_token
+from corpora.spaces.work import ensure_space
+from corpora.work import add_from_paths
+from jobs.queue import enqueue
+from jobs.run import Run
+from modeling.work import current_result
+from tests.support.simulated import simulated_study
+
+pytestmark = pytest.mark.django_db
+
+PRIVATE, PLATFORM_ID = "Confidential", "PROLIFIC-ID-123"
+METHODS = ("get", "post", "put", "patch", "delete")
+FOR_ANNOTATORS = re.compile(r"s/|api/v1/(answers|trial|finish|withdraw|erase|studies/.*/join)/")
+FOR_ANYONE = re.compile(r"sign-in/|health/|invitations/|password/(forgotten|sent|<uidb64>)")
+# They concern only the person asking, so any account may use them.
+FOR_ANY_ACCOUNT = {
+    *("", "corpora/", "corpora/new/", "new-study/", "jobs/", "account/", "password/", "sign-out/"),
+    *("charts/file/", "charts/vega.js", "api/", "api/v1/schema/"),
+    *(f"api/v1/{name}/" for name in ("studies", "corpora", "jobs", "tokens")),
+}
+# Forms that would be acted on, were the person allowed.
+TEMPTING = {
+    **{"state": "closed", "title": "Mine", "role": "3", "excluded": "yes", "reason": "None"},
+    **{"confirm": "study", "remove": "1", "count": "5", "action": "strike", "active": "no"},
+}
+
+
+def routes(patterns=None, prefix=""):
+    for pattern in patterns or get_resolver().url_patterns:
+        if hasattr(pattern, "url_patterns"):
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield prefix + str(pattern.pattern)
+
+
+def everything_stored(home):
+    skipped = ("sessions", "axes")
+    models = [model for model in apps.get_models() if model._meta.app_label not in skipped]
+    files = {p for p in home.rglob("*") if p.is_file() and p.relative_to(home).parts[0] != "run"}
+    return {model: list(model._base_manager.order_by("pk").values()) for model in models}, files
+
+
+@pytest.fixture
+def lab(researcher, tmp_path, corpus_text):
+    """A study and a corpus, and a real value for each kind of URL parameter."""
+    (text := tmp_path / "small.txt").write_text(corpus_text.read_text()[:300_000])
+    corpus = add_from_paths(Run(), name="corpus", paths=[text], owner=researcher)
+    ensure_space(Run(), corpus)
+    study, _ = simulated_study(owner=researcher, title=PRIVATE)
+    person = study.annotators.first()
+    study.annotators.filter(pk=person.pk).update(platform="prolific", platform_id=PLATFORM_ID)
+    invite(by=researcher, team=study.team)
+    values = {
+        **{"slug": study.slug, "name": corpus.name, "team_id": study.team_id},
+        "annotator_id": person.pk,
+        "item_id": study.items.first().pk,
+        "phrase_id": study.stimuli.first().pk,
+        "result_id": current_result(Run(), study).pk,
+        "job_id": enqueue("builtins.bool", title=PRIVATE, team=study.team, user=researcher).pk,
+        "user_id": researcher.pk,
+        "token_id": issue_token(user=researcher, name=PRIVATE)[0].pk,
+        "invitation_id": study.team.invitations.get().pk,
+    }
+    return study, corpus, person, values
+
+
+def walk(client, values):
+    for route in routes():
+        if not FOR_ANNOTATORS.match(route) and route != "sign-out/":
+            url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda m: str(values.get(m[1], "1")), route)
+            for method in METHODS:
+                form = TEMPTING if method == "post" and route not in FOR_ANY_ACCOUNT else ""
+                response = getattr(client, method)(url, form or None)
+                yield route, method, response, response.getvalue().decode(errors="replace")
+
+
+def refused(response):
+    to_sign_in = response.get("Location", "").startswith("/sign-in/")
+    return response.status_code in (401, 403, 404, 405) or to_sign_in
+
+
+def test_nobody_reads_or_changes_what_is_not_theirs(lab, settings, django_user_model, subtests):
+    study, corpus, annotator, values = lab
+    visitors = {
+        "stranger": Client(),
+        "annotator": Client(headers={"Authorization": f"Bearer {annotator.token}"}),
+        "outsider": Client(),
+        "viewer": Client(),
+    }
+    for name in ("outsider", "viewer"):
+        user = django_user_model.objects.create_user(name)
+        visitors[name].force_login(user, "django.contrib.auth.backends.ModelBackend")
+    for team in (study.team, corpus.team):
+        team.memberships.create(user=user, role=Role.VIEWER)
+    never_shown = [PLATFORM_ID, annotator.token, study.protocol.completed_code]
+    before = everything_stored(settings.PHRASELAB_HOME)
+
+    for name, client in visitors.items():
+        faults, read = [], 0
+        for route, method, response, body in walk(client, values):
+            allowed = FOR_ANYONE.match(route) or (
+                name in ("outsider", "viewer") and route in FOR_ANY_ACCOUNT
+            )
+            secrets = never_shown if name == "viewer" else [*never_shown, PRIVATE, "onion"]
+            if any(secret in body for secret in secrets):
+                faults.append((route, method, "leak"))
+            elif not (allowed or refused(response) or name == "viewer"):
+                faults.append((route, method, response.status_code))
+            read += method == "get" and response.status_code == 200
+        with subtests.test(name):
+            assert faults == []
+            assert everything_stored(settings.PHRASELAB_HOME) == before
+    assert read > 60  # the viewer did get to see the study, so these were real addresses
