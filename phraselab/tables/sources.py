@@ -92,9 +92,9 @@ def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:
             with zipfile.ZipFile(io.BytesIO(data)) as packed:
                 if sum(member.file_size for member in packed.infolist()) > 2 * MAX_BYTES:
                     raise too_large(name, f"{2 * MAX_BYTES // 10**6} MB of sheets once unpacked")
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [
-            workbook.get_sheet_by_name(sheet.name)
+            workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]

@@ -79,7 +79,7 @@ def test_a_stray_word_does_not_turn_a_predictor_into_text():
 
 
 def test_errors_name_the_columns():
-    with pytest.raises(InputError, match="no column “score”. Its columns are: item, value"):
+    with pytest.raises(InputError, match=r"no column “score”\. Its columns are: item, value"):
         column("1").text("score")
     with pytest.raises(InputError, match="2 columns named “n”"):
         read_table(b"phrase,n,n\na,1,2\n").text("n")
