@@ -67,7 +67,8 @@ def _votes(analysis: Analysis) -> Section | None:
     ]
     note = (
         "Each method's share of the votes, over the share that guessing would give it. A candidate "
-        "that two methods chose counts for both. Intervals allow for repeated annotators and sources."
+        "that two methods chose counts for both. Intervals allow for repeated annotators and "
+        "sources."
     )
     axis = "First choices, times chance (95% interval)"
     chart = interval_chart(firsts, axis=axis, reference=1) if firsts else None

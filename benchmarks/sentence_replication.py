@@ -1,0 +1,83 @@
+"""Washtell's Table 1: the three measures against Mitchell and Lapata's ratings of phrase pairs."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.sentences import command_line, stored_corpus
+from phraselab.semantics.sentences.compare import paper_measures
+from phraselab.semantics.sentences.compexp import CompExp
+from phraselab.semantics.sentences.index import SentenceIndex
+from phraselab.semantics.sentences.measure import Measure
+from phraselab.semantics.sentences.vectorbag import VectorBag
+from phraselab.stats.agreement import leave_one_out
+from phraselab.tables import read_table
+
+PAIR = ["type", "left", "right"]
+TYPES = ["adjectivenouns", "compoundnouns", "verbobjects"]
+RESAMPLES = 200
+
+
+def read_ratings(data: Path) -> pd.DataFrame:
+    """With `item`, the pair's number, and `tuning`, true for a random half of each type's pairs."""
+    ratings = read_table(data / "human/mitchell-lapata-2010.csv").frame()
+    pairs = ratings[PAIR].drop_duplicates().sort_values(PAIR).reset_index(drop=True)
+    pairs["tuning"] = pairs.sample(frac=1, random_state=0).groupby("type").cumcount() % 2 == 0
+    return ratings.merge(pairs.reset_index(names="item"))
+
+
+def scored(measure: Measure, ratings: pd.DataFrame) -> pd.DataFrame:
+    return ratings.assign(score=measure.pairs(ratings["left"].tolist(), ratings["right"].tolist()))
+
+
+def by_type(ratings: pd.DataFrame) -> list[float]:
+    """Spearman's rho over all single ratings. Every pair must have a score."""
+    assert ratings["score"].notna().all()
+    groups = dict(list(ratings.groupby("type")))
+    return [groups[t]["rating"].corr(groups[t]["score"], method="spearman") for t in TYPES]
+
+
+def standard_error(ratings: pd.DataFrame) -> float:
+    """Of the mean over types, by resampling pairs."""
+    chance, items = np.random.default_rng(0), ratings["item"].unique()
+    indexed = ratings.set_index("item").sort_index()
+    samples = (indexed.loc[chance.choice(items, len(items))] for _ in range(RESAMPLES))
+    return float(np.std([np.mean(by_type(sample.reset_index())) for sample in samples]))
+
+
+def row(label: str, values: list[float], error: float | None = None) -> str:
+    cells = " | ".join(f"{value:.3f}" for value in (*values, np.mean(values)))
+    return f"| {label} | {cells} | {'' if error is None else f'{error:.3f}'} |"
+
+
+def other_settings(index: SentenceIndex) -> list[Measure]:
+    bags = [VectorBag(index, reach=reach) for reach in (2, 5, 15, 50)]
+    cut = [CompExp(index, min_count=count, smoothing=0) for count in (1, 35, 70, 140)]
+    return [*bags, *cut, *(CompExp(index, smoothing=count) for count in (100, 1000))]
+
+
+def main() -> None:
+    parser = command_line(__doc__)
+    parser.add_argument("--grid", action="store_true", help="other settings, on the tuning half")
+    options = parser.parse_args()
+    ratings = read_ratings(options.data)
+    print("| Spearman | adjective-noun | noun-noun | verb-object | mean | its SE |")
+    print("|---|---|---|---|---|---|")
+    people = [leave_one_out(ratings[ratings["type"] == kind]) for kind in TYPES]
+    print(row("one person and the others' ratings", [each["with_each"] for each in people]))
+    print(row("one person and the others' mean", [each["with_mean"] for each in people]))
+    with stored_corpus(options) as (store, folder):
+        index = SentenceIndex.ensure(store, folder)
+        for measure in paper_measures(index):
+            whole = scored(measure, ratings)
+            tuning, held_out = whole[whole["tuning"]], whole[~whole["tuning"]]
+            for name, part in ("all", whole), ("tuning half", tuning), ("other half", held_out):
+                print(row(f"{measure.name.upper()}, {name}", by_type(part), standard_error(part)))
+        for measure in other_settings(index) if options.grid else ():
+            values = by_type(scored(measure, ratings[ratings["tuning"]]))
+            print(row(f"{measure.name.upper()} {measure.settings}, tuning half", values))
+
+
+if __name__ == "__main__":
+    main()
