@@ -45,7 +45,7 @@ def _from_corpus(terminal: Run, name: str, texts: list[str]) -> tuple[pd.DataFra
     from corpora.library import find_corpus
     from corpora.spaces.work import ensure_space
     from corpora.work import open_store
-    from phraselab.semantics.predicted import gather_evidence
+    from phraselab.semantics.evidence import gather_evidence
     from server.database import migrate
 
     migrate()

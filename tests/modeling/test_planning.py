@@ -1,0 +1,76 @@
+import pytest
+import vl_convert
+
+from accounts.models import Role
+from common.charts import themed
+from experiments.candidates import add_sets
+from experiments.items import add_phrases
+from experiments.studies import create_study
+from judgments.models import Answer
+from modeling.planning.charts import plan_charts
+from modeling.planning.plans import default_assumptions, latest_plan
+from tests.experiments.conftest import PHRASES, SETS
+
+PAGE, API = "/studies/odd/plan/", "/api/v1/studies/odd/plan/"
+
+
+@pytest.fixture
+def empty(researcher):
+    return create_study(slug="odd", task="forced-choice", owner=researcher, overlap=2)
+
+
+def planned(plan):
+    return next(size for size in plan["sizes"] if size["planned"])
+
+
+def test_the_page_plans_the_studys_own_design(signed_in, empty, run_jobs):
+    add_phrases(study=empty, phrases=PHRASES)
+    assert "How many judgments" in signed_in.get(PAGE).text
+    given = default_assumptions(empty) | {"items": "", "pay_per_answer": 0.19, "fee": 0.5}
+    assert "greater than or equal to 0" in signed_in.post(PAGE, given | {"effect": -1}).text
+    assert "Waiting for a worker" in signed_in.post(PAGE, given, follow=True).text
+    run_jobs()
+    plan = latest_plan(empty)
+    assert planned(plan)["judgments"] == 2 * empty.items.count() == 300
+    assert planned(plan)["cost"] == pytest.approx(90)
+    assert "90.00" in signed_in.get(PAGE).text
+    assert not Answer.objects.exists()
+    for _, spec in plan_charts(plan):
+        assert "Judgments" in vl_convert.vegalite_to_svg(themed(spec))
+
+
+def test_the_api_plans_a_rank_two_study(signed_in, researcher, run_jobs):
+    add_sets(study=create_study(slug="odd", task="rank-two", owner=researcher), sets=SETS)
+    assert signed_in.get(API).status_code == 404
+    assert signed_in.post(API, {"alpha": 2}, "application/json").status_code == 400
+    assert signed_in.post(API, {"effect": 2}, "application/json").status_code == 202
+    assert [job.error for job in run_jobs()] == [""]
+    plan = signed_in.get(API).json()
+    assert (plan["items"], plan["assumptions"]["seconds_per_answer"]) == (10, 24)
+    assert plan["sizes"][-1]["power"] > plan["sizes"][0]["power"]
+    assert "Answers per source" in signed_in.get(PAGE).text
+
+
+def test_a_study_without_phrases_asks_how_many(signed_in, empty, run_jobs):
+    signed_in.post(API, {}, "application/json")
+    run_jobs()
+    assert "Say how many to plan for" in signed_in.get(PAGE).text
+
+
+def test_a_viewer_reads_but_starts_nothing(signed_in, empty):
+    empty.team.memberships.update(role=Role.VIEWER)
+    assert "Simulate</button>" not in signed_in.get(PAGE).text
+    assert signed_in.post(PAGE, {}).status_code == signed_in.post(API).status_code == 403
+
+
+def test_the_command_plans_for_a_stated_number(offline, tmp_path):
+    (tmp_path / "phrases.csv").write_text("\n".join(["phrase", *PHRASES]))
+    offline.run(
+        "study", "create", "odd", "--task", "forced-choice", "--items", tmp_path / "phrases.csv"
+    )
+    plan = offline.run("study", "plan", "odd", "--items", 12, "--seconds-per-answer", 57)
+    assert (planned(plan)["judgments"], planned(plan)["work_hours"]) == (60, pytest.approx(1))
+    assert (
+        "effect: Enter a number"
+        in offline.attempt("study", "plan", "odd", "--effect", "nan").stderr
+    )

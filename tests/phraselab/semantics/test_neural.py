@@ -1,0 +1,58 @@
+import math
+
+import numpy as np
+import pytest
+
+from phraselab.errors import InputError
+from phraselab.semantics import neural, neural_extra
+
+needs_extra = pytest.mark.skipif(not neural_extra.is_installed(), reason="Needs the neural extra.")
+CAUSAL = "distilbert/distilgpt2"
+EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def test_the_missing_extra_is_named(monkeypatch):
+    monkeypatch.setattr(neural_extra, "find_spec", lambda name: None)
+    for call in (neural.surprisal, neural.embed):
+        with pytest.raises(InputError, match=r"phraselab\[neural\]"):
+            call(["red car"], "any")
+
+
+@needs_extra
+def test_surprisal_equals_the_models_own_loss_by_name_and_from_a_folder(tmp_path):
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    model = AutoModelForCausalLM.from_pretrained(CAUSAL)
+    tokenizer = AutoTokenizer.from_pretrained(CAUSAL)
+
+    def bits(text):
+        ids = torch.tensor([tokenizer(tokenizer.bos_token + text).input_ids])
+        return model(ids, labels=ids).loss.item() * (ids.shape[1] - 1) / math.log(2)
+
+    phrases = ["red car", "red co-ordinator", "parliamentary tomato", "red car"]
+    expected = [bits(f"The {phrase}") - bits(f"The {phrase.split()[0]}") for phrase in phrases]
+    found = neural.surprisal([*phrases, "", "word " * 2000], CAUSAL)
+    assert found[:4] == pytest.approx(expected, abs=0.01)
+    assert np.isnan(found[4:]).all()
+    model.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    assert neural.surprisal(phrases, tmp_path) == pytest.approx(expected, abs=0.01)
+
+
+@needs_extra
+def test_paraphrases_embed_alike():
+    same, alike, unlike = neural.embedding_similarity(
+        ["a large house"] * 3, ["a large house", "a big home", "tax evasion"], EMBEDDING
+    )
+    assert same == pytest.approx(1, abs=1e-5)
+    assert alike > unlike + 0.4
+
+
+@needs_extra
+def test_an_unsuitable_model_is_refused(tmp_path):
+    with pytest.raises(InputError, match="not a causal language model"):
+        neural.surprisal(["red car"], EMBEDDING)
+    for call in (neural.surprisal, neural.embed):
+        with pytest.raises(InputError, match="could not be loaded"):
+            call(["red car"], tmp_path)
