@@ -1,5 +1,6 @@
 """The scheduler's chores for the job table."""
 
+import time
 from datetime import timedelta
 
 from django.conf import settings
@@ -13,6 +14,7 @@ from jobs.tasks import work
 WAKE_AGAIN_AFTER = timedelta(seconds=5)
 MOST_WAKE_UPS = 16
 MOST_ATTEMPTS = 5
+LAST_CHANCE_SECONDS = 2
 KEPT_FOR = timedelta(days=30)
 
 
@@ -33,9 +35,16 @@ def wake_workers() -> None:
 def requeue_silent() -> None:
     """A running job without a heartbeat has lost its worker."""
     silent_since = timezone.now() - settings.JOB_SILENCE
-    for job in Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since):
+    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since)
+    if not silent.exists():
+        return
+    # Nothing beats while the database is away or SQLite's write lock is held. This write waits
+    # that out, and the pause lets a living job be heard.
+    silent.update(woken_at=None)
+    time.sleep(LAST_CHANCE_SECONDS)
+    for job in silent:
         if job.attempts < MOST_ATTEMPTS:
-            unchanged(job).update(state=Job.State.QUEUED, woken_at=None)
+            unchanged(job).update(state=Job.State.QUEUED)
         else:
             error = f"Its worker stopped {job.attempts} times, perhaps for lack of memory."
             finish(job, Job.State.FAILED, error=error)

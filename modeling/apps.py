@@ -7,9 +7,10 @@ class ModelingConfig(AppConfig):
     name = "modeling"
 
     def ready(self) -> None:
-        from judgments.exchange.signals import result_wanted
+        from judgments.exchange.signals import result_wanted, study_restored
 
         result_wanted.connect(offer_result)
+        study_restored.connect(take_result)
 
 
 def offer_result(study: Any, **_: Any) -> dict[str, Any] | None:
@@ -18,5 +19,11 @@ def offer_result(study: Any, **_: Any) -> dict[str, Any] | None:
 
     if (result := latest_result(study)) is None:
         return None
-    fields = ("judgments", "created_at", "versions", "analysis")
+    fields = ("judgments", "created_at", "versions", "analysis", "digest")
     return {name: getattr(result, name) for name in fields} | {"current": is_current(study)}
+
+
+def take_result(study: Any, result: dict[str, Any], **_: Any) -> None:
+    from modeling.restored import adopt_result
+
+    adopt_result(study, result)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, F, IntegerField, Q, Sum
 from django.db.models.functions import Least
 from django.utils import timezone
 
@@ -43,7 +43,7 @@ class Progress:
 
 def quota(study: Study) -> Quota:
     items = study.items.filter(kind=Kind.REAL, retired=False)
-    filled = Sum(Least("answered", "target"), default=0)
+    filled = Sum(Least("answered", "target", output_field=IntegerField()), default=0)
     return Quota(**items.aggregate(filled=filled, wanted=Sum("target", default=0)))
 
 

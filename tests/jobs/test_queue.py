@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from django.utils import timezone
@@ -17,7 +18,8 @@ def squares(numbers, **options):
 
 def fall_silent():
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(hours=1))
-    sweep.requeue_silent()
+    with patch.object(sweep, "LAST_CHANCE_SECONDS", 0):
+        sweep.requeue_silent()
 
 
 def test_pieces_come_back_in_order_with_one_worker(run_jobs):

@@ -16,7 +16,9 @@ current_result(Run(), simulated_study(slug="pairs", owner=user)[0])
 designed_study("rank-two", slug="sentences", owner=user)
 print(issue_token(user=user, name="Test")[1])
 """
-CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+CHECKS = "not_a_server_error," + ",".join(
+    f"{part}_conformance" for part in ("status_code", "content_type", "response_schema")
+)
 CONFIGURATION = """
 [dictionaries.studies]
 values = ["pairs", "sentences"]
