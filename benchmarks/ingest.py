@@ -50,7 +50,10 @@ def job(run: Any, *, path: str, folder: str, settings: dict) -> dict[str, Any]:
 @contextmanager
 def services(workers: int) -> Iterator[None]:
     commands = (["scheduler"], ["worker", "--processes", str(workers)])
-    running = [subprocess.Popen([sys.executable, "-m", "server", *words]) for words in commands]
+    running = [
+        subprocess.Popen([sys.executable, "-m", "server", *words], stdout=sys.stderr)
+        for words in commands
+    ]
     try:
         yield
     finally:

@@ -67,7 +67,7 @@ class UploadForm(ReadingForm):
     name = forms.SlugField(
         max_length=50, help_text="Letters, digits and hyphens, such as bnc-2007."
     )
-    files = ManyFilesField(
+    files = ManyFilesField(  # type: ignore[assignment]
         allow_empty_file=True,
         help_text="Plain text, CoNLL-U, verticals or BNC XML; also compressed, or in a zip or tar.",
     )

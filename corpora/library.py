@@ -118,12 +118,10 @@ def remove_corpus(*, corpus: Corpus) -> None:
     if corpus.team.jobs.filter(state__in=LIVE).exists():
         raise InputError(f"A job is working on '{corpus}'. Cancel it or wait for it first.")
     # Studies live in an app above this one, so they are found through their foreign key.
-    for relation in corpus._meta.related_objects:
-        if users := relation.related_model._default_manager.filter(**{relation.field.name: corpus}):
-            raise InputError(
-                f"The corpus '{corpus}' supplies the predictors of {len(users)} "
-                f"{'study' if len(users) == 1 else 'studies'}, so it cannot be removed."
-            )
+    if Corpus.objects.filter(pk=corpus.pk, studies__isnull=False).exists():
+        raise InputError(
+            f"The corpus '{corpus}' supplies a study's predictors, so it cannot be removed."
+        )
     discard(corpus)
 
 

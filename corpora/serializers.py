@@ -23,7 +23,7 @@ class CorpusReadingSerializer(serializers.Serializer):
     def settings(self) -> IngestSettings:
         self.is_valid(raise_exception=True)
         names = CorpusReadingSerializer().fields
-        return IngestSettings(**{name: self.validated_data[name] for name in names})
+        return IngestSettings(**{str(name): self.validated_data[name] for name in names})
 
 
 class CorpusUploadSerializer(CorpusReadingSerializer):

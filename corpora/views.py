@@ -15,7 +15,7 @@ from corpora.forms import ReadingForm, UploadForm
 from corpora.models import Corpus
 from phraselab.errors import InputError
 
-SORTS = {"name": "name", "tokens": "tokens", "sentences": "sentences", "added": "created_at"}
+SORTS = {"name": "name", "tokens": "tokens", "added": "created_at"}
 
 
 def corpus_list(request: HttpRequest) -> HttpResponse:

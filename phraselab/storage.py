@@ -50,7 +50,7 @@ def writing(
     Scratch work that can be made again passes `durable=False` and does not wait for the disk.
     """
     folder = Path(folder)
-    if not _replaceable(folder):
+    if not _replaceable(folder, kind):
         raise InputError(f"{folder} already holds other files. Choose an empty folder.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=f".{folder.name}.writing-", dir=folder.parent))
@@ -79,8 +79,12 @@ def is_written(folder: Path | str) -> bool:
     return (Path(folder) / MANIFEST).is_file()
 
 
-def _replaceable(folder: Path) -> bool:
-    return is_written(folder) or not folder.exists() or not any(folder.iterdir())
+def _manifest(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / MANIFEST).read_bytes()) if is_written(folder) else {}
+
+
+def _replaceable(folder: Path, kind: str) -> bool:
+    return not folder.exists() or not any(folder.iterdir()) or _manifest(folder).get("kind") == kind
 
 
 def _flush(folder: Path) -> None:
@@ -101,7 +105,7 @@ class ArrayFolder:
     @classmethod
     def open(cls, folder: Path | str, kind: str, newest_version: int) -> "ArrayFolder":
         folder = Path(folder)
-        manifest = json.loads((folder / MANIFEST).read_bytes()) if is_written(folder) else {}
+        manifest = _manifest(folder)
         if manifest.get("kind") != kind:
             raise InputError(f"There is no {kind} in {folder}.")
         if manifest["version"] > newest_version:

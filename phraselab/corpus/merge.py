@@ -44,8 +44,8 @@ def merge(folders: Sequence[Path], writer: FolderWriter, progress: Progress) -> 
         def write_shard(index: int) -> tuple[int, int]:
             piece = filled[index]
             shared, ids, starts = (piece.array(name) for name in ("shared", "ids", "starts"))
-            writer.array(f"shard-{index:05}.forms", form_of[shared].take(ids))
-            writer.array(f"shard-{index:05}.lemmas", lemma_of[shared].take(ids))
+            writer.array(f"shard-{index:05}.forms", form_of[shared][ids])
+            writer.array(f"shard-{index:05}.lemmas", lemma_of[shared][ids])
             writer.array(f"shard-{index:05}.starts", starts)
             return len(ids), len(starts) - 1
 

@@ -10,8 +10,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from phraselab.corpus.formats.columns import Columns
 from phraselab.corpus.layout import BROKEN, NotCorpusText, detect_layout, read_blocks, read_tokens
 from phraselab.corpus.settings import BUILT_IN, IngestSettings
@@ -129,7 +127,7 @@ def encode(text: str, columns: dict | None, folder: str, settings: dict) -> None
         )
         with writing(folder, TOKENS, VERSION, durable=False) as writer:
             writer.strings("readings", tokens.readings)
-            writer.array("counts", np.bincount(tokens.ids, minlength=len(tokens.readings)))
+            writer.array("counts", tokens.counts())
             writer.array("ids", tokens.ids)
             writer.array("starts", tokens.starts)
     Path(text).unlink(missing_ok=True)

@@ -31,6 +31,11 @@ class Tokens:
         )
         return cls(readings, ids.astype(np.int32, copy=False), _sentence_starts(first))
 
+    def counts(self) -> np.ndarray:
+        counts = np.zeros(len(self.readings), np.int64)
+        np.add.at(counts, self.ids, 1)  # bincount would first copy the ids as 64-bit numbers
+        return counts
+
     def sentence(self, number: int) -> list[dict[str, str]]:
         ids = self.ids[self.starts[number] : self.starts[number + 1]]
         rows = (reading.split("\t") for reading in self.readings.take(ids).to_pylist())

@@ -16,87 +16,14 @@ from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 
 # Tagged as adjectives or nouns, but they count, point or belong to a fixed expression.
-FUNCTION_LIKE = [
-    "other",
-    "such",
-    "many",
-    "much",
-    "more",
-    "most",
-    "less",
-    "least",
-    "few",
-    "several",
-    "same",
-    "own",
-    "first",
-    "second",
-    "third",
-    "fourth",
-    "fifth",
-    "sixth",
-    "seventh",
-    "eighth",
-    "ninth",
-    "tenth",
-    "eleventh",
-    "twelfth",
-    "thirteenth",
-    "fourteenth",
-    "fifteenth",
-    "sixteenth",
-    "seventeenth",
-    "eighteenth",
-    "nineteenth",
-    "twentieth",
-    "last",
-    "next",
-    "only",
-    "very",
-    "enough",
-    "various",
-    "numerous",
-    "certain",
-    "former",
-    "latter",
-    "further",
-    "following",
-    "respective",
-    "due",
-    "able",
-    "unable",
-    "past",
-    "half",
-    "whole",
-    "non",
-    "anti",
-    "pre",
-    "one",
-    "lot",
-    "today",
-    "tonight",
-    "tomorrow",
-    "yesterday",
-    "sake",
-    "behalf",
-    "spite",
-    "addition",
-    "order",
-    "instance",
-    "midst",
-    "hundred",
-    "thousand",
-    "million",
-    "billion",
-    "trillion",
-    "dozen",
-    "percent",
-    "cent",
-    "sir",
-    "madam",
-    "thou",
-    "thee",
-]
+FUNCTION_LIKE = """
+    other such many much more most less least few several same own first second third fourth fifth
+    sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth
+    seventeenth eighteenth nineteenth twentieth last next only very enough various numerous
+    certain former latter further following respective due able unable past half whole non anti
+    pre one lot today tonight tomorrow yesterday sake behalf spite addition order instance midst
+    hundred thousand million billion trillion dozen percent cent sir madam thou thee
+"""
 SMALLEST_SHARE_OF_USES = 0.5  # with this part of speech, rather than another
 SMALLEST_SHARE_IN_PHRASES = {Tag.ADJ: 0.15, Tag.NOUN: 0.02}  # "asleep" modifies no noun
 SMALLEST_SHARE_UNINFLECTED = 0.15  # nobody says "outskirt"
@@ -169,7 +96,7 @@ def is_english(store: TokenStore) -> bool:
 def _tagged_pairs(store: TokenStore, progress: Progress) -> sparse.csr_array:
     """Counts of adjacent adjectives (rows) and nouns (columns), by lemma id."""
     order = slice(None, None, -1 if store.adjective_after_noun else 1)
-    first_tag, second_tag = (Tag.ADJ, Tag.NOUN)[order]
+    first_tag, second_tag = [Tag.ADJ, Tag.NOUN][order]
     tags, shape = store.lemmas.tags, (len(store.lemmas), len(store.lemmas))
     counts = sparse.csr_array(shape, dtype=np.int64)
     for done, shard in enumerate(store.shards()):
@@ -221,7 +148,7 @@ class _Usage:
             keep &= ~self.capitalised[ids] | np.isin(texts, SENSITIVE_WORDS)
         if self.english:
             keep &= np.array([len(text) > 2 for text in texts], bool)
-            keep &= ~np.isin(texts, FUNCTION_LIKE)
+            keep &= ~np.isin(texts, FUNCTION_LIKE.split())
             keep &= self.uninflected[ids] >= SMALLEST_SHARE_UNINFLECTED
             keep &= english_lexicon().can_be(texts, tag) | np.isin(texts, SENSITIVE_WORDS)
         return ids[keep]

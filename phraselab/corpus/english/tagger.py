@@ -4,6 +4,7 @@ The rules are compiled into one table, so tagging costs a few array look-ups per
 """
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -47,6 +48,7 @@ RULES = (
     (ANY, "JJR", 0, "JJ RB", "RB"),
 )
 CLASSES, FLAGS = len(Class), 8
+BLOCK_SENTENCES = 2000  # tagged at a time, so that the temporary arrays stay in cache
 
 
 @cache
@@ -64,7 +66,31 @@ def _rule_table() -> np.ndarray:
 def tag_english(forms: pa.Array, ids: np.ndarray, first: np.ndarray) -> Tokens:
     """Tags the text `forms[ids]`, whose sentences begin where `first` is set."""
     lexicon, words = english_lexicon(), pc.utf8_lower(forms)
-    inside, opening = lexicon.classify(forms)
+    known = (*lexicon.classify(forms), lexicon.possibilities(words))
+    cuts = [0, *np.flatnonzero(first)[BLOCK_SENTENCES::BLOCK_SENTENCES], len(ids)]
+    blocks = [slice(start, end) for start, end in pairwise(cuts)]
+    keys = np.empty_like(ids)  # form and class in one number
+    number = np.zeros(len(forms) * CLASSES, np.int32)
+    for block in blocks:
+        keys[block] = ids[block] * CLASSES + _classes(ids[block], first[block], *known)
+        number[keys[block]] = 1
+    seen = np.flatnonzero(number)
+    number[seen] = np.arange(len(seen))
+    for block in blocks:
+        keys[block] = number.take(keys[block])
+    form_ids, classes = np.divmod(seen, CLASSES)
+    tags = np.array(TAGS, np.uint8)[classes]
+    lemmas = words.take(form_ids)
+    for tag in (Tag.NOUN, Tag.ADJ, Tag.VERB):
+        inflected = pa.array((tags == tag) & np.isin(classes, INFLECTED))
+        bases = lexicon.lemmatise(lemmas.filter(inflected), tag)
+        lemmas = pc.replace_with_mask(lemmas, inflected, bases)
+    return Tokens.of(forms.take(form_ids), lemmas, tags, keys, first)
+
+
+def _classes(
+    ids: np.ndarray, first: np.ndarray, inside: np.ndarray, opening: np.ndarray, flags: np.ndarray
+) -> np.ndarray:
     classes = inside.take(ids)
     starts = np.flatnonzero(first)
     # After an opening quotation mark or bracket, a capital still says nothing about the word.
@@ -75,21 +101,7 @@ def tag_english(forms: pa.Array, ids: np.ndarray, first: np.ndarray) -> Tokens:
     before, after = np.roll(classes, 1), np.roll(classes, -1)
     before[starts] = after[starts - 1] = Class.EDGE
     context = before.astype(np.int32)
-    flags = lexicon.possibilities(words).take(ids)
-    for size, part in ((CLASSES, classes), (FLAGS, flags), (CLASSES, after)):
+    for size, part in ((CLASSES, classes), (FLAGS, flags.take(ids)), (CLASSES, after)):
         context *= size
         context += part
-    keys = ids * np.int32(CLASSES) + _rule_table().take(context)
-
-    number = np.zeros(len(forms) * CLASSES, np.int32)
-    number[keys] = 1
-    seen = np.flatnonzero(number)
-    number[seen] = np.arange(len(seen))
-    form_ids, classes = np.divmod(seen, CLASSES)
-    tags = np.array(TAGS, np.uint8)[classes]
-    lemmas = words.take(form_ids)
-    for tag in (Tag.NOUN, Tag.ADJ, Tag.VERB):
-        inflected = pa.array((tags == tag) & np.isin(classes, INFLECTED))
-        bases = lexicon.lemmatise(lemmas.filter(inflected), tag)
-        lemmas = pc.replace_with_mask(lemmas, inflected, bases)
-    return Tokens.of(forms.take(form_ids), lemmas, tags, number.take(keys), first)
+    return _rule_table().take(context)
