@@ -11,7 +11,8 @@
             return redirect(...)
 
 The page includes "common/_table_upload.html" with `step`, and optionally with `action` (where to
-post), `confirm` (the button's words), `hint` and `form` (more fields, shown with the preview).
+post), `confirm` (the button's words), `hint`, `columns_hint` and `form`
+ (more fields, shown with the preview).
 The API takes the same in one request, through `TableUploadSerializer`.
 """
 
@@ -62,11 +63,15 @@ class UploadStep:
         if not (self.confirmed and self.upload):
             return None
         try:
-            table = _read(self.upload, self.header, self.fields)
-            return apply_mapping(table, self.fields, self.mapping, others=self.others)
+            return apply_mapping(self.read(), self.fields, self.mapping, others=self.others)
         except InputError as error:
             self.fail(error)
             return None
+
+    def read(self) -> Table:
+        """The whole file, under its own column names."""
+        assert self.upload
+        return _read(self.upload, self.header, self.fields)
 
     @property
     def preview_rows(self) -> list[tuple[int, tuple[str, ...]]]:

@@ -1,1 +1,10 @@
-urlpatterns: list = []
+from django.urls import path
+
+from judgments.exchange import views
+
+urlpatterns = [
+    path("restore/", views.restore, name="study-restore"),
+    path("studies/<slug:slug>/files/", views.files, name="study-files"),
+    path("studies/<slug:slug>/files/export/", views.export, name="study-export"),
+    path("studies/<slug:slug>/files/<str:name>", views.download, name="study-download"),
+]

@@ -1,0 +1,150 @@
+"""Making a study from an archive. Anyone may upload one, so its content is checked."""
+
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from django.db import models, transaction
+from orjson import loads
+
+from accounts.teams import log_change
+from experiments.bulk import insert_rows
+from experiments.models import Item, State, Stimulus, Study, Task
+from experiments.protocol import Protocol
+from experiments.studies import create_study
+from judgments.exchange.archive.parts import KIND, PARTS, RESULT, VERSION, Part, travelling_fields
+from judgments.exchange.dump import load_rows, reading_zip, row_progress
+from judgments.exchange.signals import study_restored
+from judgments.exchange.snapshot import stream
+from judgments.models import Annotator, Answer, Flag, new_token
+from judgments.task_types import TASK_TYPES
+from phraselab.errors import InputError
+from phraselab.progress import Progress, silent
+from phraselab.tables.cells import Memo
+
+MAX_BYTES = 10_000_000_000  # once unpacked
+
+Batch = dict[str, Sequence[Any]]
+
+
+def restore_study(
+    *, path: Path, name: str = "", slug: str = "", owner: Any = None, progress: Progress = silent
+) -> Study:
+    """A new study with the archive's content, under its own short name unless `slug` is given."""
+    name = name or path.name
+    with reading_zip(path, name, KIND, VERSION) as (file, manifest), transaction.atomic():
+        if sum(member.file_size for member in file.infolist()) > MAX_BYTES:
+            raise InputError(f"{name} unpacks to more than {MAX_BYTES // 10**9} GB.")
+        study = _new_study(manifest, slug, owner)
+        report = row_progress(progress, sum(manifest["rows"].values()), "Restoring the study")
+        loader = _Loader(study, file, report)
+        for part in PARTS:
+            if count := manifest["rows"].get(part.model._meta.label_lower):
+                _require(loader.load(part) == count, "rows are missing")
+        log_change(study.team, owner, f"Restored the study from {name}")
+        # Another release analyses afresh, since its results may have another shape.
+        if RESULT in file.namelist() and manifest["phraselab"] == version("phraselab"):
+            study_restored.send(Study, study=study, result=loads(file.read(RESULT)))
+    return study
+
+
+def _new_study(manifest: Any, slug: str, owner: Any) -> Study:
+    def settings(model: Any, values: dict[str, Any]) -> dict[str, Any]:
+        names = [field.name for field in travelling_fields(model) if not field.primary_key]
+        return {name: values[name] for name in names if name in values}
+
+    fields = settings(Study, manifest["study"])
+    fields["slug"] = slug or fields["slug"]
+    if Study.objects.filter(slug=fields["slug"]).exists():
+        raise InputError(
+            f"There is already a study called “{fields['slug']}”. Give this one another short name."
+        )
+    if fields["state"] == State.OPEN:  # two copies must not collect at once by accident
+        fields["state"] = State.PAUSED
+    if not isinstance(fields["provenance"], dict):
+        raise TypeError("wrong provenance")
+    study = create_study(owner=owner, protocol=settings(Protocol, manifest["protocol"]), **fields)
+    Study.objects.filter(pk=study.pk).update(created_at=fields["created_at"])
+    study.team.changes.all().delete()  # the archive brings its own log
+    return Study.objects.get(pk=study.pk)
+
+
+class _Loader:
+    """Rows get new ids in their old order, on which the analysis depends."""
+
+    def __init__(self, study: Study, file: ZipFile, report: Callable[[int], None]) -> None:
+        self.study, self.file, self.report = study, file, report
+        self.new_ids: dict[Any, dict[int | None, int | None]] = {}
+        self.option_counts: dict[int, int] = {}
+        self.fits = Memo(self._fits)
+
+    def load(self, part: Part) -> int:
+        model, old_ids = part.model, []
+        fields = {field.attname: field for field in travelling_fields(model)}
+        owners = {"study_id": self.study.pk, "team_id": self.study.team_id}
+        for batch in load_rows(self.file, model, self.report):
+            for name, values in batch.items():
+                _check_values(fields[name], values)
+            self._check_and_complete(model, batch)
+            old_ids += batch.pop("id")
+            for name in batch.keys() & fields.keys():
+                if fields[name].is_relation:
+                    new = self.new_ids.get(fields[name].related_model, {None: None})
+                    batch[name] = list(map(new.__getitem__, batch[name]))
+            insert_rows(model, list(batch), zip(*batch.values(), strict=True), **owners)
+        if model is not Answer:
+            stored = stream(part.rows(self.study).order_by("pk").values_list("pk"))
+            pairs = zip(old_ids, (pk for (pk,) in stored), strict=True)
+            self.new_ids[model] = {None: None, **dict(pairs)}
+        return len(old_ids)
+
+    def _check_and_complete(self, model: Any, batch: Batch) -> None:
+        if model is Item:
+            batch["taken"] = batch["answered"]  # leases stay behind
+            columns = (batch[name] for name in ("id", "options", "methods", "correct"))
+            for pk, options, methods, correct in zip(*columns, strict=True):
+                self.option_counts[pk] = self._count_options(loads(options), methods, correct)
+        elif model is Answer:
+            counts = map(self.option_counts.__getitem__, batch["item_id"])
+            answers = zip(counts, batch["order"], batch["choice"], strict=True)
+            _require(all(map(self.fits.__getitem__, answers)), "an answer does not fit its item")
+        elif model is Annotator:
+            batch["token"] = [new_token() for _ in batch["id"]]
+            flags = {flag for text in batch["flags"] for flag in loads(text)}
+            _require(flags <= set(Flag.values), "unknown flags")
+        elif model is Stimulus:
+            texts = {*batch["predictors"], *batch["uploaded"]}
+            kinds = {type(value) for text in texts for value in loads(text).values()}
+            _require(kinds <= {int, float, type(None)}, "a predictor is not a number")
+
+    def _count_options(self, options: Any, methods: str, correct: int | None) -> int:
+        count = len(options)
+        sound = isinstance(options, list) and set(map(type, options)) == {str}
+        sound &= count == 2 if self.study.task == Task.FORCED_CHOICE else count >= 2
+        sound &= methods == "[]" or len(loads(methods)) == count
+        _require(sound and (correct or 0) < count, "an item has wrong options")
+        return count
+
+    def _fits(self, answer: tuple[int, str, str]) -> bool:
+        indexes, order, choice = list(range(answer[0])), loads(answer[1]), loads(answer[2])
+        picks = TASK_TYPES[self.study.task].PICKS
+        return (
+            all(type(index) is int for index in order + choice)
+            and (sorted(order) == indexes or (order == [] and picks > 1))
+            and len(choice) == len(set(choice).intersection(indexes)) == picks
+        )
+
+
+def _check_values(field: Any, values: Sequence[Any]) -> None:
+    if isinstance(field, models.JSONField) and field.default in (dict, list):
+        sound = all(isinstance(loads(text), field.default) for text in set(values))
+        _require(sound, f"wrong values in {field.name}")
+    elif field.choices:
+        _require(set(values) <= {"", *dict(field.choices)}, f"wrong values in {field.name}")
+
+
+def _require(condition: bool, problem: str) -> None:
+    if not condition:
+        raise ValueError(problem)

@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Any
+
+import orjson
+from django.db.models import Model
+
+from experiments.models import Study
+from judgments.exchange.archive.parts import KIND, PARTS, RESULT, VERSION, travelling_fields
+from judgments.exchange.dump import dump_rows, row_progress, write_manifest, writing_zip
+from judgments.exchange.signals import stored_result
+from judgments.exchange.snapshot import snapshot
+from phraselab.progress import Progress, silent
+
+
+def archive_study(*, study: Study, path: Path, progress: Progress = silent) -> dict[str, Any]:
+    """Write everything that another installation needs to carry on with the study."""
+    with writing_zip(path) as file, snapshot():
+        study.refresh_from_db()
+        total = sum(part.rows(study).count() for part in PARTS)
+        report = row_progress(progress, total, "Archiving the study")
+        counts = {
+            part.model._meta.label_lower: dump_rows(
+                file, part.rows(study), travelling_fields(part.model), report
+            )
+            for part in PARTS
+        }
+        result = stored_result(study)
+        if result and result["current"]:
+            file.writestr(RESULT, orjson.dumps(result))
+        settings = {"study": _settings(study), "protocol": _settings(study.protocol)}
+        write_manifest(file, KIND, VERSION, rows=counts, **settings)
+    return {"file": str(path), "judgments": counts["judgments.answer"]}
+
+
+def _settings(instance: Model) -> dict[str, Any]:
+    fields = travelling_fields(type(instance))
+    return {field.name: getattr(instance, field.name) for field in fields if not field.primary_key}

@@ -1,0 +1,101 @@
+"""Writing a study's publishable package."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import orjson
+
+from experiments.models import Study
+from judgments.exchange.export.describe import codebook, descriptor
+from judgments.exchange.export.provenance import provenance
+from judgments.exchange.export.sheets import study_sheets
+from judgments.exchange.signals import stored_result
+from judgments.exchange.snapshot import snapshot
+from judgments.exchange.task_types import exchange_type
+from phraselab.errors import InputError
+from phraselab.progress import Progress, silent
+from phraselab.tables import write_table
+
+_ROWS_PER_REPORT = 10_000
+
+
+def export_study(
+    *, study: Study, folder: Path, extension: str = "csv", progress: Progress = silent
+) -> dict[str, Any]:
+    """Write the package into `folder`, where it replaces an earlier one only once complete."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; name a folder to export to.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".export-") as partial:
+        summary = write_package(
+            study=study, folder=Path(partial), extension=extension, progress=progress
+        )
+        taken = [name for name in summary["files"] if (folder / name).exists()]
+        if taken and not _holds_our_package(folder):
+            raise InputError(
+                f"{folder / taken[0]} exists and is not from an export. Choose another folder."
+            )
+        for name in summary["files"]:
+            Path(partial, name).replace(folder / name)
+    return summary
+
+
+def _holds_our_package(folder: Path) -> bool:
+    path = folder / "datapackage.json"
+    return path.is_file() and b'"phraselab"' in path.read_bytes()
+
+
+def write_package(
+    *, study: Study, folder: Path, extension: str, progress: Progress = silent
+) -> dict[str, Any]:
+    """Fill an empty folder from one snapshot. Returns the row counts, file names and notes."""
+    with snapshot():
+        study.refresh_from_db()
+        result = stored_result(study)
+        facts = provenance(study, result)
+        sheets = study_sheets(study)
+        total = facts["counts"]["judgments"] + study.items.count() + 1
+        counts: dict[str, int] = {}
+        for sheet in sheets:
+            rows = _reporting(sheet.rows, sum(counts.values()), total, progress, sheet.name)
+            counts[sheet.name] = write_table(
+                folder / f"{sheet.name}.{extension}",
+                [column.name for column in sheet.columns],
+                chain.from_iterable(rows),
+                types=[column.type for column in sheet.columns],
+            )
+    texts = {"provenance.json": _json(facts)}
+    if result:
+        analysis = {name: part for name, part in result["analysis"].items() if name != "warm"}
+        texts["results.json"] = _json({"simulated": study.simulated, **analysis})
+        if extension == "csv":
+            texts |= exchange_type(study.task).scripts(result["analysis"])
+    texts["codebook.md"] = codebook(study, sheets, extension, counts, list(texts))
+    texts["datapackage.json"] = _json(descriptor(study, sheets, extension))
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    notes = []
+    if facts["counts"]["counted"] and not (result and result["current"]):
+        notes.append(
+            "The results and pooled scores are "
+            + ("older than the answers." if result else "left out: nothing has been analysed yet.")
+        )
+    files = [*(f"{sheet.name}.{extension}" for sheet in sheets), *texts]
+    return {**counts, "simulated": study.simulated, "files": files, "notes": notes}
+
+
+def _reporting(
+    rows: Iterable, done: int, total: int, progress: Progress, name: str
+) -> Iterator[list]:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, _ROWS_PER_REPORT)):
+        progress(min(done / total, 1), f"Writing the {name}")
+        done += len(batch)
+        yield batch
+
+
+def _json(value: Any) -> str:
+    return orjson.dumps(value, default=str, option=orjson.OPT_INDENT_2).decode() + "\n"

@@ -1,0 +1,152 @@
+"""The tables that every study has: judgments, items and annotators."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from orjson import loads
+
+from experiments.models import Study
+from judgments.exchange.sheet import Column, Sheet
+from judgments.exchange.snapshot import raw, stream
+from judgments.exchange.task_types import Tally, exchange_type
+from judgments.models import Annotator, Decision, Status
+from phraselab.tables.cells import Memo, name_key
+
+ANNOTATOR = Column("annotator", str, "The annotator's pseudonym, valid in this study only")
+ITEM = Column("item", int, "The item's number")
+EXCLUDED = Column("excluded", bool, "Whether the annotator is left out of the analysis")
+EXPECTED = Column("expected", str, "The right answer, where there is one")
+
+_JUDGMENT_COLUMNS = [
+    Column("gold", bool, "Whether this was a hidden quality check; those are not analysed"),
+    EXCLUDED,
+    Column("response_ms", int, "Milliseconds from showing the question to the answer"),
+    Column("answered_at", datetime, "When the answer was stored, in UTC"),
+    ITEM,
+    Column("trial", int, "The answer's place among this annotator's trials, from 1"),
+    EXPECTED,
+    Column("correct", bool, "For gold: whether the expected option was picked"),
+    Column("late", bool, "Whether the answer arrived after its lease had ended"),
+    Column("simulated", bool, "Whether a program gave this answer instead of a person"),
+]
+_ITEM_COLUMNS = [
+    Column("kind", str, "real, gold, practice or quiz"),
+    EXPECTED,
+    Column("retired", bool, "Whether the item is no longer shown"),
+    Column("target", int, "For real items: the answers wanted"),
+    Column("answered", int, "For real items: the answers from annotators who are not excluded"),
+]
+_ANNOTATOR_COLUMNS = [
+    ANNOTATOR,
+    Column("status", str, "One of " + ", ".join(s for s in Status.values if s != "withdrawn")),
+    EXCLUDED,
+    Column("exclusion_reason", str, "Why they were excluded"),
+    Column("answers", int, "Their answers, gold included"),
+    Column("gold_seen", int, "Their answers to gold that has not been retired"),
+    Column("gold_right", int, "How many of those were right"),
+    Column("gold_accuracy", float, "gold_right over gold_seen"),
+    Column("mean_response_ms", float, "Their mean response time"),
+    Column("flags", str, "Warning signs, joined by +. They exclude nobody"),
+    Column("consent_version", str, "The consent text they agreed to; see provenance.json"),
+    Column("joined_at", datetime, "When they joined, or were imported, in UTC"),
+]
+
+
+def study_sheets(study: Study) -> list[Sheet]:
+    task = exchange_type(study.task)
+    tally = task.tally()
+    # Items are numbered by rank, so a study gives the same files on every installation.
+    item_ids = array("q", (pk for (pk,) in stream(study.items.order_by("pk").values_list("pk"))))
+    judgments = Sheet(
+        "judgments",
+        "One row per answer, in the order of arrival. The analysis uses the rows in which both "
+        "gold and excluded are false.",
+        [ANNOTATOR, *task.ANSWER_COLUMNS, *_JUDGMENT_COLUMNS],
+        _judgments(study, item_ids, tally),
+        references={"annotator": "annotators", "item": "items"},
+    )
+    items = Sheet(
+        "items",
+        "One row per question.",
+        [ITEM, *task.ITEM_COLUMNS, *_ITEM_COLUMNS],
+        _items(study),
+        key="item",
+    )
+    return [judgments, items, _annotators(study), *task.more_sheets(study, tally)]
+
+
+def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
+    people = Annotator.objects.enrolled(study).values_list("pk", "pseudonym", "excluded")
+    person = {pk: (pseudonym, excluded) for pk, pseudonym, excluded in people}
+    cells, count = exchange_type(study.task).answer_cells, tally.add
+    indexes, methods, simulated = Memo(loads), Memo(loads), study.simulated
+    answers = study.answers.order_by("pk").values_list(
+        *("annotator_id", "item_id", "gold", "response_ms", "answered_at", "number", "correct"),
+        *("late", "item__source", raw("item__options"), raw("item__methods")),
+        *("item__correct", raw("order"), raw("choice")),
+    )
+    for row in stream(answers):
+        who, item, gold, ms, at, number, correct, late, source, texts, by, key, order, pick = row
+        if who not in person:  # a preview
+            continue
+        pseudonym, excluded = person[who]
+        options = loads(texts)
+        answer = cells(source, options, methods[by], indexes[order], indexes[pick])
+        if not gold and not excluded:
+            count(answer)
+        if at is not None and at.tzinfo is None:
+            at = datetime.combine(at, at.time(), UTC)  # a third of the time of replace()
+        item = bisect_right(item_ids, item)
+        expected = None if key is None else options[key]
+        rest = (gold, excluded, ms, at, item, number, expected, correct, late, simulated)
+        yield (pseudonym, *answer, *rest)
+
+
+def _items(study: Study) -> Iterator[tuple]:
+    cells, methods = exchange_type(study.task).item_cells, Memo(loads)
+    items = study.items.order_by("pk").values_list(
+        "source", raw("options"), raw("methods"), "kind", "correct", "retired", "target", "answered"
+    )
+    for number, row in enumerate(stream(items), 1):
+        source, options, by, kind, correct, retired, target, answered = row
+        options = loads(options)
+        if kind != "real":
+            target = answered = None
+        expected = None if correct is None else options[correct]
+        yield (
+            number,
+            *cells(source, options, methods[by]),
+            kind,
+            expected,
+            retired,
+            target,
+            answered,
+        )
+
+
+def _annotators(study: Study) -> Sheet:
+    people = Annotator.objects.enrolled(study).exclude(status=Status.WITHDRAWN).order_by("pk")
+    questions = sorted({key for each in people.values_list("details", flat=True) for key in each})
+    decisions = Decision.objects.filter(annotator__study=study, excluded=True).order_by("pk")
+    reasons = dict(decisions.values_list("annotator_id", "reason"))
+    consent = dict(study.consent_versions.values_list("pk", "digest"))
+    columns = list(_ANNOTATOR_COLUMNS)
+    for question in questions:
+        name = name_key(question) or "question"
+        while any(name == column.name for column in columns):
+            name += "_answer"
+        columns.append(Column(name, str, f"Their answer to “{question}”"))
+    rows = (
+        (
+            *(each.pseudonym, each.status, each.excluded),
+            reasons.get(each.pk) if each.excluded else None,
+            *(each.answers, each.gold_seen, each.gold_right, each.gold_accuracy, each.mean_ms),
+            *("+".join(each.flags), consent.get(each.consent_id or 0), each.joined_at),
+            *(str(each.details.get(question, "")) for question in questions),
+        )
+        for each in people.defer("hand", "training").iterator()
+    )
+    description = "One row per person who joined, without previews and those who withdrew."
+    return Sheet("annotators", description, columns, rows, key="annotator")

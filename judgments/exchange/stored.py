@@ -1,0 +1,74 @@
+"""Exports and archives that wait on the server to be downloaded."""
+
+import re
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from django.utils import timezone
+
+from experiments.models import Study
+
+ARCHIVE = "archive"
+KINDS = {
+    "csv": "CSV",
+    "xlsx": "Excel (xlsx)",
+    "parquet": "Parquet",
+    "jsonl": "JSON Lines",
+    ARCHIVE: "Archive",
+}
+PACKAGE_FORMATS = [kind for kind in KINDS if kind != ARCHIVE]
+KEPT = 3  # of each kind
+
+_NAME = re.compile(rf"\d{{8}}-\d{{6}}-[0-9a-f]{{4}}-({'|'.join(KINDS)})\.zip")
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    path: Path
+    size: int
+    created_at: datetime
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def kind(self) -> str:
+        return self.path.stem.rpartition("-")[2]
+
+    @property
+    def label(self) -> str:
+        return KINDS[self.kind]
+
+
+def _folder(study: Study) -> Path:
+    return study.folder / "exports"  # judgments.erasure removes it
+
+
+def find_stored(study: Study, name: str) -> StoredFile | None:
+    if not _NAME.fullmatch(name):
+        return None
+    path = _folder(study) / name
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return StoredFile(path, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
+
+
+def stored_files(study: Study) -> list[StoredFile]:
+    """Newest first."""
+    found = (find_stored(study, path.name) for path in _folder(study).glob("*.zip"))
+    return sorted(filter(None, found), key=lambda file: file.created_at, reverse=True)
+
+
+def store(study: Study, finished: Path, kind: str) -> Path:
+    """Move a finished file in among the study's downloads."""
+    _folder(study).mkdir(parents=True, exist_ok=True)
+    name = f"{timezone.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}-{kind}.zip"
+    path = finished.replace(_folder(study) / name)
+    for old in [file for file in stored_files(study) if file.kind == kind][KEPT:]:
+        old.path.unlink(missing_ok=True)
+    return path

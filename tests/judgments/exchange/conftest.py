@@ -1,0 +1,98 @@
+import csv
+import random
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from experiments.candidates import add_sets
+from experiments.items import add_pairs
+from experiments.models import Item, Kind
+from experiments.studies import create_study
+from judgments.exchange.export.package import export_study
+from judgments.models import Annotator
+from judgments.quality.exclusion import exclude
+from judgments.ready_made import ReadyAnswer, store_answers
+from phraselab.design.candidate_sets import CandidateSet
+
+PHRASES = [
+    "null",
+    "NA",
+    "007",
+    "-ing form",
+    "=1+1",
+    'a "b", c',
+    "two\nlines",
+    "红色 汽车",
+    "שלום עולם",
+]
+START = datetime(2024, 3, 2, 10, tzinfo=UTC)
+PLATFORM_ID = "5f8a9b2c3d4e5f6a7b8c9d0"
+
+
+def answered(study, picks):
+    """Four people answer every item, in turn; the last is excluded. One more is a preview."""
+    chance, answers = random.Random(1), []
+    people = [
+        Annotator.objects.create(
+            study=study,
+            platform="prolific",
+            platform_id=f"{PLATFORM_ID}{n}",
+            platform_session="secret-session",
+            details={"country": "GB"},
+            status="completed",
+        )
+        for n in range(4)
+    ]
+    Annotator.objects.create(study=study, preview=True, pseudonym="the-preview")
+    for item in study.items.order_by("pk"):
+        for person in people:
+            count = len(item.options)
+            order = chance.sample(range(count), count) if item.left_id is None else [0, 1]
+            choice, at = chance.sample(order, picks), START + timedelta(seconds=len(answers))
+            answers.append(ReadyAnswer(person.pk, item.pk, order, choice, 900 + len(answers), at))
+    store_answers(study=study, answers=answers)
+    exclude(annotator=people[-1], reason="Guessing")
+    study.refresh_from_db()
+    return study
+
+
+@pytest.fixture
+def pairs_study(researcher):
+    study = create_study(slug="pairs", task="forced-choice", owner=researcher, overlap=4)
+    add_pairs(study=study, pairs=[(a, b) for a in PHRASES for b in PHRASES if a < b])
+    Item.objects.create(study=study, kind=Kind.GOLD, options=["good idea", "wet prime"], correct=0)
+    for n, stimulus in enumerate(study.stimuli.order_by("pk")):
+        stimulus.predictors = {"noun_length": n + 3.0, "cosine_add": 1 / (n + 3)}
+        stimulus.uploaded = {"surprisal": n / 7} if n else {}
+        stimulus.save()
+    return answered(study, picks=1)
+
+
+@pytest.fixture
+def ranking_study(researcher):
+    study = create_study(slug="ranks", task="rank-two", owner=researcher)
+    methods = [["bigram", "compexp"], ["vectorbag"], ["random"], ["bigram"]]
+    sets = [CandidateSet(f"Source {n}.", [f"{c}, {n}." for c in "ABCD"], methods) for n in range(6)]
+    add_sets(study=study, sets=sets)
+    Item.objects.create(study=study, kind=Kind.GOLD, source="Go.", options=list("xyz"), correct=2)
+    return answered(study, picks=2)
+
+
+@pytest.fixture(params=["pairs_study", "ranking_study"])
+def any_study(request, db):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def exported(tmp_path_factory):
+    def export(study, extension="csv"):
+        folder = tmp_path_factory.mktemp("export")
+        export_study(study=study, folder=folder, extension=extension)
+        return folder
+
+    return export
+
+
+def records(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))

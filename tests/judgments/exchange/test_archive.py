@@ -1,0 +1,104 @@
+import json
+import zipfile
+
+import pytest
+
+from experiments.models import Study
+from jobs.run import Run
+from judgments.exchange.archive.parts import PARTS
+from judgments.exchange.archive.restoring import restore_study
+from judgments.exchange.archive.writing import archive_study
+from judgments.models import Annotator
+from modeling.freshness import is_current
+from modeling.work import current_result, reproduce
+from phraselab.errors import InputError
+from tests.judgments.exchange.conftest import PLATFORM_ID
+
+
+@pytest.fixture
+def archived(tmp_path):
+    def archive(study):
+        archive_study(study=study, path=tmp_path / "study.zip")
+        return tmp_path / "study.zip"
+
+    return archive
+
+
+def edited(path, member, old, new):
+    target = path.with_name("edited.zip")
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(target, "w") as file:
+        for name in source.namelist():
+            text = source.read(name).decode()
+            assert member not in name or old in text
+            file.writestr(name, text.replace(old, new, 1) if member in name else text)
+    return target
+
+
+def test_a_restored_study_exports_the_same_tables(any_study, archived, exported, researcher):
+    copy = restore_study(path=archived(any_study), slug="copy", owner=researcher)
+    before, after = exported(any_study), exported(copy)
+    for table in before.glob("*.csv"):
+        assert (after / table.name).read_bytes() == table.read_bytes()
+    for part in PARTS[:-1]:
+        assert part.rows(copy).count() == part.rows(any_study).count()
+    facts = [json.loads((folder / "provenance.json").read_bytes()) for folder in (before, after)]
+    assert {key for key in facts[0] if facts[0][key] != facts[1][key]} == {"study", "exported_at"}
+    assert copy in Study.objects.visible_to(researcher)
+
+
+def test_the_result_travels_and_can_be_computed_again(ranking_study, archived):
+    result = current_result(Run(), ranking_study)
+    copy = restore_study(path=archived(ranking_study), slug="copy")
+    assert is_current(copy)
+    assert copy.results.get().analysis == result.analysis == reproduce(Run(), copy.results.get())
+
+
+def test_everything_that_belongs_to_a_study_has_a_place():
+    handled_apart = {"Protocol", "Result", "PredictorSource"}
+    related = {relation.related_model.__name__ for relation in Study._meta.related_objects}
+    assert related - handled_apart <= {part.model.__name__ for part in PARTS}
+
+
+def test_secrets_and_leases_stay_behind(pairs_study, archived):
+    Study.objects.update(state="open")
+    pairs_study.items.update(taken=4)
+    Annotator.objects.update(holding=True, hand=[{"item": 1}])
+    path = archived(pairs_study)
+    with zipfile.ZipFile(path) as file:
+        text = b"".join(map(file.read, file.namelist())).decode()
+    token = pairs_study.annotators.earliest("pk").token
+    for secret in (PLATFORM_ID, "secret-session", "the-preview", pairs_study.preview_key, token):
+        assert secret not in text
+    copy = restore_study(path=path, slug="copy")
+    assert copy.state == "paused"
+    assert set(copy.items.filter(kind="real").values_list("taken", flat=True)) == {3}
+    assert not copy.annotators.filter(holding=True).exists()
+
+
+@pytest.mark.parametrize(
+    ("member", "old", "new", "message"),
+    [
+        ("manifest", '"version": 1', '"version": 99', "newer Phraselab"),
+        ("manifest", "study archive", "backup", "not a Phraselab study archive"),
+        ("manifest", '"overlap": 4', '"overlap": -4', "overlap"),
+        ("manifest", '"judgments.answer": 148', '"judgments.answer": 149', "damaged"),
+        ("judgments.answer", '"[0]"', '"[7]"', "does not fit its item"),
+        ("judgments.answer", ",900,", ',"fast",', "wrong values in response_ms"),
+        ("judgments.answer", '"item_id"', '"study_id"', "damaged"),
+        ("judgments.annotator", '"completed"', '"king"', "wrong values in status"),
+        ("experiments.item", '"real"', "null", "damaged"),
+    ],
+)
+def test_a_damaged_archive_restores_nothing(pairs_study, archived, member, old, new, message):
+    with pytest.raises(InputError, match=message):
+        restore_study(path=edited(archived(pairs_study), member, old, new), slug="copy")
+    assert Study.objects.count() == 1
+
+
+def test_a_taken_name_and_a_cut_file_are_refused(pairs_study, archived):
+    path = archived(pairs_study)
+    with pytest.raises(InputError, match="already a study called “pairs”"):
+        restore_study(path=path)
+    path.write_bytes(path.read_bytes()[:2000])
+    with pytest.raises(InputError, match=r"study\.zip is damaged"):
+        restore_study(path=path, slug="copy")
