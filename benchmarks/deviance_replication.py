@@ -75,6 +75,10 @@ def measure_all(space: Space, store: TokenStore, human: Path) -> dict[str, Any]:
     return found
 
 
+def _share(fraction: float) -> str:
+    return f"{math.floor(1000 * fraction) / 10}%"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -97,7 +101,7 @@ def main() -> None:
     for name, paper in zip(MEASURES, PAPER_ACCURACY, strict=True):
         own, sign = ours["choices"][name], "−" * name.startswith("density")
         print(
-            f"| {sign}{LABELS[name]} | {math.floor(1000 * own['covered']) / 10}% "
+            f"| {sign}{LABELS[name]} | {_share(own['covered'])} "
             f"| {own['spearman']:.3f} | {plain['choices'][name]['spearman']:.3f} | "
             f"| {own['accuracy']:.3f} | {paper:.3f} |"
         )
@@ -107,7 +111,7 @@ def main() -> None:
                 theirs = PAPER_QUALITY.get((name, own["label"]))
                 print(
                     f"| {title}, {own['label'].lower()} "
-                    f"| {math.floor(1000 * own['covered'] / own['total']) / 10}% | {own['value']:.3f} "
+                    f"| {_share(own['covered'] / own['total'])} | {own['value']:.3f} "
                     f"| {other['value']:.3f} | {f'{theirs:.2f}' if theirs else ''} | | |"
                 )
 

@@ -99,9 +99,8 @@ def main() -> None:
     sampled = f", 1 line in {step} scaled up" if step > 1 else ""
     print(f"| {store.tokens:,} tokens | seconds | times faster than the plain calls | peak GB |")
     print("|---|---|---|---|")
-    print(
-        f"| plain calls: TextBlob ({reading:.0f} s{sampled}), SciPy, scikit-learn | {peer:.1f} | | |"
-    )
+    plain = f"plain calls: TextBlob ({reading:.0f} s{sampled}), SciPy, scikit-learn"
+    print(f"| {plain} | {peer:.1f} | | |")
     for label, (seconds, peak) in ours.items():
         print(f"| {label} | {seconds:.1f} | {peer / seconds:.1f} | {peak:.1f} |")
     print(

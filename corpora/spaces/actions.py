@@ -23,7 +23,7 @@ from phraselab.tables import Table
 LOOK_UP = "corpora.spaces.side.look_up"
 LONGEST_PHRASE = 200
 MAX_PHRASES = 500_000
-MAX_VECTOR_BYTES = 8 * 10**9
+MAX_VECTOR_BYTES = 4 * 10**9
 
 
 def _start(function: str, corpus: Corpus, user: Any, title: str, **options: Any) -> Job:

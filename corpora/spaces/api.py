@@ -29,7 +29,7 @@ class SpaceAPIView(CorpusAPIView):
     def editor(self) -> dict[str, Any]:
         return {"corpus": self.corpus(Role.EDITOR), "user": self.request.user}
 
-    def paged(self, records: list[dict[str, Any]]) -> Response:
+    def paged(self, records: Any) -> Response:
         page = self.paginate_queryset(records)
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 

@@ -7,7 +7,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from accounts.models import Role
-from common.sideline import warm_up
 from common.table_upload import upload_step
 from corpora.access import corpus_view
 from corpora.models import Corpus
@@ -48,8 +47,6 @@ def phrase(request: HttpRequest, corpus: Corpus) -> HttpResponse:
             context |= _laid_out(actions.look_up(corpus=corpus, user=request.user, text=text))
         except InputError as error:
             context["error"] = str(error)
-    elif context["space"]:
-        warm_up(actions.LOOK_UP)
     token = request.GET.get("scored", "")
     context["scored"] = token if len(token) == 32 and set(token) <= set("0123456789abcdef") else ""
     context["score_sets"] = score_sets.visible_sets(corpus, request.user)

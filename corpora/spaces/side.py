@@ -1,22 +1,35 @@
 """A typed phrase, answered in the side process. No Django here."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from phraselab.corpus.store import TokenStore
+from phraselab.corpus.store import Shard, TokenStore
 from phraselab.semantics.explore import describe_phrase
 from phraselab.semantics.predicted import predict
 from phraselab.semantics.space import Space
 from phraselab.stats.prediction import Predictor
 
 
+class _MappedStore(TokenStore):
+    """Keeps its first shards mapped, which halves a look-up. Each holds three files open."""
+
+    KEPT = 40
+
+    @cached_property
+    def _kept(self) -> list[Shard]:
+        return [TokenStore.shard(self, index) for index in range(min(self.shard_count, self.KEPT))]
+
+    def shard(self, index: int) -> Shard:
+        return self._kept[index] if index < self.KEPT else super().shard(index)
+
+
 @lru_cache(maxsize=3)
 def _opened(store_folder: Path, space_folder: Path, built_at: str) -> tuple[Space, TokenStore]:
-    return Space.open(space_folder), TokenStore.open(store_folder)
+    return Space.open(space_folder), _MappedStore.open(store_folder)
 
 
 def look_up(

@@ -59,7 +59,7 @@ def space(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 
 
 def _settings_used(summary: dict[str, Any]) -> list[tuple[str, Any]]:
-    hidden = ("adjectives", "nouns", "phrases", "columns", "dimensions", "tune")
+    hidden = ["adjectives", "nouns", "phrases", "columns", "dimensions", "tune"]
     hidden += COUNTING if summary["source"] else ()
     return [
         (setting.metadata["label"], summary["settings"][setting.name])
@@ -72,7 +72,7 @@ def _tuning_charts(trials: list[dict[str, Any]]) -> dict[str, Spec]:
     def chart(model: str, setting: str, title: str, **more: Any) -> Spec:
         tried = [t["settings"] | {"cosine": t["cosine"]} for t in trials if t["model"] == model]
         axis = {"type": "quantitative", "scale": {"zero": False}}
-        x = axis | {"field": setting, "title": title}
+        x = axis | {"field": setting, "title": title, "axis": {"tickCount": 5}}
         y = axis | {"field": "cosine", "title": "Mean cosine"}
         mark = {"type": "line", "point": True}
         return {"data": {"values": tried}, "mark": mark, "encoding": {"x": x, "y": y, **more}}

@@ -100,7 +100,7 @@ def _reference(space: Space, store: TokenStore, attested: csr_array) -> dict[str
     """The sorted predictors of random pairs of frequent words that never occur as a phrase."""
     unseen = np.argwhere(attested[:STIMULUS_ADJECTIVES, :STIMULUS_NOUNS].toarray() == 0)
     size = min(REFERENCE_PHRASES, len(unseen))
-    sample = np.random.default_rng(0).choice(unseen, size, replace=False) if size else []
+    sample = unseen[np.random.default_rng(0).choice(len(unseen), size, replace=False)]
     pairs = [(space.words[a], space.words[space.adjective_count + n]) for a, n in sample]
     return {
         name: [float(f"{value:.4g}") for value in np.sort(values[~np.isnan(values)])]

@@ -44,7 +44,7 @@ def build_space(
 
     progress(0.35, "Weighting the counts")
     word_blocks = blocks(len(rows.words), _BLOCK)
-    totals = sum(counts[block].sum(axis=0, dtype=np.int64) for block in word_blocks)
+    totals = np.sum([counts[block].sum(axis=0, dtype=np.int64) for block in word_blocks], axis=0)
     full, length = _weigh_all(counts, totals)
     del counts
     rows, full, length = _without_empty_rows(rows, full, length)

@@ -165,7 +165,7 @@ def _purity(vectors: np.ndarray, categories: np.ndarray) -> float | None:
         return None
     count = min(int(categories.max()) + 1, len(np.unique(vectors, axis=0)))
     if vectors.shape[1] > len(vectors):  # the same distances in fewer dimensions
-        vectors = np.linalg.qr(vectors.T, "r").T
+        vectors = np.transpose(np.linalg.qr(vectors.T, "r"))
     halves = BisectingKMeans(count, n_init=10, random_state=0).fit(vectors)
     clusters = KMeans(count, init=halves.cluster_centers_, n_init=1).fit_predict(vectors)
     shared = np.zeros((count, categories.max() + 1))

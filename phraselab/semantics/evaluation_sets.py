@@ -62,13 +62,15 @@ def read_set(table: Table) -> EvaluationSet:
         raise InputError(
             f"{table.name} has {len(numeric)} columns of numbers. Name the one to use “rating”."
         )
+    if bool(table.find(*_LEFT)) != bool(table.find(*_RIGHT)):
+        raise InputError(f"{table.name} names only one side of each pair. Use “left” and “right”.")
     group = table.find(*_GROUP)
     texts = [at for at in texts if table.columns[at] != group] if len(texts) > 2 else texts
     return Similarities(
         table.text(table.find(*_LEFT) or texts[0], required=True),
         table.text(table.find(*_RIGHT) or texts[1], required=True),
         table.numbers(rating or numeric[0], required=True),
-        table.text(group) if group else [""] * len(table),
+        [name.lower() for name in table.text(group)] if group else [""] * len(table),
     )
 
 

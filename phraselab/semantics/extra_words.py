@@ -5,7 +5,8 @@ without a noun row. Such a word stands for every token with that spelling or lem
 its tag, and is weighted and projected like a phrase row.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,6 +22,13 @@ SAMPLE = 50_000  # a word more frequent than this is counted on an even sample o
 _FEW_LEMMAS = 6
 
 
+class _Found(NamedTuple):
+    shard: int
+    words: np.ndarray
+    positions: np.ndarray
+    partners: np.ndarray  # the lemma that each occurrence makes a phrase with, or -1
+
+
 class ExtraWords:
     """The occurrences of some words, taken as adjectives or as nouns."""
 
@@ -30,8 +38,7 @@ class ExtraWords:
         self.partner_tag = Tag.NOUN if slot == "adjective" else Tag.ADJ
         self.counts = np.zeros(len(texts), np.int64)
         self.pairings = csr_array((len(texts), len(store.lemmas)), dtype=np.int32)
-        self._sampled: list[tuple[int, np.ndarray, np.ndarray]] = []
-        self._paired: list[tuple[int, np.ndarray, np.ndarray]] = []
+        self._sample: list[_Found] = []
         if texts:
             self._find(texts)
 
@@ -59,11 +66,11 @@ class ExtraWords:
             positions = self._positions(shard, lemma_ids)
             matched, words = matches(shard.forms[positions], shard.lemmas[positions])
             positions = positions[matched]
+            paired = beside(store, shard, positions, self.offset, self.partner_tag)
+            lemmas = np.where(paired, shard.lemmas.take(positions + self.offset, mode="clip"), -1)
+            partners.append(np.stack([words[paired], lemmas[paired]]))
             kept = positions % strides[words] == 0
-            self._sampled.append((number, words[kept], positions[kept]))
-            kept = beside(store, shard, positions, self.offset, self.partner_tag)
-            self._paired.append((number, words[kept], positions[kept]))
-            partners.append(np.stack([words[kept], shard.lemmas[positions[kept] + self.offset]]))
+            self._sample.append(_Found(number, words[kept], positions[kept], lemmas[kept]))
         words, lemmas = np.hstack(partners)
         self.pairings = tally(words, lemmas, self.pairings.shape)
 
@@ -74,33 +81,40 @@ class ExtraWords:
 
     def word_rows(self, space: Space) -> csr_array:
         """Each word in the full space; empty below the word threshold."""
-        found = []
-        for number, words, positions in self._sampled:
-            kept = self.counts[words] >= space.settings.word_threshold
-            found.append((number, words[kept], positions[kept], np.full(kept.sum(), -1)))
-        return self._weighed(space, found, len(self.counts))
+        enough = self.counts >= space.settings.word_threshold
+        rows = [np.where(enough[found.words], found.words, -1) for found in self._sample]
+        return self._weighed(space, rows, len(self.counts), phrases=False)
 
     def phrase_rows(self, space: Space) -> tuple[np.ndarray, np.ndarray, csr_array]:
         """The word, partner row and full vector of each phrase that is frequent enough."""
-        row_of_lemma = ranks(space.lemma_ids, len(self.store.lemmas))
-        listed = self.pairings.tocoo()
-        often = (listed.data >= space.settings.phrase_threshold) & (row_of_lemma[listed.col] >= 0)
-        words, lemmas = listed.row[often], listed.col[often]
-        keys = (words.astype(np.int64) << 32) + lemmas
-        found = []
-        for number, owners, positions in self._paired if len(keys) else []:
-            others = positions + self.offset
-            seen = (owners.astype(np.int64) << 32) + self.store.shard(number).lemmas[others]
-            phrases = np.searchsorted(keys, seen)
-            kept = keys.take(phrases, mode="clip") == seen
-            found.append((number, phrases[kept], positions[kept], others[kept]))
-        return words, row_of_lemma[lemmas], self._weighed(space, found, len(keys))
+        width = len(space.words)
+        row_of_lemma = ranks(space.lemma_ids, len(self.store.lemmas) + 1)  # -1 stays -1
+        keys = [np.empty(0, np.int64)]
+        for found in self._sample:
+            partners = row_of_lemma[found.partners]
+            keys.append(
+                np.where(partners >= 0, found.words.astype(np.int64) * width + partners, -1)
+            )
+        distinct, times = np.unique(np.concatenate(keys), return_counts=True)
+        often = distinct[(distinct >= 0) & (times >= (space.settings.phrase_threshold or 1))]
+        rows = [np.where(np.isin(own, often), np.searchsorted(often, own), -1) for own in keys[1:]]
+        return often // width, often % width, self._weighed(space, rows, len(often), phrases=True)
 
-    def _weighed(self, space: Space, found: list[tuple], count: int) -> csr_array:
+    def _weighed(
+        self, space: Space, rows: list[np.ndarray], count: int, *, phrases: bool
+    ) -> csr_array:
+        """`rows` says, shard by shard, which row each sampled occurrence counts for, or -1."""
+
+        def occurrences() -> Iterator[Occurrences]:
+            for found, row in zip(self._sample, rows, strict=True):
+                if len(positions := found.positions[row >= 0]):
+                    others = positions + self.offset if phrases else np.full(len(positions), -1)
+                    yield Occurrences(
+                        self.store.shard(found.shard), row[row >= 0], positions, others
+                    )
+
         shape = (count, len(space.column_ids))
-        found = [part for part in found if len(part[1])]
-        if not found:
+        if not any((row >= 0).any() for row in rows):
             return csr_array(shape, dtype=np.float32)
-        occurrences = (Occurrences(self.store.shard(number), *rest) for number, *rest in found)
         columns = ranks(space.column_ids, len(self.store.lemmas))
-        return weigh(count_contexts(occurrences, columns, shape), space.column_totals)[0]
+        return weigh(count_contexts(occurrences(), columns, shape), space.column_totals)[0]

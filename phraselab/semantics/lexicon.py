@@ -15,7 +15,7 @@ from phraselab.semantics.clusters import assign
 from phraselab.semantics.extra_words import ExtraWords
 from phraselab.semantics.rows import commonest_partners
 from phraselab.semantics.space import Space
-from phraselab.semantics.vectors import ranks, unit
+from phraselab.semantics.vectors import lengths, ranks, unit
 
 TAGS = {"adjective": Tag.ADJ, "noun": Tag.NOUN}
 SUFFIXES = {"adjective": "-j", "noun": "-n"}
@@ -99,7 +99,7 @@ class Lexicon:
 
     @cached_property
     def known(self) -> np.ndarray:
-        return self.vectors.any(axis=1)
+        return lengths(self.vectors) > 0
 
     @cached_property
     def full(self) -> csr_array:

@@ -31,7 +31,7 @@ from phraselab.semantics.vectors import blocks, unit
 from phraselab.storage import writing
 
 MAX_DIMENSIONS = 10_000
-MAX_VALUES = 750_000_000
+MAX_VALUES = 300_000_000
 MAX_ROWS = 5_000_000
 _MAX_LINE = 32 * MAX_DIMENSIONS
 _BLOCK = 1000
@@ -96,7 +96,7 @@ def import_space(
         )
     adjective_rows = {key: row for row, key in enumerate(adjective_keys)}
     noun_rows = {key: row for row, key in enumerate(noun_keys, len(adjectives))}
-    phrases = {}
+    phrases: dict[tuple[int, int], str] = {}
     for key in index:
         first, _, second = key.partition("_")
         adjective, noun = (second, first) if store.adjective_after_noun else (first, second)

@@ -76,6 +76,7 @@ def test_similarity_files_as_people_have_them(text):
     ("text", "message"),
     [
         ("gem\njewel\n", "needs two columns"),
+        ("rater,right,rating\nann,car,1\n", "only one side"),
         ("a,b,1,2\nc,d,3,4\n", "Name the one to use"),
         ("a,b,1\nc,d,2\ne,f,high\n", "row 3"),
     ],
