@@ -1,8 +1,8 @@
 """Import, export, archive and backup of a large forced-choice study, beside pandas.
 
-The answers are random and marked as simulated. As in the balanced design, each pair is answered
-once and each phrase is in ten pairs; every phrase has all 23 predictors. During each export, ten
-annotators answer over loopback. `--full` adds xlsx, the archive and the backup.
+The answers are random, in a throwaway installation. As in the balanced design, each pair is
+answered once and each phrase is in ten pairs; every phrase has all 23 predictors. During each
+export, ten annotators answer over loopback. `--full` adds xlsx, the archive and the backup.
 """
 
 import argparse
@@ -52,9 +52,11 @@ out = os.environ["PHRASELAB_HOME"] + "/pandas-"
 items = read("SELECT id, options, kind, retired, target, answered FROM experiments_item")
 items[["left", "right"]] = parsed(items.pop("options"))
 people = read("SELECT id, pseudonym, excluded FROM judgments_annotator")
-answers = read("SELECT * FROM judgments_answer ORDER BY id").join(
-    items.set_index("id")[["left", "right"]], on="item_id").join(people.set_index("id"), on="annotator_id")
-answers["chosen"] = answers["right"].where([c[0] == 1 for c in parsed(answers.pop("choice"))], answers["left"])
+answers = read("SELECT * FROM judgments_answer ORDER BY id")
+answers = answers.join(items.set_index("id")[["left", "right"]], on="item_id")
+answers = answers.join(people.set_index("id"), on="annotator_id")
+chose_right = [choice[0] == 1 for choice in parsed(answers.pop("choice"))]
+answers["chosen"] = answers["right"].where(chose_right, answers["left"])
 phrases = read("SELECT text, predictors FROM experiments_stimulus")
 phrases = phrases.join(pd.DataFrame(parsed(phrases.pop("predictors"))))
 for name, table in dict(answers=answers, items=items, people=people, phrases=phrases).items():
@@ -75,7 +77,7 @@ def judgments(count: int) -> Iterator[tuple]:
         left, right = (phrases[side] for side in pair)
         at = start + timedelta(seconds=n * 0.37)
         answer = (left, right, chance.choice([left, right]), chance.randrange(700, 5000), at)
-        yield f"worker{n // 500}", *answer, True
+        yield f"worker{n // 500}", *answer
 
 
 def measure(label: str, command: list[str], env: dict[str, str]) -> None:
@@ -107,7 +109,9 @@ def collecting(site: Installation, waits: list[float]) -> Iterator[None]:
                 waits.append(response.elapsed.total_seconds())
                 reply = response.json()
 
-    web = subprocess.Popen(site.command("web", "--port", site.port), env=site.env)
+    web = subprocess.Popen(
+        site.command("web", "--port", site.port), env=site.env, stdout=subprocess.DEVNULL
+    )
     crowd = [threading.Thread(target=annotate) for _ in range(10)]
     try:
         wait_for(lambda: is_listening(site), what="the web server")
@@ -141,15 +145,7 @@ def main() -> None:
             measure(label, on.command(*arguments), on.env)
 
         file = folder / "judgments.csv"
-        columns = [
-            "annotator",
-            "left",
-            "right",
-            "chosen",
-            "response_ms",
-            "answered_at",
-            "simulated",
-        ]
+        columns = ["annotator", "left", "right", "chosen", "response_ms", "answered_at"]
         write_table(file, columns, judgments(options.answers))
         site.run("study", "list")  # makes the database
         database = "PostgreSQL" if os.environ.get("DATABASE_URL") else "SQLite"

@@ -25,6 +25,7 @@ from judgments.exchange.snapshot import raw, stream
 from phraselab.errors import InputError
 from phraselab.progress import Progress
 from phraselab.tables.cells import Memo
+from phraselab.tables.memory import without_cycle_collection
 
 MANIFEST = "manifest.json"
 _BATCH_ROWS = 2_000
@@ -76,6 +77,7 @@ def reading_zip(path: Path, name: str, kind: str, newest: int) -> Iterator[tuple
         raise InputError(f"{name} is damaged, or is not a Phraselab {kind} ({detail}).") from error
 
 
+@without_cycle_collection()
 def dump_rows(
     file: ZipFile, rows: models.QuerySet, fields: Sequence[Any], report: Callable[[int], None]
 ) -> int:

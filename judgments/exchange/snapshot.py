@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-_FETCHED_ROWS = 5_000
+_FETCHED_ROWS = 2_000
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from pathlib import Path
 from phraselab.errors import InputError
 from phraselab.tables.cells import Memo, name_key
 from phraselab.tables.layout import KNOWN_NAMES, SAMPLE_ROWS, find_start, rows_under_header
+from phraselab.tables.memory import without_cycle_collection
 from phraselab.tables.sources import MAX_CELLS, MAX_COLUMNS, Source, open_source, too_large
 from phraselab.tables.table import Table
 
@@ -17,6 +18,7 @@ _DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?")
 _BATCH_ROWS = 500  # few enough to stay in the processor's cache while they are turned to columns
 
 
+@without_cycle_collection()
 def read_table(
     source: Path | str | bytes,
     name: str = "",

@@ -1,7 +1,7 @@
 """Tables out: spreadsheet-safe CSV, TSV and xlsx; exact Parquet and JSON Lines."""
 
-import csv
 import math
+import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -14,18 +14,22 @@ from xopen import xopen
 
 from phraselab.errors import InputError
 from phraselab.tables.cells import Memo, as_text, escape
+from phraselab.tables.memory import without_cycle_collection
 
 FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
 
 Batches = Iterator[list[Sequence[Any]]]  # each a list of columns
 Types = Sequence[type] | None
 
-_BATCH_ROWS = 2_000
-_ROW_GROUP = 50_000
+_BATCH_ROWS = 1_000
+_ROW_GROUP = 20_000
 SHEET_ROWS = 1_048_576
+# Semicolons and tabs too, or a spreadsheet set to split on them would start a new cell there.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]').search
 _NATIVE = {str, int, float, bool, datetime, list, dict, type(None)}
 
 
+@without_cycle_collection()
 def write_table(
     path: Path | str,
     columns: Sequence[str],
@@ -69,7 +73,9 @@ def write_table(
 
 def _native(column: Sequence[Any]) -> Sequence[Any]:
     kinds = set(map(type, column))
-    return column if kinds <= _NATIVE and float not in kinds else list(map(_native_value, column))
+    if not kinds <= _NATIVE:
+        return list(map(_native_value, column))
+    return [value if value == value else None for value in column] if float in kinds else column
 
 
 def _native_value(value: Any) -> Any:
@@ -77,29 +83,39 @@ def _native_value(value: Any) -> Any:
         return None
     if type(value).__name__ == "float32":
         value = float(str(value))  # its own digits, without the noise of widening
+    elif hasattr(value, "to_pydatetime"):
+        value = value.to_pydatetime()
     elif hasattr(value, "tolist"):
         value = value.tolist()
     return None if isinstance(value, float) and math.isnan(value) else value
 
 
 def _csv(path: Path, columns: list[str], batches: Batches, types: Types, sep: str = ",") -> None:
-    escaped = Memo(lambda value: escape(as_text(value)))
+    """Spelled a column at a time, which takes a third of the time of the csv module's writer."""
 
-    def spelled(column: Sequence[Any]) -> Iterable[Any]:
+    def field(value: Any) -> bytes:
+        text = escape(as_text(value))
+        return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES(text) else text).encode()
+
+    texts, join = Memo(field), sep.encode().join
+
+    def spelled(column: Sequence[Any]) -> Iterable[bytes]:
         kinds = set(map(type, column)) - {type(None)}
-        if kinds <= {int, float}:
-            return column
-        if kinds in ({str}, {bool}):
-            return map(escaped.__getitem__, column)
-        return (escape(as_text(value)) for value in column)
+        if kinds == {str}:
+            return map(texts.__getitem__, column)
+        if kinds <= {int, float, bool, datetime}:
+            listed = orjson.dumps(column)[1:-1]
+            if float not in kinds or listed.count(b"null") == column.count(None):  # no infinity
+                return listed.replace(b"null", b"").replace(b'"', b"").split(b",")
+        return map(field, column)
 
-    with xopen(path, "wt", encoding="utf-8", newline="", threads=0) as file:
-        writer = csv.writer(file, delimiter=sep)
-        writer.writerow(map(escape, columns))
+    with xopen(path, "wb", threads=0) as file:
+        file.write(join(map(field, columns)) + b"\r\n")
         for batch in batches:
-            writer.writerows(zip(*map(spelled, batch), strict=True))
-            if len(escaped) > 300_000:
-                escaped.clear()
+            lines = map(join, zip(*map(spelled, batch), strict=True))
+            file.write(b"\r\n".join([line or b'""' for line in lines]) + b"\r\n")
+            if len(texts) > 250_000:
+                texts.clear()
 
 
 def _tsv(path: Path, columns: list[str], batches: Batches, types: Types) -> None:

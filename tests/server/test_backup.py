@@ -17,7 +17,7 @@ print(settings.SECRET_KEY)
 
 
 def files(home):
-    return {p.relative_to(home): p.read_bytes() for p in home.glob("corpora/**/*") if p.is_file()}
+    return {p.relative_to(home): p.read_bytes() for p in home.glob("corpora/*/*/**/*.*")}
 
 
 def test_a_live_installation_comes_back_on_either_database(offline, tmp_path):

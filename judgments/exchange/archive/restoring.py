@@ -23,12 +23,14 @@ from judgments.task_types import TASK_TYPES
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.tables.cells import Memo
+from phraselab.tables.memory import without_cycle_collection
 
 MAX_BYTES = 10_000_000_000  # once unpacked
 
 Batch = dict[str, Sequence[Any]]
 
 
+@without_cycle_collection()
 def restore_study(
     *, path: Path, name: str = "", slug: str = "", owner: Any = None, progress: Progress = silent
 ) -> Study:

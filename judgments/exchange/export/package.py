@@ -19,7 +19,7 @@ from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.tables import write_table
 
-_ROWS_PER_REPORT = 10_000
+_ROWS_PER_REPORT = 1_000
 
 
 def export_study(

@@ -22,11 +22,13 @@ from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo
+from phraselab.tables.memory import without_cycle_collection
 
 Items = dict[Hashable, tuple[int, list[str]]]  # key -> the item's id and options
 Pending = tuple[Row, int, list[int], list[int]]  # a row with its item, order and choice
 
 
+@without_cycle_collection()
 def import_judgments(
     *,
     study: Study,

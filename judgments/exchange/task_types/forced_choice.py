@@ -108,12 +108,17 @@ def _predictors(study: Study) -> Sheet:
     ]
     predictors += [Column(name, float, "Uploaded by the researcher") for name in sorted(uploaded)]
 
+    names = [column.name for column in predictors]
+    whole = [column.name for column in predictors if column.type is int]
+
     def rows() -> Iterator[tuple]:
         fields = ("text", "adjective", "noun", raw("predictors"), raw("uploaded"))
         for *words, ours, theirs in stream(stimuli.values_list(*fields)):
             values = loads(ours) | dict.fromkeys(uploaded) | loads(theirs)
-            cells = ((column.type, values.get(column.name)) for column in predictors)
-            yield *words, *(None if value is None else kind(value) for kind, value in cells)
+            for name in whole:
+                if values.get(name) is not None:
+                    values[name] = int(values[name])
+            yield *words, *map(values.get, names)
 
     words = [
         Column(name, str, f"Its {name}, if it has two words") for name in ("adjective", "noun")

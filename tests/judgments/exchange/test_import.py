@@ -172,9 +172,9 @@ def test_rank_two_from_texts_alone_needs_the_sets(ranking_study):
     take(ranking_study, text)
     answer = ranking_study.answers.latest("pk")
     assert (answer.item.source, answer.choice, answer.order) == ("Source 1.", [2, 0], [])
-    with pytest.raises(InputError, match="row 2: the candidates for “Source 9.” are not known"):
+    with pytest.raises(InputError, match=r"row 2: the candidates for “Source 9.” are not known"):
         take(ranking_study, text.replace("Source 1", "Source 9"))
-    with pytest.raises(InputError, match="row 2: “C, 2.” is not a candidate"):
+    with pytest.raises(InputError, match=r"row 2: “C, 2.” is not a candidate"):
         take(ranking_study, text.replace("C, 1", "C, 2"))
 
 
