@@ -17,7 +17,8 @@ The API takes the same in one request, through `TableUploadSerializer`.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +41,7 @@ __all__ = ["Field", "TableUploadSerializer", "UploadStep", "upload_step"]
 Suggest = Callable[[Table], tuple[list[str], dict[str, str]]]
 
 _SMALL_BYTES = 1_000_000
+_WIDE = 10  # columns
 _PLAIN = (".csv", ".tsv", ".txt")
 
 
@@ -73,10 +75,24 @@ class UploadStep:
         assert self.upload
         return _read(self.upload, self.header, self.fields)
 
+    @cached_property
+    def shown(self) -> Table:
+        """The preview. In a wide file, the columns that we matched come first."""
+        assert self.preview and self.columns
+        table, matched = self.preview, set(self.columns.initial.values())
+        if len(table.columns) <= _WIDE:
+            return table
+
+        def is_matched(name: str) -> bool:
+            return any(fnmatchcase(name, each.replace("#", "[0-9]*")) for each in matched)
+
+        order = sorted(range(len(table.columns)), key=lambda at: not is_matched(table.columns[at]))
+        columns, cells = [table.columns[at] for at in order], [table.cells[at] for at in order]
+        return replace(table, columns=columns, cells=cells)
+
     @property
     def preview_rows(self) -> list[tuple[int, tuple[str, ...]]]:
-        table = self.preview
-        return list(zip(table.row_numbers, table.rows, strict=True)) if table else []
+        return list(zip(self.shown.row_numbers, self.shown.rows, strict=True))
 
     def fail(self, error: InputError) -> None:
         """Show the error above the preview, where another mapping or file can be tried."""

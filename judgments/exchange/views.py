@@ -37,7 +37,7 @@ class DatesForm(forms.Form):
         label="A date such as 4/12/2024 has",
         required=False,
         choices={
-            "auto": "The order that the file's other dates show",
+            "auto": "The order that other dates show",
             "month-first": "The month first",
             "day-first": "The day first",
         },

@@ -16,6 +16,7 @@ _LIST_NAMES = frozenset(
 KNOWN_NAMES = _LIST_NAMES | frozenset(
     """item items word words text left right label candidate methods method shown chosen score
     annotator worker worker_id workerid participant subject unit_id adjective noun word1 word2
+    adjective_noun adjective_noun_phrase
     word_1 word_2 category rating similarity first second choice gold an an1 an2 id""".split()  # noqa: SIM905
 )
 

@@ -1,10 +1,9 @@
 """Raw rows from each kind of file."""
 
+import fnmatch
 import io
-import lzma
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import chardet
 import orjson
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from xopen import xopen
 
 from phraselab.errors import InputError
@@ -27,6 +26,7 @@ MAX_COLUMNS = 2_000
 
 _COMPRESSED = re.compile(r"\.(gz|xz|bz2|zst)$", re.IGNORECASE)
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -68,7 +68,7 @@ def _unpacked(source: Path | bytes, name: str) -> bytes:
                 data.write(block)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {source!s}: {error.strerror}.") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error):
+    except Exception:  # each decompressor has errors of its own
         raise InputError(f"{name} is damaged or cut short: it cannot be unpacked.") from None
     if data.tell() > MAX_BYTES:
         raise too_large(name, f"{MAX_BYTES // 10**6} MB once unpacked")
@@ -86,19 +86,36 @@ def _decoded(data: bytes, name: str) -> str:
         ) from None
 
 
+def _check_workbook_size(data: bytes, name: str) -> None:
+    """Sheets are loaded whole, so one stray cell in a far corner could take all the memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as packed:
+        if sum(member.file_size for member in packed.infolist()) > 2 * MAX_BYTES:
+            raise too_large(name, f"{2 * MAX_BYTES // 10**6} MB of sheets once unpacked")
+        for sheet in fnmatch.filter(packed.namelist(), "xl/worksheets/*.xml"):
+            with packed.open(sheet) as xml:
+                corner = _LAST_CELL.search(xml.read(10_000).decode("latin-1"))
+            if corner:
+                width = sum(26**n * (ord(c) - 64) for n, c in enumerate(reversed(corner[1])))
+                if width * int(corner[2]) > MAX_CELLS:
+                    raise InputError(
+                        f"{name} has a sheet that reaches cell {corner[1]}{corner[2]}, more than "
+                        f"{MAX_CELLS:,} cells. Copy the table into a new workbook."
+                    )
+
+
 def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:
     try:
         if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as packed:
-                if sum(member.file_size for member in packed.infolist()) > 2 * MAX_BYTES:
-                    raise too_large(name, f"{2 * MAX_BYTES // 10**6} MB of sheets once unpacked")
+            _check_workbook_size(data, name)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [
             workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]
-    except (CalamineError, zipfile.BadZipFile):
+    except InputError:
+        raise
+    except Exception:  # damage shows as any of a dozen errors from zip, zlib and calamine
         raise InputError(
             f"{name} cannot be opened as a workbook: it is damaged, has a password, or is another "
             "kind of file. Save the table as xlsx or CSV."
@@ -133,14 +150,16 @@ def _parquet(data: bytes, name: str) -> Source:
         if file.metadata.num_rows * file.metadata.num_columns > MAX_CELLS:
             raise too_large(name, f"{MAX_CELLS:,} cells")
         table = file.read()
-    except (pa.ArrowException, OSError):
+        table.validate(full=True)
+        columns = table.column_names
+    except (pa.ArrowException, OSError, UnicodeError):
         raise InputError(f"{name} is damaged or is not a Parquet file.") from None
     rows = (
         row
         for batch in table.to_batches(20_000)
         for row in zip(*(map(as_text, column.to_pylist()) for column in batch.columns), strict=True)
     )
-    return Source(rows, columns=table.column_names)
+    return Source(rows, columns=columns)
 
 
 def _json(text: str, name: str) -> Source:

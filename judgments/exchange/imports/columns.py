@@ -42,7 +42,7 @@ _EXTRAS = [
 
 
 def import_fields(task: str) -> list[Field]:
-    return [_ANNOTATOR, *exchange_type(task).FIELDS, *_EXTRAS]
+    return [*exchange_type(task).FIELDS, _ANNOTATOR, *_EXTRAS]
 
 
 def is_crowdflower(table: Table) -> bool:

@@ -1,6 +1,7 @@
 import gzip
 import io
 import lzma
+import random
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import openpyxl
 import pytest
 
 from phraselab.errors import InputError
-from phraselab.tables import read_table, sources
+from phraselab.tables import FORMATS, read_table, sources, write_table
 
 CLEAN = "phrase,score\nred café,0.25\nnull,-1.5\n007,1234.5\n"
 PHRASES, SCORES = ["red café", "null", "007"], [0.25, -1.5, 1234.5]
@@ -127,6 +128,31 @@ def test_the_size_limit_applies_after_unpacking(monkeypatch):
     monkeypatch.setattr(sources, "MAX_BYTES", 1_000_000)
     with pytest.raises(InputError, match="1 MB once unpacked"):
         read_table(gzip.compress(b"a\n" * 5_000_000))
+
+
+def test_a_stray_cell_in_a_far_corner_is_refused_before_loading():
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["XFD100000"] = "phrase", "stray"
+    book.save(data)
+    with pytest.raises(InputError, match="reaches cell XFD100000"):
+        read_table(data.getvalue())
+
+
+@pytest.mark.parametrize("extension", [*FORMATS, "csv.gz", "csv.xz", "csv.bz2", "csv.zst"])
+def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path, extension):
+    path, chance, refused = tmp_path / f"a.{extension}", random.Random(1), 0
+    write_table(path, ["phrase", "n"], [(f"café, {n}", n / 7) for n in range(30)])
+    for _ in range(150):
+        data = bytearray(path.read_bytes())
+        start = chance.randrange(len(data))
+        data[start : start + chance.choice([1, 5, len(data)])] = chance.randbytes(
+            chance.randrange(4)
+        )
+        try:
+            assert len(read_table(bytes(data), path.name)) > 0
+        except InputError:
+            refused += 1
+    assert refused
 
 
 def test_row_numbers_are_the_spreadsheets():
