@@ -98,9 +98,10 @@ def _write_langmod(writer: FolderWriter, vectors: np.ndarray, attested: csr_arra
 
 def _reference(space: Space, store: TokenStore, attested: csr_array) -> dict[str, list[float]]:
     """The sorted predictors of random pairs of frequent words that never occur as a phrase."""
-    unseen = np.argwhere(attested[:STIMULUS_ADJECTIVES, :STIMULUS_NOUNS].toarray() == 0)
+    seen = attested[:STIMULUS_ADJECTIVES, :STIMULUS_NOUNS].toarray()
+    unseen = np.flatnonzero(seen == 0)
     size = min(REFERENCE_PHRASES, len(unseen))
-    sample = unseen[np.random.default_rng(0).choice(len(unseen), size, replace=False)]
+    sample = np.c_[np.divmod(np.random.default_rng(0).choice(unseen, size, False), seen.shape[1])]
     pairs = [(space.words[a], space.words[space.adjective_count + n]) for a, n in sample]
     return {
         name: [float(f"{value:.4g}") for value in np.sort(values[~np.isnan(values)])]

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from numba import njit
+from scipy.sparse import csr_array
 
 from phraselab.corpus.store import Shard, TokenStore
 from phraselab.corpus.tags import Tag
@@ -76,37 +77,88 @@ def count_contexts(
 
     The occurrence's own tokens do not count. Other tokens of the same lemmas do.
     """
-    contexts, rows, sentences, own_rows, own_columns = [], [], [], [], []
-    seen = 0
+    contexts, rows, listings, offset = [], [], [], 0
     for part in found:
-        shard = part.shard
-        sentence = np.searchsorted(shard.starts, part.positions.astype(np.int32), "right") - 1
-        used = np.bincount(sentence, minlength=len(shard.starts) - 1) > 0
-        contexts.append(_columns_in(shard, np.flatnonzero(used), column_of_lemma, shape[1]))
-        rows.append(part.rows)
-        sentences.append((np.cumsum(used, dtype=np.int32) + (seen - 1))[sentence])
-        seen += contexts[-1].shape[0]
-        phrases = part.others >= 0
-        columns = column_of_lemma[shard.lemmas[np.r_[part.positions, part.others[phrases]]]]
-        own_rows.append(np.r_[part.rows, part.rows[phrases]][columns >= 0])
-        own_columns.append(columns[columns >= 0])
+        shard, order = part.shard, np.argsort(part.positions, kind="stable")
+        context = np.empty(len(shard.lemmas) + 1, np.uint16)
+        listing = np.empty((len(order), 4), np.int32)
+        places = (part.positions[order].astype(np.int64), part.others[order].astype(np.int64))
+        size = _gather(
+            shard.lemmas, shard.starts, column_of_lemma, *places, offset, context, listing
+        )
+        offset += size
+        contexts.append(context[:size].copy())
+        rows.append(part.rows[order].astype(np.int32))
+        listings.append(listing)
 
-    # Each row's own tokens are one more sentence of that row, with negative counts.
-    contexts.append(-tally(np.concatenate(own_rows), np.concatenate(own_columns), shape))
-    rows.append(np.arange(shape[0], dtype=np.int32))
-    sentences.append(seen + rows[-1])
-    occurrences = tally(
-        np.concatenate(rows), np.concatenate(sentences), (shape[0], seen + shape[0])
-    )
-    return occurrences @ vstack(contexts, format="csr")
+    row, listing = np.concatenate(rows), np.concatenate(listings)
+    ends = np.cumsum(np.bincount(row, minlength=shape[0]))
+    room = int(np.minimum(np.bincount(row, listing[:, 1] - listing[:, 0]), shape[1]).sum()) + 1
+    result = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(shape[0] + 1, np.int32)
+    tallies = np.zeros(shape[1] + 1, np.int32)  # the last one takes column -1
+    _add_up(row, listing, ends, np.empty_like(listing), np.concatenate(contexts), tallies, *result)
+    counts, columns, starts = result
+    return csr_array((counts[: starts[-1]], columns[: starts[-1]], starts), shape)
 
 
-def _columns_in(
-    shard: Shard, sentences: np.ndarray, column_of_lemma: np.ndarray, width: int
-) -> csr_array:
-    shape = (len(shard.starts) - 1, len(column_of_lemma))
-    tokens = csr_array((shard.lemmas, shard.lemmas, shard.starts), shape)[sentences]
-    columns = column_of_lemma.take(tokens.indices)
-    kept = np.flatnonzero(columns >= 0)
-    starts = np.searchsorted(kept, tokens.indptr).astype(np.int32)
-    return csr_array((np.ones(len(kept), np.int32), columns[kept], starts), (len(sentences), width))
+@njit(cache=True, nogil=True)
+def _gather(
+    lemmas: np.ndarray,
+    starts: np.ndarray,
+    column_of_lemma: np.ndarray,
+    positions: np.ndarray,
+    others: np.ndarray,
+    offset: int,
+    context: np.ndarray,
+    listing: np.ndarray,
+) -> int:
+    """Copies the columns of each sentence with an occurrence into `context`; returns how many.
+
+    An occurrence's `listing` is where its sentence's columns begin and end, then its own two.
+    """
+    sentence = end = first = size = 0
+    for number in range(len(positions)):
+        position = positions[number]
+        if position >= end:
+            while starts[sentence + 1] <= position:
+                sentence += 1
+            first, end = size, starts[sentence + 1]
+            for token in range(starts[sentence], end):
+                context[size] = column = column_of_lemma[lemmas[token]]
+                size += column >= 0
+        listing[number, 0], listing[number, 1] = offset + first, offset + size
+        listing[number, 2] = column_of_lemma[lemmas[position]]
+        listing[number, 3] = column_of_lemma[lemmas[others[number]]] if others[number] >= 0 else -1
+    return size
+
+
+@njit(cache=True, nogil=True)
+def _add_up(
+    rows: np.ndarray,
+    listing: np.ndarray,
+    ends: np.ndarray,
+    by_row: np.ndarray,
+    context: np.ndarray,
+    tallies: np.ndarray,
+    counts: np.ndarray,
+    columns: np.ndarray,
+    starts: np.ndarray,
+) -> None:
+    """Sorts the occurrences by row, so that each row is tallied within the processor's cache."""
+    for number in range(len(rows)):
+        ends[rows[number]] -= 1
+        for field in range(4):
+            by_row[ends[rows[number]], field] = listing[number, field]
+    size = 0
+    for row in range(len(ends)):
+        for number in range(ends[row], ends[row + 1] if row + 1 < len(ends) else len(rows)):
+            for place in range(np.uint64(by_row[number, 0]), np.uint64(by_row[number, 1])):
+                tallies[context[place]] += 1
+            tallies[by_row[number, 2]] -= 1
+            tallies[by_row[number, 3]] -= 1
+        for column in range(len(tallies) - 1):
+            at = np.uint64(size)
+            counts[at], columns[at] = tallies[column], column
+            size += tallies[column] != 0
+            tallies[column] = 0
+        starts[row + 1] = size

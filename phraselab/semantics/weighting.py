@@ -44,7 +44,7 @@ def reduce(
     basis = rows[np.argsort(-length, kind="stable")[:width]].toarray().T
     for step in range(_POWER_STEPS):
         progress(step / (_POWER_STEPS + 1), "Reducing dimensions")
-        basis = matrix.T @ _separated(matrix @ _separated(basis))
+        basis = matrix.T @ (matrix @ _separated(basis))
     progress(_POWER_STEPS / (_POWER_STEPS + 1), "Reducing dimensions")
     basis = _separated(basis)
     image = matrix @ basis
