@@ -8,18 +8,15 @@ from django.db.models import Q, QuerySet
 
 from corpora.models import Corpus
 from experiments.background import start_step, take_step
-from experiments.candidates import shown_sets
 from experiments.editing import Outcome, changing, counted, require_editable
-from experiments.gold import add_gold
-from experiments.items import PAIRED_AT_ONCE, rebuild_pairs
-from experiments.models import Gold, Study, Task
+from experiments.items import PAIRED_AT_ONCE, real_items, rebuild_pairs
+from experiments.models import Study, Task
 from experiments.studies import update_study
-from experiments.task_types.rank_two import as_gold
+from experiments.task_types.registry import TASK_TYPES
 from experiments.words import checked_words
 from jobs.models import Job
 from jobs.run import Run
 from phraselab.design.candidate_sets import LARGEST_POOL, LARGEST_REGISTER
-from phraselab.design.gold_sentences import propose_gold
 from phraselab.design.phrase_settings import MOST_PHRASES, MOST_WORDS, PhraseSettings
 from phraselab.errors import InputError
 
@@ -120,35 +117,13 @@ def generate_sets(
     return start_step(step, study=study, user=user, title=title, **options)
 
 
-def propose_gold_for(*, study: Study, user: Any, count: int) -> Outcome | Job:
-    from_corpus = study.task == Task.FORCED_CHOICE
-    if from_corpus:
+def propose_gold_for(*, study: Study, user: Any, count: int) -> Job:
+    if study.task == Task.FORCED_CHOICE:
         corpus_of(study)
-    return take_step(
-        "experiments.work.propose_gold_phrases"
-        if from_corpus
-        else "experiments.generation.propose_paraphrases",
-        study=study,
-        user=user,
-        title="Proposing gold",
-        long=from_corpus,
-        page="study-gold",
-        count=count,
-    )
-
-
-def propose_paraphrases(run: Run, study: Study, *, count: int) -> Outcome:
-    if not (sets := shown_sets(study)):
-        raise InputError("Make the candidate sets first: gold is proposed from their sentences.")
-    known = set(study.gold.values_list("source", flat=True))
-    pool = study.sentences.filter(struck=False).order_by("pk").values_list("text", flat=True)
-    proposed = propose_gold(sets, count + len(known), study.seed, pool[:LARGEST_POOL])
-    gold = [as_gold(each) for each in proposed if each.source not in known][:count]
-    if not gold:
-        raise InputError("No further sentence can be reworded by rule. Upload paraphrases instead.")
-    for each in gold:
-        each.approved, each.origin = False, Gold.Origin.PROPOSED
-    return add_gold(study=study, gold=gold)
+    elif not real_items(study).exists():
+        raise InputError("Make the candidate sets first: gold is hidden among their sentences.")
+    step, title = TASK_TYPES[study.task].propose_gold, "Proposing gold"
+    return start_step(step, study=study, user=user, title=title, page="study-gold", count=count)
 
 
 def _prepare(study: Study, task: str, seed: int | None = None) -> None:

@@ -86,25 +86,24 @@ def remove_gold(*, study: Study, ids: Sequence[int]) -> Outcome:
 def make_known_items(study: Study) -> None:
     """Bring the gold, practice and quiz items into line with the approved gold and the protocol.
 
-    Once someone has joined, the items that are still right stay, and nobody meets one twice.
+    Once real answers exist, items are only added.
     """
     protocol = study.protocol
     approved = list(study.gold.filter(approved=True).order_by("pk"))
     wanted = protocol.practice_trials + QUIZ_TRIES * protocol.quiz_trials
     training, hidden = TASK_TYPES[study.task].known_items(study, approved, wanted)
-    # Too few would shorten the training; with none, it borrows from the hidden gold.
-    if len(training) < wanted:
-        training, hidden = TASK_TYPES[study.task].known_items(study, approved, 0)
+    # Where these are too few, assignment borrows from the hidden gold.
     for place, item in enumerate(training):
         item.kind = Kind.PRACTICE if place < protocol.practice_trials else Kind.QUIZ
     for item in hidden:
         item.kind = Kind.GOLD
 
     existing = study.items.filter(kind__in=[Kind.GOLD, Kind.PRACTICE, Kind.QUIZ])
-    if not is_frozen(study):
+    made = set()
+    if is_frozen(study):
+        made = {_question(item) for item in existing}  # retired ones too, which must not come back
+    else:
         discard(study, existing)
-    # Before any answer, what is retired was merely replaced; after, it must not come back.
-    made = {_question(item) for item in existing} if is_frozen(study) else set()
     new = [item for item in (*training, *hidden) if _question(item) not in made]
     for item in new:
         item.study = study

@@ -70,8 +70,12 @@ def add_pairs(*, study: Study, pairs: Sequence[tuple[str, str]]) -> Outcome:
     with changing(study):
         ids = _stimulus_ids(study, texts)
         taken: set[tuple] = set()
+        struck: list[int] = []
         for batch in batches(list(ids.values())):
             taken.update(Item.objects.filter(left__in=batch).values_list("left", "right"))
+            struck += Stimulus.objects.filter(pk__in=batch, struck=True).values_list(
+                "pk", flat=True
+            )
         ids |= _store_stimuli(study, [text for text in texts if text not in ids], {})
         number = {text: place for place, text in enumerate(texts)}
         new = [
@@ -80,9 +84,8 @@ def add_pairs(*, study: Study, pairs: Sequence[tuple[str, str]]) -> Outcome:
             if not taken or (ids[left], ids[right]) not in taken
         ]
         _store_pairs(study, [(ids[text], text) for text in texts], new)
-        struck = study.stimuli.filter(struck=True).values("pk")
-        if struck.exists():
-            _pairs_with(study, struck).update(retired=True)
+        for batch in batches(struck):
+            _pairs_with(study, batch).update(retired=True)
         if new:
             _set_needs_pairing(study, False)
             study.record(design="given")
@@ -231,7 +234,7 @@ def _store_stimuli(
     newest = Stimulus.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
     rows = ((text, *split_phrase(text, adjective_last=last), expected.get(text)) for text in texts)
     insert_rows(Stimulus, ["text", "adjective", "noun", "expected_count"], rows, study_id=study.pk)
-    return dict(study.stimuli.filter(pk__gt=newest).values_list("text", "pk"))
+    return dict(study.stimuli.filter(pk__gt=newest).order_by("pk").values_list("text", "pk"))
 
 
 def _store_pairs(study: Study, phrases: list[Phrase], pairs: list[tuple[int, int]]) -> None:

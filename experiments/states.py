@@ -102,7 +102,7 @@ def _gold(study: Study) -> list[Check]:
     checks = []
     if (training := protocol.practice_trials + protocol.quiz_trials) > sum(counts.values()):
         text = f"Practice and the quiz need {counted(training, 'gold question')}."
-        checks.append(Check("bad", text, "study-gold"))
+        checks.append(Check("bad", f"{text} Add gold, or turn them off.", "study-gold"))
     if not hidden or not protocol.gold_rate:
         text = "There is no hidden gold, so nobody who guesses will be stopped."
         return [*checks, Check("warn", text, "study-gold")]

@@ -5,8 +5,9 @@ from typing import Any
 from corpora import phrases_work
 from corpora.models import Corpus
 from corpora.sentences import work as sentences_work
+from corpora.work import open_store
 from experiments.bulk import delete_rows
-from experiments.candidates import clear_sets, replace_sets, store_sentences
+from experiments.candidates import clear_sets, replace_sets, shown_sets, store_sentences
 from experiments.editing import Outcome, changing, counted, require_editable
 from experiments.generation import corpus_of
 from experiments.gold import add_gold, make_known_items
@@ -14,9 +15,13 @@ from experiments.items import real_items, replace_phrases
 from experiments.methods import own_methods
 from experiments.models import Gold, Study
 from experiments.predictors import own_predictors
+from experiments.task_types.rank_two import as_gold
 from experiments.words import sensitive_words, store_word_lists, struck_words
 from jobs.run import Run
+from phraselab.design.candidate_sets import LARGEST_POOL
+from phraselab.design.gold_sentences import propose_gold
 from phraselab.design.phrase_settings import PhraseSettings
+from phraselab.design.sentence_pool import select_pool
 from phraselab.errors import InputError
 
 
@@ -114,6 +119,26 @@ def generate_sets(run: Run, study: Study, *, size: int, keep: float, own_pool: b
     count = real_items(study).count()
     summary = f"Made {counted(count, 'candidate set')} from {counted(len(made.pool), 'sentence')}."
     return Outcome(summary, count, made.provenance["notes"])
+
+
+def propose_paraphrases(run: Run, study: Study, *, count: int) -> Outcome:
+    texts = study.sentences.order_by("pk").values_list("text", flat=True)
+    pool = list(texts.filter(struck=False)[:LARGEST_POOL])
+    known = set(study.gold.values_list("source", flat=True))
+    if study.corpus and study.register:  # few sentences can be reworded, so look beyond the pool
+        size = min(len(pool) + 20 * (count + len(known)), LARGEST_POOL)
+        store, struck = open_store(study.corpus), texts.filter(struck=True)
+        pool += select_pool(store, study.register, size, struck, run.progress).sentences
+    proposed = propose_gold(shown_sets(study), count + len(known), study.seed, pool)
+    gold = [as_gold(each) for each in proposed if each.source not in known][:count]
+    if not gold:
+        raise InputError("No further sentence can be reworded by rule. Upload paraphrases instead.")
+    for each in gold:
+        each.approved, each.origin = False, Gold.Origin.PROPOSED
+    outcome = add_gold(study=study, gold=gold)
+    if len(gold) < count:
+        outcome.notes.append("No more can be reworded by rule; you can upload further paraphrases.")
+    return outcome
 
 
 def _phrase_settings(study: Study, **sizes: Any) -> PhraseSettings:

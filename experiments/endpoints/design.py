@@ -216,7 +216,7 @@ class GoldRows(Searchable):
 class ProposeGold(DesignView):
     serializer_class = serializers.ProposeGoldSerializer
 
-    @extend_schema(responses=STEP)
+    @extend_schema(responses=QUEUED)
     def post(self, request: Any, slug: str) -> Response:
         """Propose gold, which is not used until it is approved."""
         return reply(

@@ -21,7 +21,7 @@ MEANINGS = {
 }
 BUTTONS = {
     State.DRAFT: "Return to draft",
-    State.PREVIEW: "Share a preview",
+    State.PREVIEW: "Put in preview",
     State.OPEN: "Open the study",
     State.PAUSED: "Pause",
     State.CLOSED: "Close the study",

@@ -26,7 +26,7 @@ from phraselab.errors import InputError
 def design(request: HttpRequest, study: Study) -> HttpResponse:
     if not study.candidates.exists() and not real_items(study).exists():
         return render_design(request, study, "sets_empty", pool=study.sentences.count())
-    listing = Listing(request, sources(study), search=["text"], per_page=12)
+    listing = Listing(request, sources(study), search=["text"], per_page=20)
     options = defaultdict(list)
     rows = Candidate.objects.filter(source__in=[source.pk for source in listing.page])
     for candidate in rows.select_related("sentence").order_by("pk"):

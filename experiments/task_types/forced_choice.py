@@ -123,6 +123,7 @@ FORCED_CHOICE = TaskType(
     gold_about="One phrase a row, with the label acceptable or deviant.",
     gold_fields=[PHRASE, Field("label", "Label", help_text="acceptable or deviant")],
     read_gold=_read_gold,
+    propose_gold="experiments.work.propose_gold_phrases",
     known_items=_known_items,
     materials=lambda study: study.stimuli.all(),
     strike=items.strike_phrases,

@@ -47,6 +47,7 @@ class TaskType:
     gold_about: str
     gold_fields: list[Field]
     read_gold: Callable[[Study, Table], list[Gold]]
+    propose_gold: str  # a step for `background`, dotted because it loads NumPy
     # Unsaved items from approved gold: as many as asked for training, if the gold can spare
     # them, and the hidden ones.
     known_items: Callable[[Study, Sequence[Gold], int], tuple[list[Item], list[Item]]]

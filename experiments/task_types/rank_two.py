@@ -142,6 +142,7 @@ RANK_TWO = TaskType(
         Field("correct", "Correct", False, help_text="true for the paraphrase, else false"),
     ],
     read_gold=_read_gold,
+    propose_gold="experiments.work.propose_paraphrases",
     known_items=_known_items,
     materials=lambda study: study.sentences.all(),
     strike=candidates.strike_sentences,
