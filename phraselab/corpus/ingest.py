@@ -75,7 +75,7 @@ def _work_folder(folder: Path, sources: list[Source], settings: IngestSettings) 
 
 
 def _batches(sources: list[Source], size: int) -> list[list[Source]]:
-    """Runs of files that are likely to fill one piece; a larger file is a batch by itself."""
+    """Runs of files with about `size` bytes of text; a larger file is a batch by itself."""
     batches: list[list[Source]] = []
     filled = size
     for source in sources:
@@ -94,7 +94,7 @@ def _likely_size(sources: list[Source]) -> int:
 def _read_pieces(
     sources: list[Source], work: Path, settings: IngestSettings, progress: Progress, spread: Spread
 ) -> list[dict[str, Any]]:
-    batches = _batches(sources, settings.shard_bytes)
+    batches = _batches(sources, settings.shard_bytes // 2)  # small ones let workers finish together
     sizes = [_likely_size(batch) for batch in batches]
     shared_out = sum(size for size in sizes if size > 1.5 * settings.shard_bytes) / max(
         sum(sizes), 1
