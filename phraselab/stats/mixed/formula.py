@@ -1,0 +1,110 @@
+"""lme4's notation: the bracketed random terms are read here, and formulaic reads the rest."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+
+from formulaic import Formula, SimpleFormula
+from formulaic.parser.algos.tokenize import tokenize
+
+from phraselab.errors import InputError
+
+UNSUPPORTED = {
+    "offset": "Offsets",
+    "cbind": "Counts of successes and failures (give one row for each answer)",
+    **dict.fromkeys(["s", "te", "ti", "t2"], "Smooth terms"),
+    **dict.fromkeys(["ar1", "cs", "us", "toep", "diag", "rr"], "Structured covariances"),
+}
+
+
+@dataclass(frozen=True)
+class RandomTerm:
+    """`effects` for each combination of the `group` columns, less those of the `minus` column."""
+
+    text: str
+    effects: SimpleFormula
+    uncorrelated: bool
+    group: tuple[str, ...]
+    minus: str | None = None
+
+    @property
+    def group_name(self) -> str:
+        return ":".join(self.group) + (f"-{self.minus}" if self.minus else "")
+
+
+@dataclass(frozen=True)
+class MixedFormula:
+    outcome: SimpleFormula
+    fixed: SimpleFormula
+    random: list[RandomTerm]
+
+
+def parse(formula: str) -> MixedFormula:
+    tokens = _tokens(formula)
+    depths = list(accumulate((token == "(") - (token == ")") for token in tokens))
+    if tokens.count("~") != 1 or tokens[0] == "~" or tokens[-1] == "~":
+        raise InputError("A formula has an outcome, one ~ and terms, as in y ~ x + (1|person).")
+    if depths[-1] or min(depths) < 0:
+        raise InputError("The formula's brackets do not match.")
+    tilde = tokens.index("~")
+    fixed: list[str] = []
+    random: list[RandomTerm] = []
+    start = tilde + 1
+    for end in range(start, len(tokens) + 1):
+        if end < len(tokens) and (depths[end] or tokens[end] not in ("+", "-") or end == start):
+            continue
+        part, start = tokens[start:end], end
+        if "|" in part or "||" in part:
+            random += _random_terms(part[1:] if part[0] == "+" else part)
+        else:
+            fixed += part
+    if not random:
+        raise InputError("The formula has no random effect, such as (1|person).")
+    outcome = _simple(["0", "+", *tokens[:tilde]])
+    if len(outcome) != 1:
+        raise InputError("The formula must have one outcome to the left of ~.")
+    return MixedFormula(outcome, _simple(fixed or ["1"]), random)
+
+
+def _tokens(formula: str) -> list[str]:
+    tokens = []
+    for token in tokenize(formula):
+        text, kind = token.token, token.kind.value if token.kind else ""
+        if kind == "python":
+            function = text.partition("(")[0]
+            if function in UNSUPPORTED and (function != "cs" or "|" in text):
+                raise InputError(f"{UNSUPPORTED[function]} are not supported: {text}")
+            tokens.append("{" + text.replace("^", "**") + "}")
+        elif kind == "operator":
+            tokens += re.findall(r"\|\||\*\*|%in%|\S", text.replace(" ", ""))
+        elif kind == "name" and text == ".":
+            raise InputError("The dot for all other columns is not supported: name the columns.")
+        else:
+            tokens.append(f"`{text}`" if kind == "name" else text)
+    return [" in " if token == "%in%" else token for token in tokens]
+
+
+def _simple(tokens: list[str]) -> SimpleFormula:
+    formula = Formula(" ".join(tokens))
+    assert isinstance(formula, SimpleFormula)
+    return formula
+
+
+def _random_terms(tokens: list[str]) -> list[RandomTerm]:
+    text = re.sub("[`{}]", "", "".join(tokens))
+    bars = [k for k, token in enumerate(tokens) if token in ("|", "||")]
+    inner = accumulate((token == "(") - (token == ")") for token in tokens[:-1])
+    if len(bars) != 1 or not all(inner) or tokens[-1] != ")" or bars[0] == 1:
+        raise InputError(f"Add each random term in brackets of its own, as in + (1|person): {text}")
+    effects, uncorrelated = _simple(tokens[1 : bars[0]]), tokens[bars[0]] == "||"
+    grouping = [
+        re.sub(r"^\{(?:as\.)?factor\((.*)\)\}$", r"`\1`", t) for t in tokens[bars[0] + 1 : -1]
+    ]
+    names, joins = tuple(token.strip("`") for token in grouping[::2]), grouping[1::2]
+    if len(grouping) % 2 and all(token.startswith("`") for token in grouping[::2]):
+        if joins == ["-"]:
+            return [RandomTerm(text, effects, uncorrelated, names[:1], names[1])]
+        if set(joins) <= {":", "/"}:
+            ends = [k + 1 for k, join in enumerate([*joins, "/"]) if join == "/"]
+            return [RandomTerm(text, effects, uncorrelated, names[:end]) for end in ends]
+    raise InputError(f"The grouping in {text} is not supported: write g, g:h, g/h or g - h.")

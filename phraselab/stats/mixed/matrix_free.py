@@ -1,0 +1,141 @@
+"""The matrix-free solver: H is only ever multiplied by vectors, never factorised.
+
+With D its diagonal, H = D^½(I + E)D^½. Whatever is of first or second order in E is computed
+exactly, and fixed random probes estimate only the small remainder.
+"""
+
+import numpy as np
+
+from phraselab.stats.mixed import kernels
+from phraselab.stats.mixed.krylov import WIDTH, Coupling, as_block, dots
+from phraselab.stats.mixed.structure import Array, Structure
+
+SEED = 2016
+FEWEST_PROBES, MOST_PROBES = 128, 2048
+PROBE_TOLERANCE = 0.01  # a squared residual, which bounds the error in each probe's quadrature
+
+
+def target_se(rows: int) -> float:
+    """For the log-likelihood: a quarter of 0.1 up to 10,000 rows, and of 0.5 at 115,000."""
+    return 0.025 * max(rows / 10_000, 1) ** 0.66
+
+
+def probes(size: int, number: int) -> Array:
+    """A block of random signs, always the same for the same arguments."""
+    bits = np.frombuffer(np.random.default_rng([SEED, number]).bytes(size * WIDTH // 8), np.uint8)
+    return as_block(np.unpackbits(bits).view(np.int8).reshape(size, WIDTH) * 2 - 1)
+
+
+class MatrixFreeSolver:
+    """For one structure, whose models all share the probes, so their errors mostly cancel.
+
+    The first model's log-determinant is refined with many probes. It then anchors the later
+    ones, which need only estimate how far they lie from it.
+    """
+
+    name = "matrix-free"
+    mode_tolerance = 1e-4
+    gain_tolerance = 0.02
+    slack = 1.0
+
+    def __init__(self, structure: Structure) -> None:
+        self.structure = structure
+        self.starts = structure.neighbours.indptr.astype(np.int64)
+        self.columns = structure.neighbours.indices.astype(np.uint32)
+        self.probes = probes(structure.size, 0)
+        self.anchor: tuple[float, float, Array] | None = None
+
+    def __call__(self, excess: Array, edges: Array) -> "MatrixFreeCurvature":
+        return MatrixFreeCurvature(self, excess, edges)
+
+
+class MatrixFreeCurvature:
+    def __init__(self, solver: MatrixFreeSolver, excess: Array, edges: Array) -> None:
+        self.solver, self.excess, self.root = solver, excess, np.sqrt(1 + excess)
+        structure = solver.structure
+        self.unit = (1 / self.root).astype(np.float32)
+        self.edge_unit = self.unit.take(structure.low) * self.unit.take(structure.high)
+        self.e_edges = np.multiply(edges, self.edge_unit, dtype=np.float32)
+        values = self.e_edges.take(structure.neighbours.data)
+        self.e = Coupling(solver.starts, solver.columns, values)
+        self.e_squared = np.zeros(structure.size)  # the diagonal of E²
+        filled = np.flatnonzero(np.diff(solver.starts))
+        self.e_squared[filled] = np.add.reduceat(values * values, solver.starts[filled])
+        self.y = self.e @ solver.probes
+        run = self.e.solve(self.y, PROBE_TOLERANCE)
+        self.t = run.solution
+        second_order = (run.squares - self.e_squared.sum()) / 2
+        self.samples = np.log1p(excess).sum() + run.log_remainder() + second_order
+        self.logdet = float(self.samples.mean())
+
+    def solve(self, right: Array) -> Array:
+        right = right / self.root[:, None]
+        norms = np.linalg.norm(right, axis=0) + 1e-100
+        # H ≥ I, so this holds the error in right'H⁻¹right under a tenth of one row's share.
+        tolerance = min(0.1 / self.solver.structure.rows, 1e-5)
+        blocks = [
+            self.e.solve(as_block(part), tolerance, 1 + self.excess).solution
+            for part in np.split(right / norms, range(WIDTH, len(norms), WIDTH), axis=1)
+        ]
+        return np.hstack(blocks)[:, : len(norms)] * norms / self.root[:, None]
+
+    def inverse(self) -> tuple[Array, Array]:
+        # (I + E)⁻¹ = I - E + E(I + E)⁻¹E, and the last term is the expectation of yt'.
+        structure = self.solver.structure
+        sampled = np.empty_like(self.e_edges)
+        kernels.edge_products(structure.low, structure.high, self.y, self.t, sampled)
+        third_order = np.einsum("ij,ij->i", self.y, self.t - self.y) / WIDTH
+        explained = (self.excess - self.e_squared - third_order) / (1 + self.excess)
+        return explained, (sampled / WIDTH - self.e_edges) * self.edge_unit
+
+    def refine(self) -> tuple[float, float]:
+        target = 2 * target_se(self.solver.structure.rows)
+        if self.solver.anchor:
+            logdet, se, samples = self.solver.anchor
+            change = self.samples - samples
+            change_se = change.std(ddof=1) / np.sqrt(WIDTH)
+            # Twice the log-likelihood ratio is wanted to 0.2, and `change_se` is its error.
+            if change_se < max(0.05, target / 2):
+                return logdet + change.mean(), float(np.hypot(se, change_se))
+        logdet, se = self._precise_logdet(target)
+        self.solver.anchor = self.solver.anchor or (logdet, se, self.samples)
+        return logdet, se
+
+    def _precise_logdet(self, target: float) -> tuple[float, float]:
+        """Exact on E's outlying directions; elsewhere by probes, with z'Ez and |Ez|² as controls."""
+        basis = self._outlying_directions()
+        image = self.e @ basis
+        known = np.log1p(self.excess).sum()
+        known += self.e.solve(image, PROBE_TOLERANCE / WIDTH).log_remainder().sum()
+        expected = [-dots(basis, image).sum(), self.e_squared.sum() - dots(image, image).sum()]
+        remainders: list[float] = []
+        controls: list[Array] = []
+        wanted = FEWEST_PROBES
+        while True:
+            while len(remainders) < wanted:
+                z = probes(len(basis), 1 + len(controls))
+                z -= basis @ (basis.T @ z)
+                y = self.e @ z
+                run = self.e.solve(y, min(target, 1) / 2)
+                remainders.extend(run.log_remainder())
+                controls.append(np.c_[dots(z, y), run.squares] - expected)
+            design = np.c_[np.ones(wanted), np.vstack(controls)]
+            weights = np.linalg.lstsq(design, remainders)[0]
+            se = float((remainders - design @ weights).std(ddof=3) / np.sqrt(wanted))
+            if se <= target or wanted >= MOST_PROBES:
+                return known + weights[0], se
+            wanted *= 2
+
+    def _outlying_directions(self) -> Array:
+        """An orthonormal block near E's extreme eigenvectors.
+
+        Raising all of one term's effects and lowering all of another's changes no prediction,
+        so those directions are extreme; a few powers of E sharpen them and find any others.
+        """
+        shifts = self.solver.structure.spread_by_term(self.root)[:, :WIDTH]
+        block = as_block(self.solver.probes)
+        block[:, : shifts.shape[1]] = shifts
+        for _ in range(4):
+            block = self.e @ block
+            block /= np.sqrt(dots(block, block)).astype(np.float32) + np.float32(1e-30)
+        return as_block(np.linalg.qr(block)[0])
