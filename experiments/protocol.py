@@ -128,7 +128,7 @@ class Protocol(models.Model):
         validators=[
             RegexValidator(r"^[\s,;]*([A-Za-z]{2}\b[\s,;]*)*\Z", "Use two letters each: US, GB")
         ],
-        help_text="Admit only people living here, as country codes: US, GB. Leave empty not to ask.",
+        help_text="Admit only their residents, as codes: US, GB. Leave empty not to ask.",
     )
     demographics = models.TextField(
         "optional questions",

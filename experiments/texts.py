@@ -108,7 +108,7 @@ TEXTS: dict[str, Text] = {
         participant="Your participant code",
         resume_link="To continue in another browser, use this private link:",
         withdraw="Withdraw my answers",
-        withdraw_confirm="Delete all your answers for good? We keep only what is needed to pay you.",
+        withdraw_confirm="Delete all your answers for good? We keep only what we need to pay you.",
         erase="Erase all my data",
         erase_confirm="Delete your answers and your id for good? We then cannot pay you for them.",
         preview="Preview: answers are not stored.",
@@ -116,6 +116,7 @@ TEXTS: dict[str, Text] = {
     **_group(
         "Waiting and errors",
         loading="One moment…",
+        connecting="Contacting the study.",
         saving="Saving your answers. Please keep this page open.",
         offline="No connection. Your answers are safe on this device, and we keep trying.",
         wait_heading="Please wait a moment",

@@ -41,7 +41,8 @@ def payment_list(study: Study) -> list[Payment]:
     payments = []
     for pk, pseudonym, platform, platform_id, status, excluded, answers, paid in people:
         payable = answers > 0 and (study.protocol.pay_excluded or not excluded)
-        approve = payable and status in (Status.COMPLETED, Status.STOPPED, Status.WITHDRAWN)
+        finished = status in (Status.COMPLETED, Status.STOPPED, Status.WITHDRAWN)
+        approve = payable and finished and bool(platform)  # imported people have none
         earned = worth(answers if payable else 0)
         due = max(earned - worth(paid), worth(0))
         person = (pk, pseudonym, platform, platform_id, status, excluded)

@@ -1,1 +1,5 @@
-urlpatterns: list = []
+from django.urls import path
+
+from judgments import views
+
+urlpatterns = [path("s/<slug:slug>/", views.annotate, name="annotate")]

@@ -50,8 +50,6 @@ def _renew(seat: Seat, size: int) -> None:
         wanted = trial.lapsed and len(seat.showing) < size and seat.room > 0
         if wanted and pool.lease_again(seat, trial.item):
             trial.leased, trial.lapsed = True, False
-            # To the back, so that the trial on their screen stays first.
-            seat.hand = [other for other in seat.hand if other is not trial] + [trial]
 
 
 def _deal_gold(seat: Seat) -> bool:

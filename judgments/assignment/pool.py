@@ -65,10 +65,9 @@ def has_free_item(seat: Seat) -> bool:
     return seat.sql.row(query, *values) is not None
 
 
-def has_unfinished_item(seat: Seat) -> bool:
-    """Whether any item, leased or not, could still use this person's answer."""
-    query = f"SELECT id {_UNFINISHED} {_LEAST_TAKEN}"
-    return seat.sql.row(query, seat.person.study_id, seat.person.id) is not None
+def has_unfinished_item(sql: Sql, study_id: int, annotator_id: int = 0) -> bool:
+    """Whether any item, leased or not, could still use an answer by this person or a newcomer."""
+    return sql.row(f"SELECT id {_UNFINISHED} {_LEAST_TAKEN}", study_id, annotator_id) is not None
 
 
 def draw_known_item(seat: Seat, kind: str, *, besides: Sequence[int]) -> tuple | None:

@@ -91,6 +91,7 @@ def in_transaction(work: Callable[[Sql], T]) -> T:
     if not IS_POSTGRES:
         with _turn_to_write():
             return attempt()
+    database.health_check_done = True  # trying again does that job, without a query every time
     for _ in range(ATTEMPTS - 1):
         try:
             return attempt()

@@ -71,10 +71,12 @@ def _advance(turn: Turn, size: int) -> None:
     turn.trials = seat.showing[:size]
     if turn.trials or not seat.working:
         return
-    if seat.person.preview or seat.room <= 0 or not pool.has_unfinished_item(seat):
-        _run_out(seat)
-    else:
+    person = seat.person
+    may_wait = not person.preview and seat.room > 0
+    if may_wait and pool.has_unfinished_item(seat.sql, person.study_id, person.id):
         turn.contended = pool.has_free_item(seat)
+    else:
+        _run_out(seat)
 
 
 def _run_out(seat: Seat) -> None:

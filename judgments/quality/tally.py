@@ -29,8 +29,9 @@ def tally(
     person = seat.person
     person.answers += 1
     person.real_answers += not gold
-    person.first_picks += choice[0] == order[0]
-    person.last_picks += choice[0] == order[-1]
+    if order:  # an imported file may not record it
+        person.first_picks += choice[0] == order[0]
+        person.last_picks += choice[0] == order[-1]
     if correct is not None:
         person.gold_seen += 1
         person.gold_right += correct

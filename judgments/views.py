@@ -1,0 +1,79 @@
+"""The annotator's page. It is sent once; from then on it talks to the annotator API."""
+
+from functools import lru_cache
+from typing import Any
+
+import nh3
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.safestring import SafeString, mark_safe
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from markdown_it import MarkdownIt
+
+from experiments.protocol import consent_digest
+from experiments.texts import TEXTS
+from judgments.arrival import Arrival, arrive
+from judgments.exits import NO_CONSENT
+from judgments.refusal import Refusal
+
+# No images: one from elsewhere would tell a third party who takes part.
+_MARKDOWN = MarkdownIt("js-default").disable("image")
+
+
+@lru_cache(maxsize=256)
+def _html(markdown: str) -> SafeString:
+    cleaned = nh3.clean(
+        _MARKDOWN.render(markdown), set_tag_attribute_values={"a": {"target": "_blank"}}
+    )
+    return mark_safe(cleaned)
+
+
+def _door(arrival: Arrival) -> dict[str, Any]:
+    """What the page does if this browser holds no token."""
+    if person := arrival.known_person():
+        proven = arrival.proves_to_be(person)
+        return {"token": person.token} if proven else {"problem": "already_joined"}
+    if turned_away := arrival.turned_away():
+        return {"exit": turned_away}
+    try:
+        arrival.require_id()
+    except Refusal as refusal:
+        return {"problem": refusal.code}
+    return {}
+
+
+@login_not_required
+@require_safe
+@never_cache
+def annotate(request: HttpRequest, slug: str) -> HttpResponse:
+    arrival = arrive(slug, request.GET.dict())
+    study, protocol = arrival.study, arrival.study.protocol
+    texts = protocol.wording()
+    plain = {key: text for key, text in texts.items() if not TEXTS[key].markdown}
+    screening = protocol.screening()
+    setup = {
+        "task": study.task,
+        "texts": plain,
+        "joinUrl": reverse("api-join", args=[slug]),
+        "scope": f"phraselab:{slug}:{'preview' if arrival.preview else 'live'}:"
+        f"{arrival.platform_id}:",
+        "preview": arrival.preview,
+        "consentVersion": consent_digest(texts["consent"]),
+        "sessionLength": protocol.session_length,
+        # The page lists the two-letter languages by itself.
+        "rareLanguages": [code for code in screening.get("native_language", ()) if len(code) > 2],
+        "noConsent": arrival.exit(NO_CONSENT),
+        "door": _door(arrival),
+    }
+    context = {
+        "setup": setup,
+        "text": {key: plain[key] if key in plain else _html(text) for key, text in texts.items()},
+        "protocol": protocol,
+        "screening": [(question, texts[question]) for question in screening],
+        "optional": list(protocol.optional_questions().items()),
+        "task_script": f"annotate/tasks/{study.task}.js",
+    }
+    return render(request, "annotate/page.html", context)

@@ -1,0 +1,87 @@
+// What every task shares: timing, keys, and the feedback after a practice trial.
+// A module in tasks/ draws the options and reports the choice.
+
+import { $, fill, setup, show, text } from "./screens.js";
+
+const DOUBLE_TAP_MS = 350;
+const LONGEST_MS = 2 ** 31 - 1;
+
+export class Trials {
+  current = null;
+  givingFeedback = false;
+  #shownAt = 0;
+  #leftTab = false;
+
+  constructor(task, session, onward) {
+    Object.assign(this, { task, session });
+    $("onward").onclick = () => {
+      this.givingFeedback = false;
+      onward();
+    };
+    document.addEventListener("visibilitychange", () => (this.#leftTab = true));
+    document.addEventListener("keydown", (event) => this.#onKey(event));
+    // The second half of a double tap must not answer a question that nobody has read.
+    const dropDoubleTap = (event) => {
+      if (event.detail > 1 && this.#elapsed < DOUBLE_TAP_MS) event.stopPropagation();
+    };
+    $("options").addEventListener("click", dropDoubleTap, { capture: true });
+  }
+
+  get #elapsed() {
+    return performance.now() - this.#shownAt;
+  }
+
+  show(trial) {
+    if (trial.id === this.current?.id && !$("trial").hidden) return;
+    this.current = trial;
+    fill("phase", trial.phase && text(trial.phase));
+    fill("source", trial.source);
+    $("feedback").hidden = true;
+    $("reminder").hidden = !trial.phase?.startsWith("quiz");
+    show("trial");
+    this.task.draw(trial, (choice) => this.#answer(trial, choice));
+    if (!$("trial").contains(document.activeElement) || document.activeElement === $("onward")) {
+      $("question").focus({ preventScroll: true });
+    }
+    if (!matchMedia("(prefers-reduced-motion)").matches) {
+      for (const part of $("trial").querySelectorAll("#source, .wording")) {
+        part.animate({ opacity: [0.2, 1] }, 120);
+      }
+    }
+    this.#shownAt = performance.now();
+    this.#leftTab = document.hidden;
+  }
+
+  #answer(trial, choice) {
+    if (trial !== this.current) return;
+    this.current = null;
+    if (trial.phase === "practice") this.#giveFeedback(trial, choice);
+    const response_ms = Math.min(Math.round(this.#elapsed), LONGEST_MS);
+    this.session.answer(trial, { choice, response_ms, left_tab: this.#leftTab });
+  }
+
+  #giveFeedback({ expected, options, feedback }, choice) {
+    this.givingFeedback = true;
+    const verdict = choice.includes(expected) ? "feedback_right" : "feedback_wrong";
+    fill("verdict", text(verdict, { answer: options[expected] }));
+    fill("explanation", feedback);
+    for (const button of $("options").children) button.disabled = true;
+    $("options").children[expected].classList.add("expected");
+    $("sending").hidden = true;
+    $("feedback").hidden = false;
+    $("onward").focus();
+  }
+
+  #onKey(event) {
+    if ($("trial").hidden || document.querySelector("dialog[open]")) return;
+    if (event.ctrlKey || event.altKey || event.metaKey) return;
+    // A key held down would race through the questions.
+    if (event.repeat && event.key === "Enter") event.preventDefault();
+    if (event.repeat || !this.current) return;
+    // By position, since some layouts need Shift for digits and others have digits of their own.
+    const digit = /^(?:Digit|Numpad)([1-9])$/.exec(event.code)?.[1];
+    if (this.task.press(digit ?? event.key, event.target)) event.preventDefault();
+  }
+}
+
+export const loadTask = () => import(`./tasks/${setup.task}.js`);
