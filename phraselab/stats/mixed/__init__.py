@@ -31,10 +31,7 @@ def fit(
     """
     if family not in FAMILIES:
         raise InputError(f"The family {family!r} is not supported: use binomial or gaussian.")
-    try:
-        design = build_design(parse(formula), data, family)
-    except (FormulaicError, SyntaxError) as error:
-        raise InputError(f"The formula cannot be read: {str(error).splitlines()[0]}") from error
+    design = build_design(parse(formula), data, family)
     estimator = Estimator(design.y, design.terms, family, exact)
     result = estimator.fit(design.x, design.names, Start.of(start) if start else None)
     return replace(result, warnings=design.warnings + result.warnings)

@@ -1,27 +1,28 @@
 """From a formula and a table to an outcome, a fixed-effects matrix and random terms."""
 
+import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 from formulaic import SimpleFormula
-from formulaic.transforms import TRANSFORMS
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from phraselab.errors import InputError
-from phraselab.stats.mixed.formula import MixedFormula, RandomTerm
+from phraselab.stats.mixed.formula import (
+    CONSTANTS,
+    FUNCTIONS,
+    MixedFormula,
+    RandomTerm,
+    explaining_errors,
+    variables_of,
+)
 from phraselab.stats.mixed.structure import Array, Term, make_term
+from phraselab.tables.numbers import MISSING
 
 INTERCEPT = "(Intercept)"
 MOST_CATEGORIES = 500
-MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "."]
-R_FUNCTIONS = {
-    "factor": TRANSFORMS["C"],
-    "sqrt": np.sqrt,
-    "abs": np.abs,
-    "log1p": np.log1p,
-}
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,7 @@ class Design:
 
 
 def build_design(formula: MixedFormula, table: pd.DataFrame, family: str) -> Design:
-    parts = [formula.outcome, formula.fixed, *(term.effects for term in formula.random)]
-    variables = {name for part in parts for name in _variables(part, table)}
-    groups = {name for term in formula.random for name in (*term.group, term.minus) if name}
+    variables, groups = formula.variables, formula.groups
     for name in sorted((variables | groups) - set(table.columns)):
         close = get_close_matches(name, [str(column) for column in table.columns], 1)
         hint = f" Did you mean {close[0]}?" if close else ""
@@ -64,18 +63,6 @@ def build_design(formula: MixedFormula, table: pd.DataFrame, family: str) -> Des
     return Design(y, *_matrix(formula.fixed, table), terms, warnings)
 
 
-def _variables(part: SimpleFormula, table: pd.DataFrame) -> set[str]:
-    """A column may share its name with a function, such as `scale` or `C`."""
-    factors = [factor for term in part for factor in term.factors]
-    plain = {factor.expr for factor in factors if factor.eval_method.value == "lookup"}
-    words = {word for factor in factors for word in factor.expr.replace(")", "(").split("(")}
-    return (
-        plain
-        | (words & set(table.columns) & set(TRANSFORMS))
-        | ({str(name) for name in part.required_variables} - set(R_FUNCTIONS))
-    )
-
-
 def _as_variable(column: pd.Series) -> pd.Series:
     """Numbers as floats, and text as text, unless it is numbers with gaps or a typing error."""
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -84,7 +71,7 @@ def _as_variable(column: pd.Series) -> pd.Series:
         return column.astype(float) if column.hasnans or is_bool_dtype(column) else column
     if column.dtype.kind in "mM":
         raise InputError(f"{column.name} holds dates or times; convert it to a number.")
-    present = column.notna() & ~column.isin(MISSING)
+    present = column.notna() & ~column.astype(str).str.lower().isin(MISSING)
     numbers = pd.to_numeric(column.where(present), errors="coerce").astype(float)
     odd = column[present & numbers.isna()]
     if odd.empty:
@@ -95,7 +82,7 @@ def _as_variable(column: pd.Series) -> pd.Series:
 
 
 def _matrix(part: SimpleFormula, table: pd.DataFrame) -> tuple[Array, list[str]]:
-    used = table[sorted(_variables(part, table))]
+    used = table[sorted(variables_of(part))]
     for name, column in list(used.items()):
         if not is_numeric_dtype(column):
             used[name] = column.astype("category").cat.remove_unused_categories()
@@ -106,14 +93,11 @@ def _matrix(part: SimpleFormula, table: pd.DataFrame) -> tuple[Array, list[str]]
                 )
             if count < 2:
                 raise InputError(f"{name} has only one category, so it can have no effect.")
-        elif column.dtype.kind in "iu" and not any(
-            "(" + name in str(t) for t in part if "C(" in str(t) or "factor(" in str(t)
-        ):
-            used[name] = column.astype(float)
-    with np.errstate(all="ignore"):
-        matrix = part.get_model_matrix(
-            used, context=R_FUNCTIONS, output="numpy", na_action="ignore"
-        )
+        elif not re.search(rf"\b(C|factor)\(`?{re.escape(str(name))}\b", str(part)):
+            used[name] = column.astype(float)  # products of small integer types would overflow
+    with np.errstate(all="ignore"), explaining_errors():
+        context = FUNCTIONS | CONSTANTS
+        matrix = part.get_model_matrix(used, context=context, output="numpy", na_action="ignore")
     names = [INTERCEPT if name == "Intercept" else name for name in matrix.model_spec.column_names]
     values = np.asarray(matrix, float).reshape(len(table), len(names))
     for k in np.flatnonzero(~np.isfinite(values).all(axis=0)):

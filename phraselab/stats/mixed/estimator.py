@@ -55,7 +55,7 @@ class Estimator:
         for term in terms:
             if len(term.levels) < 2:
                 raise InputError(f"{term.name} has one level; a random effect needs two or more.")
-            if len(term.levels) >= len(y) and len(term.codes) == 1:
+            if not term.is_estimable:
                 raise InputError(
                     f"{term.name} has a level for every row, so its variance cannot be estimated."
                 )

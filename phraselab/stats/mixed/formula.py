@@ -1,19 +1,27 @@
 """lme4's notation: the bracketed random terms are read here, and formulaic reads the rest."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 
+import numpy as np
 from formulaic import Formula, SimpleFormula
+from formulaic.errors import FormulaicError
 from formulaic.parser.algos.tokenize import tokenize
+from formulaic.transforms import TRANSFORMS
 
 from phraselab.errors import InputError
 
+# What R users expect, beyond formulaic's own transforms.
+FUNCTIONS = {"factor": TRANSFORMS["C"], "sqrt": np.sqrt, "abs": np.abs, "log1p": np.log1p}
+CONSTANTS = {"TRUE": True, "FALSE": False}
 UNSUPPORTED = {
     "offset": "Offsets",
     "cbind": "Counts of successes and failures (give one row for each answer)",
     **dict.fromkeys(["s", "te", "ti", "t2"], "Smooth terms"),
-    **dict.fromkeys(["ar1", "cs", "us", "toep", "diag", "rr"], "Structured covariances"),
+    **dict.fromkeys(["ar1", "us", "toep", "diag", "rr"], "Structured covariances"),
 }
 
 
@@ -38,8 +46,37 @@ class MixedFormula:
     fixed: SimpleFormula
     random: list[RandomTerm]
 
+    @property
+    def variables(self) -> set[str]:
+        parts = [self.outcome, self.fixed, *(term.effects for term in self.random)]
+        return {name for part in parts for name in variables_of(part)}
+
+    @property
+    def groups(self) -> set[str]:
+        return {name for term in self.random for name in (*term.group, term.minus) if name}
+
+
+def variables_of(part: SimpleFormula) -> set[str]:
+    """The columns that it reads. One may share its name with a function, such as `scale`."""
+    factors = [factor for term in part for factor in term.factors]
+    plain = {factor.expr for factor in factors if factor.eval_method.value == "lookup"}
+    return plain | {str(name) for name in part.required_variables} - {*FUNCTIONS, *CONSTANTS}
+
 
 def parse(formula: str) -> MixedFormula:
+    with explaining_errors():
+        return _parse(formula)
+
+
+@contextmanager
+def explaining_errors() -> Iterator[None]:
+    try:
+        yield
+    except (FormulaicError, SyntaxError) as error:
+        raise InputError(f"The formula cannot be read: {str(error).splitlines()[0]}") from error
+
+
+def _parse(formula: str) -> MixedFormula:
     tokens = _tokens(formula)
     depths = list(accumulate((token == "(") - (token == ")") for token in tokens))
     if tokens.count("~") != 1 or tokens[0] == "~" or tokens[-1] == "~":
@@ -72,9 +109,9 @@ def _tokens(formula: str) -> list[str]:
         text, kind = token.token, token.kind.value if token.kind else ""
         if kind == "python":
             function = text.partition("(")[0]
-            if function in UNSUPPORTED and (function != "cs" or "|" in text):
+            if function in UNSUPPORTED:
                 raise InputError(f"{UNSUPPORTED[function]} are not supported: {text}")
-            tokens.append("{" + text.replace("^", "**") + "}")
+            tokens.append("{" + text.replace("^", "**").replace("as.factor(", "factor(") + "}")
         elif kind == "operator":
             tokens += re.findall(r"\|\||\*\*|%in%|\S", text.replace(" ", ""))
         elif kind == "name" and text == ".":
@@ -97,9 +134,7 @@ def _random_terms(tokens: list[str]) -> list[RandomTerm]:
     if len(bars) != 1 or not all(inner) or tokens[-1] != ")" or bars[0] == 1:
         raise InputError(f"Add each random term in brackets of its own, as in + (1|person): {text}")
     effects, uncorrelated = _simple(tokens[1 : bars[0]]), tokens[bars[0]] == "||"
-    grouping = [
-        re.sub(r"^\{(?:as\.)?factor\((.*)\)\}$", r"`\1`", t) for t in tokens[bars[0] + 1 : -1]
-    ]
+    grouping = [re.sub(r"^\{factor\((.*)\)\}$", r"`\1`", t) for t in tokens[bars[0] + 1 : -1]]
     names, joins = tuple(token.strip("`") for token in grouping[::2]), grouping[1::2]
     if len(grouping) % 2 and all(token.startswith("`") for token in grouping[::2]):
         if joins == ["-"]:

@@ -102,7 +102,7 @@ class MatrixFreeCurvature:
         return logdet, se
 
     def _precise_logdet(self, target: float) -> tuple[float, float]:
-        """Exact on E's outlying directions; elsewhere by probes, with z'Ez and |Ez|² as controls."""
+        """Exact on E's outlying directions; elsewhere by probes, controlled by z'Ez and |Ez|²."""
         basis = self._outlying_directions()
         image = self.e @ basis
         known = np.log1p(self.excess).sum()

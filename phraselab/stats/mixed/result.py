@@ -62,10 +62,15 @@ class Fit:
         }
 
     def __str__(self) -> str:
-        lines = [f"{self.family.capitalize()} mixed model of {self.rows:,} rows ({self.solver})"]
-        if self.converged:
-            error = f" ± {self.loglik_se:.3f}" if self.loglik_se else ""
-            lines.append(f"log-likelihood {self.loglik:.3f}{error}, AIC {self.aic:.2f}")
-            for table in (pd.DataFrame(self.fixed).T, pd.DataFrame({"sd": self.sd})):
-                lines += ["", table.to_string(float_format="{:.4g}".format)]
-        return "\n".join([*lines, *(f"Warning: {warning}" for warning in self.warnings)])
+        return summary(self.as_dict())
+
+
+def summary(fit: dict[str, Any]) -> str:
+    """For people, from `Fit.as_dict`."""
+    lines = ["{family} mixed model of {rows:,} rows; {solver} solver".format(**fit).capitalize()]
+    if fit["converged"]:
+        error = f" ± {fit['loglik_se']:.3f}" if fit["loglik_se"] else ""
+        lines.append(f"Log-likelihood {fit['loglik']:.3f}{error}, AIC {fit['aic']:.2f}")
+        for table in (pd.DataFrame(fit["fixed"]).T, pd.DataFrame({"sd": fit["sd"]})):
+            lines += ["", table.to_string(float_format="{:.4g}".format)]
+    return "\n".join([*lines, *(f"Warning: {warning}" for warning in fit["warnings"])])

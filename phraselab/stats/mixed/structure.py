@@ -27,6 +27,11 @@ class Term:
     values: list[Array]
     scale: float = 1.0  # a slope's values were divided by this
 
+    @property
+    def is_estimable(self) -> bool:
+        """It needs two levels, and one that recurs."""
+        return 1 < len(self.levels) < sum(map(len, self.codes))
+
 
 def make_term(
     name: str, group: pd.Series, *, minus: pd.Series | None = None, slope: Array | None = None
