@@ -35,6 +35,7 @@ class Model(TypedDict):
     solver: str  # "exact" or "matrix-free"
     coefficients: list[Coefficient]
     sd: dict[str, float]
+    spread: dict[str, float]  # each predictor's standard deviation over the phrases used
     spread: dict[str, float]  # each predictor's standard deviation over the phrases shown
     warnings: list[str]
 

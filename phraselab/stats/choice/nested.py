@@ -1,0 +1,172 @@
+"""A baseline model, and each measure added to it on the same rows."""
+
+from dataclasses import asdict
+from typing import Any, cast
+
+import numpy as np
+from scipy.special import chdtrc
+from statsmodels.stats.multitest import multipletests
+
+from phraselab.errors import InputError
+from phraselab.progress import Progress
+from phraselab.stats.choice.layouts import Layout
+from phraselab.stats.choice.results import Coefficient, Comparison, Model, Role
+from phraselab.stats.choice.study import Study
+from phraselab.stats.mixed.design import INTERCEPT
+from phraselab.stats.mixed.estimator import Estimator, Start
+
+FEWEST_ROWS = 30
+ROWS_PER_PARAMETER = 3
+RESERVED = ("baseline", "symmetric")
+
+
+def holm(p_values: list[float]) -> list[float]:
+    return multipletests(p_values, method="holm")[1].tolist() if p_values else []
+
+
+class SameRows:
+    """Fits models to one layout's rows. A model that cannot be fitted raises InputError."""
+
+    def __init__(self, layout: Layout, warm: dict[str, Any], next_warm: dict[str, Any]) -> None:
+        self.layout, self.warm, self.next_warm = layout, warm, next_warm
+        rows = len(layout.y)
+        self._require(FEWEST_ROWS)
+        self.terms = [term for term in layout.terms() if term.is_estimable]
+        if not self.terms:
+            raise InputError(f"No word recurs among the {rows:,} {layout.unit}.")
+        self.estimator = Estimator(layout.y, self.terms, layout.family)
+
+    def _require(self, needed: int) -> None:
+        if (rows := len(self.layout.y)) < needed:
+            raise InputError(f"It needs at least {needed} {self.layout.unit}, and has {rows}.")
+
+    def fit(self, name: str, role: Role, predictors: list[str], near: Model | None = None) -> Model:
+        layout = self.layout
+        columns = {INTERCEPT: np.ones(len(layout.y))}
+        origins = {INTERCEPT: (INTERCEPT, "")}
+        for predictor in predictors:
+            for side, values in layout.columns(predictor).items():
+                label = f"{predictor}:{side}" if side else predictor
+                columns[label], origins[label] = values, (predictor, side)
+        self._require(ROWS_PER_PARAMETER * (len(columns) + len(self.terms)))
+        key, start = f"{layout.key}/{name}", None
+        if near:
+            known = {entry["name"]: entry["estimate"] for entry in near["coefficients"]}
+            start = Start(dict.fromkeys(columns, 0.0) | known, near["sd"])
+        x = np.array(list(columns.values())).T
+        starts = [Start(**self.warm[key]), start] if key in self.warm else [start]
+        for start in starts:
+            fit = self.estimator.fit(x, list(columns), start, hessian=role != "measure")
+            if fit.converged:
+                break
+        else:
+            raise InputError(fit.warnings[-1])
+        self.next_warm[key] = asdict(Start.of(fit))
+        coefficients = [
+            cast(
+                Coefficient,
+                dict(estimate, name=label, predictor=origins[label][0], side=origins[label][1]),
+            )
+            for label, estimate in fit.fixed.items()
+        ]
+        corrected = [None, *holm([entry["p"] for entry in coefficients[1:]])]
+        for entry, p_holm in zip(coefficients, corrected, strict=True):
+            entry["p_holm"] = p_holm
+        values = layout.study.values
+        return Model(
+            name=name,
+            role=role,
+            family=layout.family,
+            predictors=predictors,
+            complete=layout.complete,
+            rows=fit.rows,
+            df=fit.df,
+            loglik=fit.loglik,
+            loglik_se=fit.loglik_se,
+            aic=fit.aic,
+            solver=fit.solver,
+            coefficients=coefficients,
+            sd=fit.sd,
+            spread={one: float(values[one][layout.phrases].std(ddof=1)) for one in predictors},
+            warnings=fit.warnings,
+        )
+
+
+class NestedModels:
+    """`models` starts with the baseline, and is empty if that cannot be fitted."""
+
+    def __init__(
+        self, study: Study, layout: type[Layout], warm: dict[str, Any], progress: Progress
+    ) -> None:
+        self.study, self.layout, self.warm, self.progress = study, layout, warm, progress
+        self.models: list[Model] = []
+        self.comparisons: list[Comparison] = []
+        self.messages: list[str] = []
+        self.next_warm: dict[str, Any] = {}
+        # Measures that are known for the same phrases share a baseline.
+        groups: dict[bytes, list[str]] = {study.phrases_with(study.baseline).tobytes(): []}
+        for measure in study.measures:
+            known = study.phrases_with([*study.baseline, measure])
+            groups.setdefault(known.tobytes(), []).append(measure)
+        for measures in groups.values():
+            self._fit_group(measures)
+            if not self.models:
+                return
+        self.comparisons.sort(key=lambda row: study.measures.index(row["measure"]))
+        for row, p in zip(self.comparisons, holm([c["p"] for c in self.comparisons]), strict=True):
+            row["p_holm"] = p
+
+    def _fit_group(self, measures: list[str]) -> None:
+        predictors, unit = self.study.baseline, self.layout.unit
+        main = self.models[0] if self.models else None
+        name = f"baseline for {measures[0]}" if main else "baseline"
+        layout = self.layout(self.study, [*predictors, *measures[:1]] if main else predictors)
+        self._report(name)
+        try:
+            rows = SameRows(layout, self.warm, self.next_warm)
+            baseline = rows.fit(name, "baseline", predictors, main)
+        except InputError as error:
+            subject = f" with {', '.join(measures)}" if main else ""
+            self.messages.append(f"There is no model of {unit}{subject}. {error}")
+            return
+        self.models.append(baseline)
+        if main and baseline["rows"] < main["rows"]:
+            self.messages.append(
+                f"{', '.join(measures)}: known for {baseline['rows']:,} of {main['rows']:,} "
+                f"{unit}, and tested against a baseline refitted to those."
+            )
+        for measure in measures:
+            self._report(measure)
+            label = f"{measure} (measure)" if measure in RESERVED else measure
+            try:
+                model = rows.fit(label, "measure", [*predictors, measure], baseline)
+                self.comparisons.append(_compare(measure, model, baseline))
+                self.models.append(model)
+            except InputError as error:
+                self.messages.append(f"There is no model of {unit} with {measure}. {error}")
+
+    def _report(self, name: str) -> None:
+        done = len(self.comparisons) + bool(self.models)
+        self.progress(done / (len(self.study.measures) + 1), f"Fitting {name}")
+
+
+def _compare(measure: str, model: Model, baseline: Model) -> Comparison:
+    df = model["df"] - baseline["df"]
+    if not df:
+        raise InputError(f"It adds nothing to the baseline: {model['warnings'][0]}")
+    chisq = max(2 * (model["loglik"] - baseline["loglik"]), 0.0)
+    p = float(chdtrc(df, chisq))
+    return Comparison(
+        measure=measure,
+        baseline=baseline["name"],
+        rows=model["rows"],
+        df=model["df"],
+        loglik=model["loglik"],
+        aic=model["aic"],
+        aic_change=model["aic"] - baseline["aic"],
+        chisq=chisq,
+        chisq_df=df,
+        p=p,
+        p_holm=p,
+        effects=[entry for entry in model["coefficients"] if entry["predictor"] == measure],
+    )
