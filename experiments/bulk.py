@@ -70,7 +70,7 @@ def update_column(model: type[models.Model], name: str, rows: Iterable[tuple[Any
     quote = connection.ops.quote_name
     with connection.cursor() as cursor:
         cursor.executemany(
-            f"UPDATE {quote(model._meta.db_table)} SET {quote(name)} = %s WHERE id = %s", rows
+            f"UPDATE {quote(model._meta.db_table)} SET {quote(name)} = %s WHERE id = %s", list(rows)
         )
 
 
@@ -80,7 +80,7 @@ def delete_rows(rows: models.QuerySet) -> None:
         if not isinstance(relation, models.ManyToOneRel):
             continue
         name = relation.field.name
-        related = relation.related_model._base_manager.filter(**{f"{name}__in": rows})
+        related = relation.field.model._base_manager.filter(**{f"{name}__in": rows})
         if relation.on_delete is models.SET_NULL:
             related.update(**{name: None})
         elif relation.on_delete is models.CASCADE:

@@ -46,7 +46,7 @@ def clone_study(*, study: Study, user: Any, slug: str, title: str) -> tuple[Stud
         slug=slug,
         title=title,
         owner=user,
-        corpus=usable_corpora(user).filter(pk=study.corpus_id).first(),
+        corpus=usable_corpora(user).filter(studies=study).first(),
         protocol=rules,
         provenance={key: fact for key, fact in provenance.items() if key != "withdrawn"},
         **{name: getattr(study, name) for name in _SETTINGS},

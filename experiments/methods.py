@@ -52,11 +52,16 @@ def add_method(*, study: Study, method: OwnMethod) -> Outcome:
 def remove_method(*, study: Study, name: str) -> Outcome:
     with changing(study):
         require_editable(study)
-        if not study.own_methods.filter(name=name).delete()[0]:
+        if name not in method_names(study):
             raise InputError("This study has no uploaded method of that name.")
+        study.own_methods.filter(name=name).delete()
         sets = [_without(each, name) for each in stored_sets(study.candidates.all())]
         replace_sets(study, [each for each in sets if len(each.options) >= 2])
     return Outcome(f"Removed the method “{name}”.", 1)
+
+
+def method_names(study: Study) -> list[str]:
+    return list(study.own_methods.order_by("pk").values_list("name", flat=True))
 
 
 def own_methods(study: Study) -> list[OwnMethod]:

@@ -15,7 +15,7 @@ from experiments.candidates import agreement_table
 from experiments.endpoints import serializers
 from experiments.endpoints.steps import DONE, QUEUED, STEP, DesignView, Searchable, reply
 from experiments.gold import review_gold
-from experiments.methods import remove_method
+from experiments.methods import method_names, remove_method
 from experiments.predictors import own_predictors, remove_predictor
 from experiments.task_types.registry import TASK_TYPES
 from experiments.uploads import store_upload
@@ -196,7 +196,7 @@ class Methods(DesignView):
     serializer_class = serializers.OwnNamesSerializer
 
     def get(self, request: Any, slug: str) -> Response:
-        return Response({"names": list(self.study.own_methods.values_list("name", flat=True))})
+        return Response({"names": method_names(self.study)})
 
     @extend_schema(parameters=[serializers.OwnNameQuery], responses=DONE)
     def delete(self, request: Any, slug: str) -> Response:

@@ -98,7 +98,7 @@ class GeneratePhrasesForm(WordListsForm):
 
     def __init__(self, *args: Any, user: Any, study: Study, **options: Any) -> None:
         super().__init__(*args, **options)
-        others = usable_corpora(user).exclude(pk=study.corpus_id)
+        others = usable_corpora(user).exclude(studies=study)
         if others.exists():
             self.fields["veto"] = forms.ModelMultipleChoiceField(
                 others,

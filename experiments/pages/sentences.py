@@ -14,7 +14,7 @@ from experiments.access import study_view
 from experiments.candidates import agreement_table, sources
 from experiments.editing import Outcome, log_outcome
 from experiments.items import real_items
-from experiments.methods import remove_method
+from experiments.methods import method_names, remove_method
 from experiments.models import Candidate, Study, Task
 from experiments.pages.forms import GenerateSetsForm, ProposeRegisterForm, WordsForm
 from experiments.pages.replies import attempt, only_for, render_design
@@ -44,7 +44,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
         struck=study.sentences.filter(struck=True).count(),
         agreement=agreement_table(study),
         generated=study.provenance.get("generated"),
-        own_methods=study.own_methods.values_list("name", flat=True),
+        own_methods=method_names(study),
     )
 
 

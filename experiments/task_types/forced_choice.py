@@ -33,12 +33,16 @@ def _store_pairs(study: Study, table: Table, name: str) -> Outcome:
 def _kind_of_items(table: Table) -> str:
     if table.has("source", "candidate"):
         raise InputError(f"{table.name} holds candidate sets, which are for the task rank-two.")
+    sides = table.has("left") + table.has("right")
     # With only one of the two, asking for pairs names the missing column.
-    return (
-        "pairs"
-        if table.has("left") or (table.has("right") and not table.has("phrase"))
-        else "phrases"
-    )
+    if sides == 2 or (sides and not table.has("phrase")):
+        return "pairs"
+    if len(table.columns) > 1 and not table.has("phrase"):
+        table.notes.append(
+            f"Took the phrases from the first of {len(table.columns)} columns. "
+            "Ready pairs need the header left, right."
+        )
+    return "phrases"
 
 
 def _read_gold(study: Study, table: Table) -> list[Gold]:

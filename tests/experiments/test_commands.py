@@ -97,3 +97,8 @@ def test_bad_input_names_its_cause_and_leaves_no_study(study_command, options, f
             f"create s --task forced-choice --items items.csv {options}", **{"items": LIST} | files
         )
     assert not Study.objects.exists()
+
+
+def test_columns_that_may_have_been_pairs_are_not_dropped_silently(study_command):
+    words = "create s --task forced-choice --items items.csv"
+    assert "left, right" in study_command(words, items="a b,c d\ne f,g h\n")["notes"][0]
