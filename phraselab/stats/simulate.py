@@ -95,7 +95,7 @@ def simulate_study(
             phrases[name] = random.gamma(9, size=nouns)[noun]
         else:
             phrases[name] = random.normal(size=count)
-    rounds = np.array([random.permutation(count) for _ in range(-(-answers // count))])
+    rounds = np.array([random.permutation(count) for _ in range(answers // count + 1)])
     left, right = rounds.ravel()[:answers], np.roll(rounds, 1, axis=1).ravel()[:answers]
     judgments = simulate_choices(
         pd.DataFrame({"left": phrases.index[left], "right": phrases.index[right]}),

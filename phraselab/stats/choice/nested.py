@@ -1,5 +1,6 @@
 """A baseline model, and each measure added to it on the same rows."""
 
+import gc
 from dataclasses import asdict
 from typing import Any, cast
 
@@ -21,7 +22,12 @@ RESERVED = ("baseline", "symmetric")
 
 
 def holm(p_values: list[float]) -> list[float]:
-    return multipletests(p_values, method="holm")[1].tolist() if p_values else []
+    # statsmodels collects garbage at each call, which takes longer than a small model's fit.
+    gc.freeze()
+    try:
+        return multipletests(p_values, method="holm")[1].tolist() if p_values else []
+    finally:
+        gc.unfreeze()
 
 
 class SameRows:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pandas as pd
-from formulaic.errors import FormulaicError
 
 from phraselab.errors import InputError
 from phraselab.stats.mixed.design import build_design
