@@ -12,7 +12,7 @@ PAIR = {"left": "The cat sat on the <b>floor", "right": "A dog lay on the rug"}
 @pytest.fixture
 def corpus(researcher, tmp_path):
     path = tmp_path / "text.txt"
-    path.write_text("The cat sat on the mat. A dog lay on the rug. We saw the sea.")
+    path.write_text("The cat sat on the mat. A dog lay on the rug. We saw the sea. " * 3)
     return add_from_paths(Run(), name="tiny", paths=[path], owner=researcher)
 
 
