@@ -133,19 +133,27 @@ def _parquet(path: Path, columns: list[str], batches: Batches, types: Types) -> 
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    def joined(group: Iterable[list[Sequence[Any]]]) -> list[list[Any]]:
-        parts = list(zip(*group, strict=True)) or [() for _ in columns]
-        return [list(chain.from_iterable(part)) for part in parts]
-
     if types is None:  # only the whole of a column tells its type
-        pq.write_table(pa.table(joined(batches), names=columns), path)
+        parts = list(zip(*batches, strict=True)) or [() for _ in columns]
+        pq.write_table(pa.table([list(chain(*part)) for part in parts], names=columns), path)
         return
     arrow = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
     arrow[datetime] = pa.timestamp("us", "UTC")
     schema = pa.schema([(name, arrow[kind]) for name, kind in zip(columns, types, strict=True)])
-    with pq.ParquetWriter(path, schema) as writer:
-        while group := list(islice(batches, _ROW_GROUP // _BATCH_ROWS)):
-            writer.write_table(pa.table(joined(group), schema=schema))
+    pool = pa.system_memory_pool()  # the default one holds on to what it has freed
+    converted = (
+        pa.record_batch(
+            [
+                pa.array(cells, kind, memory_pool=pool)
+                for cells, kind in zip(batch, schema.types, strict=True)
+            ],
+            schema=schema,
+        )
+        for batch in batches
+    )
+    with pq.ParquetWriter(path, schema, memory_pool=pool) as writer:
+        while group := list(islice(converted, _ROW_GROUP // _BATCH_ROWS)):
+            writer.write_table(pa.Table.from_batches(group))
 
 
 def _xlsx(path: Path, columns: list[str], batches: Batches, types: Types) -> None:

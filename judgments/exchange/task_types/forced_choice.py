@@ -4,17 +4,19 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from orjson import loads
 
 from experiments.editing import quoted
 from experiments.items import add_pairs
-from experiments.models import MAX_PHRASE_LENGTH, Study
+from experiments.models import MAX_PHRASE_LENGTH, Kind, Stimulus, Study
 from judgments.exchange.imports.given import Given, Question
 from judgments.exchange.imports.sides import code_of, read_sides
 from judgments.exchange.imports.wide import cells_of, members
 from judgments.exchange.sheet import Column, Sheet
 from judgments.exchange.snapshot import raw, stream
 from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHOLE_NUMBERS
+from phraselab.stats.lme4_script import lme4_script
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
 
@@ -84,8 +86,15 @@ def more_sheets(study: Study, tally: Scores) -> list[Sheet]:
     return [_predictors(study), scores]
 
 
+def _in_use(study: Study) -> QuerySet[Stimulus]:
+    """A phrase that was withdrawn after it had been answered stays in the analysis."""
+    answered = study.items.filter(kind=Kind.REAL, retired=True, answered__gt=0)
+    withdrawn = Q(pk__in=answered.values("left")) | Q(pk__in=answered.values("right"))
+    return study.stimuli.filter(Q(struck=False) | withdrawn).order_by("pk")
+
+
 def _scores(study: Study, tally: Scores) -> Iterator[tuple]:
-    stimuli = study.stimuli.filter(struck=False).order_by("pk")
+    stimuli = _in_use(study)
     for text, *pooled, then in stream(
         stimuli.values_list("text", "pooled", "low", "high", "shown")
     ):
@@ -95,7 +104,7 @@ def _scores(study: Study, tally: Scores) -> Iterator[tuple]:
 
 
 def _predictors(study: Study) -> Sheet:
-    stimuli = study.stimuli.filter(struck=False).order_by("pk")
+    stimuli = _in_use(study)
     computed: set[str] = set()
     uploaded: set[str] = set()
     for ours, theirs in stream(stimuli.values_list(raw("predictors"), raw("uploaded"))):
@@ -123,7 +132,7 @@ def _predictors(study: Study) -> Sheet:
     words = [
         Column(name, str, f"Its {name}, if it has two words") for name in ("adjective", "noun")
     ]
-    description = "One row per phrase, with its predictors. Struck-out phrases are left out."
+    description = "One row per phrase, with its predictors."
     return Sheet("predictors", description, [_PHRASE, *words, *predictors], rows(), key="phrase")
 
 
@@ -135,11 +144,7 @@ def _meaning(predictor: str) -> str:
 
 
 def scripts(analysis: Any) -> dict[str, str]:
-    if not analysis.get("models"):
-        return {}
-    from phraselab.stats.lme4_script import lme4_script
-
-    return {"analysis.R": lme4_script(analysis)}
+    return {"analysis.R": lme4_script(analysis)} if analysis["models"] else {}
 
 
 def guess(table: Table, names: list[str]) -> dict[str, str]:

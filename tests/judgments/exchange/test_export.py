@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 from django.db import connection
 
+from experiments.items import withdraw_phrases
 from experiments.models import Study
 from experiments.studies import create_study
 from jobs.run import Run
@@ -85,6 +86,14 @@ def test_scores_count_only_real_answers_of_included_people(pairs_study, exported
     first, second, *_ = records(folder / "predictors.csv")
     assert list(first)[3:] == ["noun_length", "cosine_add", "surprisal"]
     assert (first["noun_length"], first["surprisal"], second["surprisal"]) == ("3", "", str(1 / 7))
+
+
+def test_a_withdrawn_phrase_stays_and_one_never_shown_goes(pairs_study, exported):
+    withdraw_phrases(study=pairs_study, ids=[pairs_study.stimuli.get(text="null").pk])
+    pairs_study.stimuli.create(text="never shown", struck=True)
+    folder = exported(pairs_study)
+    for name in ("predictors.csv", "scores.csv"):
+        assert set(read_table(folder / name).text("phrase")) == set(PHRASES)
 
 
 def test_nothing_private_is_published(any_study, exported):

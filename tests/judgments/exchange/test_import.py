@@ -4,10 +4,12 @@ import pytest
 
 from experiments.models import Study
 from experiments.studies import create_study
+from jobs.run import Run
 from judgments.erasure import erase
 from judgments.exchange.imports.storing import import_judgments
 from judgments.models import Annotator, Answer
 from judgments.payments import payment_list
+from modeling.work import current_result
 from phraselab.errors import InputError
 from phraselab.tables import read_table
 from tests.judgments.exchange.conftest import records
@@ -172,6 +174,7 @@ def test_rank_two_from_texts_alone_needs_the_sets(ranking_study):
     take(ranking_study, text)
     answer = ranking_study.answers.latest("pk")
     assert (answer.item.source, answer.choice, answer.order) == ("Source 1.", [2, 0], [])
+    assert current_result(Run(), ranking_study).judgments == 6 * 3 + 1
     with pytest.raises(InputError, match=r"row 2: the candidates for “Source 9.” are not known"):
         take(ranking_study, text.replace("Source 1", "Source 9"))
     with pytest.raises(InputError, match=r"row 2: “C, 2.” is not a candidate"):
