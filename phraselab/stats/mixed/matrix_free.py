@@ -36,6 +36,7 @@ class MatrixFreeSolver:
     name = "matrix-free"
     mode_tolerance = 1e-4
     gain_tolerance = 0.02
+    difference_step = 0.1
     slack = 1.0
 
     def __init__(self, structure: Structure) -> None:
