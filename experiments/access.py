@@ -15,6 +15,10 @@ from accounts.models import Role
 from experiments.models import Study
 
 View = Callable[..., HttpResponseBase]
+# Whoever has these can claim pay or credit, so viewers do not see them.
+PRIVATE_SETTINGS = (
+    "completion_url", "completed_code", "no_consent_code", "screened_out_code", "full_code",
+)  # fmt: skip
 
 
 def study_view(

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import models, transaction
 
+from experiments.access import PRIVATE_SETTINGS
 from experiments.background import take_step
 from experiments.bulk import as_json, insert_rows
 from experiments.editing import Outcome, changing
@@ -27,7 +28,7 @@ _SETTINGS = (
     *("sensitive_words", "register", "needs_pairing"),
 )
 # A completion code or URL that two studies shared would pay for either.
-_NOT_COPIED = ("id", "study", "completion_url")
+_NOT_COPIED = ("id", "study", *PRIVATE_SETTINGS)
 _PAGE = 50_000
 
 Ids = dict[int, int]  # an original's id -> its copy's
@@ -38,7 +39,7 @@ def clone_study(*, study: Study, user: Any, slug: str, title: str) -> tuple[Stud
     rules = {
         field.name: getattr(study.protocol, field.name)
         for field in Protocol._meta.fields
-        if field.name not in _NOT_COPIED and not field.name.endswith("_code")
+        if field.name not in _NOT_COPIED
     }
     platform = rules.pop("platform")
     provenance = {**study.provenance, "cloned_from": study.slug}

@@ -1,4 +1,4 @@
-"""The phrases and pairs of a forced-choice study."""
+"""The pairs of a forced-choice study, and the changes that make and unmake them."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,6 @@ from experiments.editing import (
     Outcome,
     batches,
     changing,
-    check_texts,
     counted,
     discard,
     quoted,
@@ -19,7 +18,8 @@ from experiments.editing import (
     skipped,
     why_locked,
 )
-from experiments.models import MAX_PHRASE_LENGTH, Item, Kind, Stimulus, Study
+from experiments.models import Item, Kind, Stimulus, Study
+from experiments.stimuli import stimulus_ids, store_stimuli, store_uploaded
 from phraselab.design.pairing import balanced_pairs, feasible_per_side
 from phraselab.errors import InputError
 
@@ -43,7 +43,7 @@ def add_phrases(*, study: Study, phrases: Sequence[str]) -> Outcome:
     distinct = list(dict.fromkeys(phrases))
     _check_size(len(distinct) * study.per_side)
     with changing(study):
-        known = _stimulus_ids(study, distinct)
+        known = stimulus_ids(study, distinct)
         texts = [text for text in distinct if text not in known]
         notes = skipped(len(phrases) - len(distinct), len(known), "phrase")
         if not texts and phrases:
@@ -51,7 +51,7 @@ def add_phrases(*, study: Study, phrases: Sequence[str]) -> Outcome:
         first = not study.stimuli.exists()
         if first:
             study.record(design="balanced")
-        ids = _store_stimuli(study, texts, {})
+        ids = store_uploaded(study, texts)
         if not first and _rebuilds_at_once(study):
             notes += rebuild_pairs(study=study).notes
         else:
@@ -68,7 +68,7 @@ def add_pairs(*, study: Study, pairs: Sequence[tuple[str, str]]) -> Outcome:
             raise InputError(f"{quoted(left)} is paired with itself.")
     texts = list(dict.fromkeys(chain.from_iterable(distinct)))
     with changing(study):
-        ids = _stimulus_ids(study, texts)
+        ids = stimulus_ids(study, texts)
         taken: set[tuple] = set()
         struck: list[int] = []
         for batch in batches(list(ids.values())):
@@ -76,7 +76,7 @@ def add_pairs(*, study: Study, pairs: Sequence[tuple[str, str]]) -> Outcome:
             struck += Stimulus.objects.filter(pk__in=batch, struck=True).values_list(
                 "pk", flat=True
             )
-        ids |= _store_stimuli(study, [text for text in texts if text not in ids], {})
+        ids |= store_uploaded(study, [text for text in texts if text not in ids])
         number = {text: place for place, text in enumerate(texts)}
         new = [
             (number[left], number[right])
@@ -98,8 +98,8 @@ def replace_phrases(study: Study, expected_counts: Mapping[str, float]) -> list[
     _check_size(len(expected_counts) * study.per_side)
     _clear_pairs(study)
     delete_rows(study.stimuli.filter(struck=False))
-    struck = _stimulus_ids(study, list(expected_counts))
-    _store_stimuli(study, [text for text in expected_counts if text not in struck], expected_counts)
+    struck = stimulus_ids(study, list(expected_counts))
+    store_stimuli(study, [text for text in expected_counts if text not in struck], expected_counts)
     study.record(design="balanced")
     return rebuild_pairs(study=study).notes
 
@@ -145,14 +145,6 @@ def clear_phrases(study: Study) -> None:
     _clear_pairs(study)
     delete_rows(study.stimuli.all())
     _set_needs_pairing(study, False)
-
-
-def split_phrase(text: str, *, adjective_last: bool = False) -> tuple[str, str]:
-    """The adjective and the noun; both blank unless the phrase has two words."""
-    words = text.lower().split()
-    if len(words) != 2:
-        return "", ""
-    return (words[1], words[0]) if adjective_last else (words[0], words[1])
 
 
 def follow_changes(study: Study) -> list[str]:
@@ -209,6 +201,8 @@ def _pair_up(study: Study, phrases: list[Phrase], *, alone: bool) -> list[str]:
         study.record(per_side=per_side, seed=study.seed, additions=0)
     else:
         study.record(additions=study.provenance.get("additions", 0) + 1)
+        if len(phrases) > new or per_side != study.provenance.get("per_side"):
+            study.record(per_side=0)  # no one figure holds for every phrase now
     if per_side < study.per_side:
         result = f"each appears {counted(per_side, 'time')} on each side"
         notes.append(
@@ -217,24 +211,6 @@ def _pair_up(study: Study, phrases: list[Phrase], *, alone: bool) -> list[str]:
             f"{result if per_side else 'there is one pair'}."
         )
     return notes
-
-
-def _stimulus_ids(study: Study, texts: Sequence[str]) -> dict[str, int]:
-    check_texts(texts, MAX_PHRASE_LENGTH)
-    ids: dict[str, int] = {}
-    for batch in batches(texts) if study.stimuli.exists() else ():
-        ids.update(study.stimuli.filter(text__in=batch).values_list("text", "pk"))
-    return ids
-
-
-def _store_stimuli(
-    study: Study, texts: Sequence[str], expected: Mapping[str, float]
-) -> dict[str, int]:
-    last = study.corpus is not None and study.corpus.adjective_after_noun
-    newest = Stimulus.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
-    rows = ((text, *split_phrase(text, adjective_last=last), expected.get(text)) for text in texts)
-    insert_rows(Stimulus, ["text", "adjective", "noun", "expected_count"], rows, study_id=study.pk)
-    return dict(study.stimuli.filter(pk__gt=newest).order_by("pk").values_list("text", "pk"))
 
 
 def _store_pairs(study: Study, phrases: list[Phrase], pairs: list[tuple[int, int]]) -> None:

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from accounts.models import Role
 from common.api import valid
-from experiments.access import StudyAPIView
+from experiments.access import PRIVATE_SETTINGS, StudyAPIView
 from experiments.cloning import clone_study
 from experiments.deleting import delete_study
 from experiments.editing import log_outcome
@@ -82,14 +82,17 @@ class Clone(StudyAPIView):
 
 
 class StudyProtocol(StudyAPIView):
-    """Workload, quality control, screening, recruitment and the texts that annotators see."""
+    """Workload, quality control, screening, recruitment and the texts that annotators see.
+
+    Viewers do not get the completion URL and codes.
+    """
 
     serializer_class = serializers.ProtocolSerializer
 
     def get(self, request: Any, slug: str) -> Response:
         shown = dict(self.get_serializer(self.study.protocol).data)
         if (self.study.team.role_of(request.user) or Role.VIEWER) < Role.EDITOR:
-            shown["completion_url"] = ""  # SONA's holds the token that grants credit
+            shown = {name: shown[name] for name in shown if name not in PRIVATE_SETTINGS}
         return Response(shown)
 
     def patch(self, request: Any, slug: str) -> Response:

@@ -87,8 +87,8 @@ class NewStudyForm(NameForm):
 
 
 class WordListsForm(forms.Form):
-    adjectives = number_field("adjectives", "Most frequent adjectives")
-    nouns = number_field("nouns", "Most frequent nouns")
+    adjectives = number_field("adjectives", "Most frequent adjectives to use")
+    nouns = number_field("nouns", "Most frequent nouns to use")
 
 
 class GeneratePhrasesForm(WordListsForm):
@@ -129,7 +129,7 @@ class GenerateSetsForm(forms.Form):
 class WordsForm(forms.Form):
     words = forms.CharField(
         required=False,
-        widget=forms.Textarea({"rows": 10, "dir": "auto", "spellcheck": "false"}),
+        widget=forms.Textarea({"rows": 16, "dir": "auto", "spellcheck": "false"}),
         help_text="Separated by spaces, commas or lines.",
     )
 

@@ -8,7 +8,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from experiments.access import study_view
+from experiments.access import PRIVATE_SETTINGS, study_view
 from experiments.editing import Outcome, log_outcome, why_locked
 from experiments.models import Study, Task
 from experiments.pages.forms import corpus_field, model_field
@@ -18,8 +18,6 @@ from experiments.protocol import Protocol
 from experiments.studies import update_settings
 from experiments.texts import LONGEST_TEXT, TEXTS
 from phraselab.errors import InputError
-
-PRIVATE = ("completion_url",)  # SONA's holds the token that grants credit
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ class SectionForm(forms.Form):
                 )
             self.initial[name] = getattr(study, name)
         for name in section.protocol:
-            if request.can_edit or name not in PRIVATE:
+            if request.can_edit or name not in PRIVATE_SETTINGS:
                 self.fields[name] = model_field(Protocol, name)
                 self.initial[name] = getattr(study.protocol, name)
         for key in section.texts:

@@ -3,6 +3,7 @@ from rest_framework.test import APIClient
 
 from accounts.models import Role
 from corpora.work import add_from_paths
+from experiments.candidates import shown_sets
 from experiments.models import Study
 from jobs.run import Run
 from phraselab.corpus.settings import IngestSettings
@@ -94,3 +95,38 @@ def test_another_labs_corpus_cannot_be_attached(api, empty, corpus_text, tmp_pat
     path.write_text(corpus_text.read_text()[:200_000])
     add_from_paths(Run(), name="theirs", paths=[path], settings=IngestSettings())
     assert "corpus" in api("patch", "odd/", {"corpus": "theirs"}, 400)["fields"]
+
+
+def test_candidate_sets_keep_strikes_and_own_methods_when_made_again(
+    api, add_corpus, corpus_text, run_jobs
+):
+    def step(path, **options):
+        api("post", f"r/{path}/", options, 202)
+        assert [(job.state, job.error) for job in run_jobs()] == [("done", "")]
+        return shown_sets(Study.objects.get())
+
+    add_corpus("speeches", corpus_text)
+    api("post", "", {"slug": "r", "preset": "washtell", "corpus": "speeches"}, 201)
+    sets = step("sets/generate", size=40)
+    assert len(sets) == 20 and len(api("get", "r/register/")["words"]) == 300
+    pool = {row["text"]: row["id"] for row in api("get", "r/stimuli/")["results"]}
+    struck, source, pick = (each.source for each in sets[:3])
+    api("post", "r/stimuli/review/", {"action": "strike", "ids": [pool[struck]]})
+    choices = csv_file(f'source,candidate\n"{source}","{pick}"\n')
+    api(
+        "post",
+        "r/uploads/",
+        {"kind": "method", "name": "mine", "file": choices},
+        format="multipart",
+    )
+
+    sets = {each.source: each for each in step("sets/generate", own_pool=True, keep=1)}
+    assert set(sets) == set(pool) - {struck}
+    assert all(struck not in each.options for each in sets.values())
+    assert [sets[source].options[n] for n in sets[source].chosen_by("mine")] == [pick]
+    first = api("get", "r/sets/agreement/")["results"][0]
+    assert first["before"] == first["after"] == pytest.approx(first["now"], abs=1e-3)
+
+    step("gold/propose", count=10)
+    gold = api("get", "r/gold/")["results"]
+    assert len(gold) == 10 and not any(row["approved"] or row["source"] in sets for row in gold)

@@ -114,7 +114,7 @@ def test_phrases_are_added_to_a_frozen_design_without_disturbing_it(study):
     add_phrases(study=study, phrases=["lonely one"])
     assert pairs_of(study)[: len(before)] == before
     sides = Counter(pair.index("lonely one") for pair in pairs_of(study)[42 * 5 :])
-    assert sides == {0: 5, 1: 5}
+    assert sides == {0: 5, 1: 5} and not study.provenance["per_side"]
 
 
 def test_withdrawing_a_phrase_stops_its_pairs_and_keeps_their_answers(study):

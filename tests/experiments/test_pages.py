@@ -118,7 +118,9 @@ def test_the_launch_page_gives_the_platforms_link(signed_in, study, settings):
 
 
 def test_a_viewer_sees_no_controls_and_no_credit_token(signed_in, study, ranking):
-    update_protocol(study=study, completion_url="https://example.org/?credit_token=hush")
+    update_protocol(
+        study=study, completion_url="https://example.org/?credit_token=hush", completed_code="hush"
+    )
     for each in (study, ranking):
         each.team.memberships.update(role=Role.VIEWER)
     for path in (
