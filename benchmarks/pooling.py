@@ -85,9 +85,7 @@ def prediction(counts: pd.DataFrame, evidence: pd.DataFrame, profiles: WordProfi
 
 def speed(evidence: pd.DataFrame, profiles: WordProfiles) -> None:
     """On simulated answers, ten a phrase, to real words paired afresh."""
-    print(
-        "\n| phrases | from counts | from single answers | training a predictor |\n|---|---|---|---|"
-    )
+    print("\n| phrases | from counts | from answers | training a predictor |\n|---|---|---|---|")
     random = np.random.default_rng(0)
     for count in (250, 2500, 25_000, 250_000):
         phrases = evidence.iloc[random.integers(0, len(evidence), count)].reset_index(drop=True)

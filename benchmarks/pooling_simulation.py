@@ -82,7 +82,7 @@ def adaptive() -> None:
         for size in (5, 10):
             errors = np.mean([run[size] for run in runs], axis=0)
             needed = [np.interp(-e, -curve, sizes) for e, curve in zip(errors, curves, strict=True)]
-            cells = " | ".join(f"{1 - size / need:.0%}" for need in needed)
+            cells = " | ".join(f"{1 - size / need:z.0%}" for need in needed)
             opponents = "those of similar score" if matched else "each other at random"
             print(f"| {opponents} | {2 * size} | {cells} |")
 

@@ -32,12 +32,12 @@ def _lines(
     planned = [{"judgments": size["judgments"]} for size in sizes if size["planned"]]
     x = {"field": "judgments", "type": "quantitative", "title": "Judgments"}
     y = {"field": "value", "type": "quantitative", "title": title}
-    colour: Spec = {"field": "series", "sort": list(series.values())}
+    colour: Spec = {"field": "series", "type": "nominal", "sort": list(series.values())}
     if len(series) == 1:
         colour["legend"] = None
     rule = {"type": "rule", "strokeDash": [4, 4], "color": PALETTE[-1], "tooltip": None}
     return {
-        "encoding": {"x": x | {"axis": {"format": "~s", "tickCount": 6, "grid": False}}},
+        "encoding": {"x": x | {"axis": {"format": ",d", "tickCount": 5, "grid": False}}},
         "layer": [
             {"data": {"values": planned}, "mark": rule},
             {

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from filelock import FileLock
 from scipy import sparse
 
 from phraselab.corpus.store import TokenStore
 from phraselab.progress import Progress, silent, within
 from phraselab.semantics.windows import WINDOWS, count_windows
-from phraselab.storage import ArrayFolder, is_written, writing
+from phraselab.storage import ArrayFolder, is_written, remove_unfinished, writing
 
 KIND = "set of word profiles"
 VERSION = 1
@@ -36,7 +37,10 @@ class WordProfiles:
         """Built on first use and kept inside the store's folder, so never out of date."""
         folder = store.folder / "profiles"
         if not is_written(folder):
-            build_profiles(store, folder, progress)
+            with FileLock(store.folder / "profiles.lock"):  # two studies may refit at once
+                if not is_written(folder):
+                    remove_unfinished(folder)
+                    build_profiles(store, folder, progress)
         return cls(store, folder)
 
     def vectors(self, words: Sequence[str]) -> np.ndarray:
@@ -116,7 +120,7 @@ def _unit(rows: np.ndarray) -> np.ndarray:
 
 def _reduce(profiles: sparse.csc_array, basis_rows: np.ndarray) -> np.ndarray:
     """Every row, in the space of the basis rows' leading right singular vectors. Iterating on
-    the short side, over columns, is three times as fast as a general randomised SVD."""
+    the short side, over columns, is much faster than a general randomised SVD."""
     basis = profiles[basis_rows]
     left = np.random.default_rng(0).standard_normal((len(basis_rows), DIMENSIONS), np.float32)
     for _ in range(POWER_STEPS):

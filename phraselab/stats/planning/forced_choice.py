@@ -24,6 +24,7 @@ from phraselab.stats.planning.assumptions import (
     Assumptions,
     steps_around,
 )
+from phraselab.stats.planning.reliability import correlation
 from phraselab.stats.pooling.features import ROLES
 from phraselab.stats.pooling.scores import long_run_share, pool_answers
 from phraselab.stats.pooling.terms import membership
@@ -108,10 +109,7 @@ def _reliability(world: pd.DataFrame, answers: pd.DataFrame) -> dict[str, float]
         "reliability": np.bincount(wins, minlength=len(world)),
         "pooled_reliability": pool_answers(answers, world[list(ROLES)], intervals=False)["score"],
     }
-    return {
-        name: float(np.corrcoef(score, world["share"])[0, 1] ** 2) if np.ptp(score) else 0.0
-        for name, score in scores.items()
-    }
+    return {name: correlation(score, world["share"]) ** 2 for name, score in scores.items()}
 
 
 def _power(world: pd.DataFrame, answers: pd.DataFrame, assumed: Assumptions) -> dict[str, float]:

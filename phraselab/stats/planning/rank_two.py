@@ -16,6 +16,7 @@ from phraselab.design.candidate_sets import CONTROL, PAPER_METHODS, CandidateSet
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.stats.planning.assumptions import MOST_SOURCES, Assumptions, steps_around
+from phraselab.stats.planning.reliability import correlation
 from phraselab.stats.rank_logit import compare_measures
 from phraselab.stats.rank_two_simulation import simulate_answers
 from phraselab.stats.rankings import Rankings
@@ -128,4 +129,4 @@ def _reliability(sets: Sequence[CandidateSet], assumed: Assumptions, step: int, 
     starts = (np.cumsum(sizes) - sizes)[answers["item"]]
     voted = starts[:, None] + answers[["first", "second"]].to_numpy()
     votes = [np.bincount(voted[half::2].ravel(), minlength=sizes.sum()) for half in (0, 1)]
-    return float(np.corrcoef(votes)[0, 1]) if np.ptp(votes, axis=1).all() else 0.0
+    return correlation(*votes)

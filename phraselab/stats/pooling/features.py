@@ -43,7 +43,7 @@ class WordAxes:
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         features = (vectors - self.centre) @ self.projection
-        return (features * vectors.any(axis=1)[:, None]).astype(np.float32)
+        return (features * vectors.any(axis=1, keepdims=True)).astype(np.float32)
 
 
 def predictor_columns(phrases: pd.DataFrame, profiles: Profiles | None) -> pd.DataFrame:

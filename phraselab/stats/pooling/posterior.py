@@ -29,6 +29,8 @@ MAX_STEPS = 200
 SETTLED = 0.02  # the largest root-mean-square move of strengths, in posterior standard deviations
 TOLERANCE = 0.01
 MOMENTUM = 0.6
+MAX_VARIANCE = 9.0  # unanimous answers would drive a variance to infinity
+MAX_MOVE = 3.0  # of any strength in a round, since Newton's method overshoots on such answers
 
 
 @dataclass
@@ -126,7 +128,7 @@ class _System:
         for name, part in self.parts.items():
             energy = float(np.sum(weights[part] ** 2)) + PRIOR_PARAMETERS * self.start[name]
             parameters = float(determined[part].sum()) + PRIOR_PARAMETERS
-            updates[name] = math.log(energy / parameters / self.variances[name])
+            updates[name] = math.log(min(energy / parameters, MAX_VARIANCE) / self.variances[name])
         return updates
 
     def move_variances(self, updates: dict[str, float]) -> None:
@@ -134,7 +136,8 @@ class _System:
         for name, update in updates.items():
             last = self.last_moves[name]
             self.last_moves[name] = update + (MOMENTUM * last if update * last > 0 else 0)
-            self.variances[name] *= math.exp(self.last_moves[name])
+            factor = math.exp(min(self.last_moves[name], 1))
+            self.variances[name] = min(self.variances[name] * factor, MAX_VARIANCE)
 
 
 def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -159,6 +162,7 @@ def infer(
     draws = int(np.clip(100_000 // system.size, 7, 63))
     noise = system.noise(random, draws)
     solution = np.zeros((system.size, 1 + draws), np.float32)
+    weights = np.zeros((system.size, 1), np.float32)
     mean = np.zeros(design.shape[1], np.float32)
     variance = np.zeros_like(mean)
     for round_ in range(MAX_ROUNDS):
@@ -168,9 +172,13 @@ def infer(
         working = design.T @ (slope + curvature * (design @ mean)).astype(np.float32)
         target = np.hstack([system.gather(working[:, None]), system.perturbed(*noise)])
         system.solve(target, solution)
-        weights, errors = solution[:, :1].copy(), solution[:, 1:]
-        before, mean, variance = mean, system.apply(weights)[:, 0], system.spread(errors, contrasts)
-        moved = np.sqrt(np.mean((mean - before) ** 2 / variance))
+        step, errors = solution[:, :1] - weights, solution[:, 1:]
+        move = system.apply(step)[:, 0]
+        damping = MAX_MOVE / max(float(np.abs(move).max()), MAX_MOVE)
+        weights += damping * step
+        mean += damping * move
+        variance = system.spread(errors, contrasts)
+        moved = np.sqrt(np.mean(move**2 / variance))
         updates = system.variance_updates(weights, errors, noise[0])
         if (moved < SETTLED and abs(updates[OWN]) < SETTLED / 4) or round_ == MAX_ROUNDS - 1:
             break

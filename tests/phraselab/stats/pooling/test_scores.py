@@ -138,3 +138,18 @@ def test_the_command_keeps_every_row_and_the_raw_share(offline, tmp_path):
     assert 0.9 > pooled["score"][0] > pooled["score"][1] > pooled["score"][2] > 0.1
     refused = offline.attempt("phrases", "pool", counts, "--corpus", "none", "--out", out)
     assert "no corpus named 'none'" in refused.stderr
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("told", [False, True])
+def test_annotators_who_never_err_still_give_finite_scores(told):
+    world, answers = simulate_run(invent_phrases(600), Assumptions(), per_side=10)
+    merit, phrases = world["merit"].to_numpy(), world[[*WORDS, "merit"] if told else WORDS]
+    answers["chose_right"] = merit[answers["right"]] > merit[answers["left"]]
+    scores = pool_answers(answers, phrases)
+    assert error(scores["score"], world["merit"].rank(pct=True)) < 0.08
+    scores = pool_counts(phrases, np.full(600, 10), 10 * (merit > 0))
+    assert error(scores["score"], merit > 0) < 0.1
+    assert (
+        pool_answers(answers.assign(chose_right=True), phrases)["score"].between(0.35, 0.65).all()
+    )

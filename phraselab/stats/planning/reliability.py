@@ -1,0 +1,8 @@
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def correlation(first: ArrayLike, second: ArrayLike) -> float:
+    """Pearson's, but 0 where either is constant: such scores tell nothing apart."""
+    both = np.array([first, second], float)
+    return float(np.corrcoef(both)[0, 1]) if np.ptp(both, axis=1).all() else 0.0

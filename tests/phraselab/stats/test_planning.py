@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.planning import choice_run
+from phraselab.errors import InputError
+from phraselab.stats.planning import rank_two
+from phraselab.stats.planning.assumptions import RANK_TWO, Assumptions
+from phraselab.stats.planning.forced_choice import invent_phrases, plan_forced_choice, simulate_run
+
+
+def planned(sizes):
+    return next(size for size in sizes if size["planned"])
+
+
+def test_gold_and_excluded_answers_cost_time_and_money():
+    assumed = Assumptions(gold_share=0.2, excluded_share=0.5, pay_per_answer=0.02, fee=0.5)
+    effort = replace(assumed, seconds_per_answer=3.6, annotators_at_once=5).effort(1000)
+    expected = {"judgments": 1000, "answers": 2500, "work_hours": 2.5, "hours": 0.5, "cost": 75}
+    assert effort == pytest.approx(expected)
+
+
+def test_every_smaller_size_is_a_balanced_design_too():
+    _, answers = simulate_run(invent_phrases(40), Assumptions(), per_side=7, overlap=2)
+    for side in ("left", "right"):
+        assert answers.loc[answers["round"] < 3, side].value_counts().tolist() == [6] * 40
+
+
+def test_a_forced_choice_plan_foretells_full_runs():
+    assumed = Assumptions(effect=0.22)
+    sizes = plan_forced_choice(invent_phrases(100), assumed)
+    found, reliability = np.mean([choice_run(100, 5, assumed, 100 + n) for n in range(40)], axis=0)
+    assert planned(sizes)["power"] == pytest.approx(found, abs=0.18)
+    assert planned(sizes)["reliability"] == pytest.approx(reliability, abs=0.04)
+    figures = pd.DataFrame(sizes)
+    for name in ("judgments", "power", "reliability", "pooled_reliability"):
+        assert figures[name].is_monotonic_increasing
+    assert (figures["pooled_reliability"] > figures["reliability"]).all()
+
+
+def test_a_rank_two_plan_foretells_full_runs():
+    sets, assumed = rank_two.invent_sets(100), replace(RANK_TWO, effect=0.5)
+    runs = (rank_two.simulate_run(sets, assumed, 5, 100 + n) for n in range(120))
+    found = np.mean([rank_two.contrast(sets, answers)["p"] < 0.05 for answers in runs])
+    assert planned(rank_two.plan_rank_two(sets, assumed))["power"] == pytest.approx(found, abs=0.12)
+
+
+def test_where_nothing_differs_the_test_rejects_at_its_level():
+    nothing = Assumptions(effect=0, item_sd=0, word_sd=0, alpha=0.1)
+    for size in plan_forced_choice(invent_phrases(10), nothing):
+        assert size["power"] == pytest.approx(0.1, abs=0.01)
+        assert size["reliability"] == 0
+
+
+def test_a_plan_past_the_limits_is_refused():
+    with pytest.raises(InputError, match="from 10 to 250,000 phrases, not 5"):
+        invent_phrases(5)
+    with pytest.raises(InputError, match="not 5,000,000"):
+        plan_forced_choice(invent_phrases(100), Assumptions(), overlap=10_000)
+    with pytest.raises(InputError, match="not 1,000,000"):
+        rank_two.plan_rank_two(rank_two.invent_sets(100), RANK_TWO, 10_000)
