@@ -43,9 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=50)
     seeds = range(FIRST_SEED, FIRST_SEED + parser.parse_args().runs)
-    print(
-        "| study | judgments | effect | power: plan | runs (95% interval) | reliability: plan | runs |"
-    )
+    print("| study | judgments | effect | power: plan | runs (95% CI) | reliability: plan | runs |")
     print("|---|---|---|---|---|---|---|")
     for count, per_side, effect in [
         (200, 5, 0.2),
