@@ -32,9 +32,10 @@ class Derivatives:
         right = [zw @ model.x, zw @ (structure.z @ a)]
         logit = not model.family.has_dispersion
         if logit:
-            covariances = inverse_edges * theta.take(structure.low) * theta.take(structure.high)
+            covariances = inverse_edges * structure.on_edges(np.sqrt(point.variances))
             h = structure.z_squared @ (theta**2 * (1 - explained))
             h += 2 * (structure.products.T @ covariances)
+            self.mean_leverage = float(h.mean())
             w_slope = w * (1 - 2 * (model.y - point.residuals))
             c = h * w_slope / 2
             right.append((structure.z.T @ c)[:, None])
@@ -53,23 +54,24 @@ class Derivatives:
         self.gradient[p:] /= 2
         self.working = (gram(eta_slope, w) + absorbed.T @ absorbed) / point.dispersion
 
-        # For the variances, the average information, rescaled to the expected information,
-        # which steps well even from far off. Its diagonal has a known lower bound.
-        explained_by_beta = self.working[p:, :p] @ np.linalg.solve(
-            self.working[:p, :p], self.working[:p, p:]
-        )
-        average = (self.working[p:, p:] - explained_by_beta) / 2
+        self.information = self.working.copy()
         if logit:
             self.gradient -= c @ eta_slope
             observed -= 2 * structure.sum_by_term(point.scores * solved[:, -1] / theta)
+            cross = self.working[:p, p:]
+            through_beta = cross.T @ np.linalg.solve(self.working[:p, :p], cross)
+            average = (self.working[p:, p:] - through_beta) / 2
         else:
-            average -= np.outer(observed, observed) / (2 * structure.rows)
+            # β is asymptotically independent of the variances; the residual variance is not.
+            self.information[:p, p:] = self.information[p:, :p] = through_beta = 0
+            average = (self.working[p:, p:] - np.outer(observed, observed) / structure.rows) / 2
+        # The average information, rescaled to the expected information, steps well even from far
+        # off. Its diagonal has a known lower bound.
         ratio = np.sqrt(np.clip(expected / np.maximum(observed, 1e-100), 1e-3, 10))
         average *= np.outer(ratio, ratio)
         least = structure.sum_by_term((explained / theta**2) ** 2) / 8
         average += np.diag(np.maximum(least - average.diagonal(), 0))
-        self.information = self.working.copy()
-        self.information[p:, p:] = average + explained_by_beta
+        self.information[p:, p:] = average + through_beta
         if logit:
             extra = _weight_terms(point, eta_slope, absorbed, solved[:, -1], h, w_slope)
             if is_positive(self.information + 1.5 * extra):

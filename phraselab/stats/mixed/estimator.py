@@ -15,9 +15,10 @@ from phraselab.stats.mixed.fixed import FixedEffects
 from phraselab.stats.mixed.laplace import ZERO_VARIANCE, Model
 from phraselab.stats.mixed.matrix_free import MatrixFreeSolver, target_se
 from phraselab.stats.mixed.result import Estimate, Fit
-from phraselab.stats.mixed.search import Optimum, coefficient_covariance, maximise
+from phraselab.stats.mixed.search import Optimum, maximise
 from phraselab.stats.mixed.solver import Solver
 from phraselab.stats.mixed.structure import Array, Structure, Term
+from phraselab.stats.mixed.uncertainty import coefficient_covariance
 
 SMALL_CORE = 500  # crossed effects that are quicker to factorise than to probe
 AFFORDABLE_CORE = 4000
@@ -116,7 +117,7 @@ class Estimator:
             self._check_bounded(optimum)
             logdet, logdet_se = optimum.point.curvature.refine()
             covariance = coefficient_covariance(
-                optimum, by_differences=hessian and self.solver.name == "exact"
+                optimum, every_parameter=hessian and self.solver.name == "exact"
             )
         except np.linalg.LinAlgError as error:
             return Fit(*outline, False, [*warnings, f"The fit did not converge: {error}."])

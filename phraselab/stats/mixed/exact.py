@@ -21,6 +21,7 @@ class ExactSolver:
     name = "exact"
     mode_tolerance = 1e-13
     gain_tolerance = 1e-6
+    difference_step = 1e-3
     slack = 1e-6
 
     def __init__(self, structure: Structure) -> None:

@@ -37,8 +37,7 @@ class Point:
         live = self.variances[structure.term_of] > ZERO_VARIANCE
         self._find_mode(effects * live / self.theta)
         edges = structure.products @ self.weights
-        edges *= self.theta.take(structure.low)
-        edges *= self.theta.take(structure.high)
+        edges *= structure.on_edges(np.sqrt(self.variances))
         self.curvature = model.solver(self.excess, edges)
         self.fit_term = model.family.loglik(self.penalised_deviance, structure.rows)
         self.loglik = self.fit_term - self.curvature.logdet / 2

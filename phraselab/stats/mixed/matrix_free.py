@@ -7,7 +7,7 @@ exactly, and fixed random probes estimate only the small remainder.
 import numpy as np
 
 from phraselab.stats.mixed import kernels
-from phraselab.stats.mixed.krylov import WIDTH, Coupling, as_block, dots
+from phraselab.stats.mixed.krylov import WIDTH, Coupling, as_block, dots, gather
 from phraselab.stats.mixed.structure import Array, Structure
 
 SEED = 2016
@@ -42,7 +42,7 @@ class MatrixFreeSolver:
     def __init__(self, structure: Structure) -> None:
         self.structure = structure
         self.starts = structure.neighbours.indptr.astype(np.int64)
-        self.columns = structure.neighbours.indices.astype(np.uint32)
+        self.columns = structure.neighbours.indices.astype(np.int32, copy=False).view(np.uint32)
         self.probes = probes(structure.size, 0)
         self.anchor: tuple[float, float, Array] | None = None
 
@@ -54,10 +54,10 @@ class MatrixFreeCurvature:
     def __init__(self, solver: MatrixFreeSolver, excess: Array, edges: Array) -> None:
         self.solver, self.excess, self.root = solver, excess, np.sqrt(1 + excess)
         structure = solver.structure
-        self.unit = (1 / self.root).astype(np.float32)
-        self.edge_unit = self.unit.take(structure.low) * self.unit.take(structure.high)
+        unit = (1 / self.root).astype(np.float32)
+        self.edge_unit = gather(unit, structure.low) * gather(unit, structure.high)
         self.e_edges = np.multiply(edges, self.edge_unit, dtype=np.float32)
-        values = self.e_edges.take(structure.neighbours.data)
+        values = gather(self.e_edges, structure.neighbours.data.view(np.uint32))
         self.e = Coupling(solver.starts, solver.columns, values)
         self.e_squared = np.zeros(structure.size)  # the diagonal of E²
         filled = np.flatnonzero(np.diff(solver.starts))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phraselab.stats.mixed.derivatives import Derivatives, is_positive
+from phraselab.stats.mixed.derivatives import Derivatives
 from phraselab.stats.mixed.laplace import ZERO_VARIANCE, Model, Point
 from phraselab.stats.mixed.structure import Array
 
@@ -20,7 +20,6 @@ class Optimum:
     derivatives: Derivatives
     step: Array
     gain: float
-    information: Array
     steps: int
 
     @property
@@ -41,8 +40,8 @@ def maximise(model: Model, parameters: Array, effects: Array) -> Optimum:
         information = _with_secants(derivatives.information, secants[-4:])
         step = _bounded_step(point, derivatives.gradient, information)
         gain = float(step @ (derivatives.gradient - information @ step / 2))
-        if gain < model.solver.gain_tolerance:
-            return Optimum(point, derivatives, step, gain, information, steps)
+        if abs(gain) < model.solver.gain_tolerance:
+            return Optimum(point, derivatives, step, gain, steps)
         trial = _advance(point, derivatives, step)
         gradient, derivatives = derivatives.gradient, Derivatives(trial)
         secant = trial.parameters - point.parameters, gradient - derivatives.gradient
@@ -93,37 +92,15 @@ def _bounded_step(point: Point, gradient: Array, information: Array) -> Array:
 
 def _advance(point: Point, derivatives: Derivatives, step: Array) -> Point:
     for _ in range(20):
-        trial = _moved(point, derivatives, step)
+        trial = moved(point, derivatives, step)
         if trial.loglik > point.loglik - point.model.solver.slack:
             return trial
         step = step / 3
     raise np.linalg.LinAlgError("no step raised the likelihood")
 
 
-def _moved(point: Point, derivatives: Derivatives, step: Array) -> Point:
+def moved(point: Point, derivatives: Derivatives, step: Array) -> Point:
     parameters = point.parameters + step
     variances = parameters[len(point.beta) :]
     variances[variances < 2 * ZERO_VARIANCE] = ZERO_VARIANCE
     return Point(point.model, parameters, point.effects + derivatives.effects_slope @ step)
-
-
-def coefficient_covariance(optimum: Optimum, *, by_differences: bool) -> Array:
-    """As in lme4: given the variances if Gaussian, else from the Hessian of all parameters."""
-    point, derivatives = optimum.point, optimum.derivatives
-    p = len(point.beta)
-    if point.model.family.has_dispersion:
-        return np.linalg.inv(derivatives.working[:p, :p])
-    free = np.r_[np.ones(p, bool), optimum.parameters[p:] > 2 * ZERO_VARIANCE]
-    candidates = [derivatives.information, derivatives.working]
-    if by_differences:
-        hessian = np.zeros_like(derivatives.information)
-        for k in np.flatnonzero(free):
-            step = np.zeros(len(free))
-            step[k] = 1e-3 / np.sqrt(derivatives.information[k, k])
-            change = Derivatives(_moved(point, derivatives, step)).gradient - derivatives.gradient
-            hessian[k] = change / step[k]
-        candidates.insert(0, -(hessian + hessian.T) / 2)
-    for information in candidates:
-        if is_positive(information := information[np.ix_(free, free)]):
-            return np.linalg.inv(information)[:p, :p]
-    return np.linalg.inv(derivatives.working[:p, :p])  # two variances cannot be told apart

@@ -24,6 +24,7 @@ class Solver(Protocol):
     name: str
     mode_tolerance: float  # on the squared gradient at the conditional mode
     gain_tolerance: float  # the search ends when a step promises less log-likelihood than this
+    difference_step: float  # for differences of gradients, in standard errors
     slack: float  # a fall in log-likelihood no larger than this may be the solver's own error
 
     def __call__(self, excess: Array, edges: Array) -> Curvature:

@@ -98,6 +98,8 @@ class Structure:
             firsts.append(first + done)
             done += len(key)
         low, high = np.divmod(np.concatenate(keys), self.size)
+        self._edge_runs = [len(run) for run in firsts]
+        self._edge_terms = np.array(sorted(set(map(terms_of, pairs))), int).reshape(-1, 2)
         self.low, self.high = low.astype(np.uint32), high.astype(np.uint32)
         edge_starts = np.concatenate([*firsts, [done]]).astype(np.int32)
         self.products = sparse.csr_array((data, row, edge_starts), (len(low), self.rows))
@@ -105,6 +107,10 @@ class Structure:
     def weighted(self, matrix: sparse.csr_array, weights: Array) -> sparse.csc_array:
         """matrix' diag(weights), for `z` or `z_squared`."""
         return self._like_z((matrix.data.reshape(self.rows, -1) * weights[:, None]).ravel()).T
+
+    def on_edges(self, by_term: Array) -> Array:
+        """For each edge, the product of its two terms' values."""
+        return np.repeat(by_term[self._edge_terms].prod(axis=1), self._edge_runs)
 
     def sum_by_term(self, values: Array) -> Array:
         return np.add.reduceat(values, self.starts[:-1])
