@@ -30,7 +30,9 @@ def sections(analysis: Analysis) -> list[Section]:
         if analysis["comparisons"]:
             note = (
                 "Each measure is added to the baseline for both sides, and tested against the "
-                "baseline fitted to the same answers. Holm's p corrects for the table's tests."
+                "baseline fitted to the same answers. Holm's p corrects for the table's tests. "
+                "The paper's model has no effect for the phrase itself, which makes these p-values "
+                "too small where phrases differ beyond their words: confirm them in Table D1."
             )
             table = _comparisons(baseline, analysis["comparisons"], "Answers")
             found.append(Section("table-2", "Table 2. What each measure adds", note, table=table))

@@ -30,6 +30,8 @@ def describe_design(study: Study) -> str:
             f"({made['corpus_tokens']:,} tokens){vetoes}, leaving out "
             f"{counted(study.words.filter(struck=True).count(), 'word')} that were struck out."
         )
+        if added := made.get("added"):
+            sentences.append(f"We added {counted(added, 'phrase')} of our own.")
     if facts.get("design") == "balanced" and facts.get("per_side"):
         sentences.append(
             f"They were arranged in {pairs}, each phrase {counted(facts['per_side'], 'time')} "

@@ -14,7 +14,6 @@ from corpora.work import add_from_paths
 from experiments import work as design
 from experiments.cloning import copy_design
 from experiments.deleting import delete_study
-from experiments.generation import propose_gold_for
 from experiments.gold import approve_gold
 from experiments.models import State, Study, Task
 from experiments.states import set_state
@@ -71,7 +70,7 @@ def _design_pairs(run: Run, study: Study) -> None:
 
 def _design_sets(run: Run, study: Study) -> None:
     design.generate_sets(run, study, size=200, keep=0.5, own_pool=False)
-    propose_gold_for(study=study, user=None, count=20)
+    design.propose_paraphrases(Run(), study, count=20)
 
 
 def _offer(

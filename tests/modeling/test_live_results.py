@@ -83,7 +83,7 @@ def test_a_result_is_reproduced_until_its_answers_are_erased(task):
 
 
 def test_too_little_data_gives_a_message_and_no_number(signed_in, researcher):
-    study, _ = simulated_study(share=0.01, owner=researcher)
+    study, _ = simulated_study(share=0.04, owner=researcher)
     analysis = current_result(Run(), study).analysis
     assert analysis["models"] == []
     page = signed_in.get("/studies/study/results/").text

@@ -22,11 +22,13 @@ pytestmark = pytest.mark.django_db
 PRIVATE, PLATFORM_ID = "Confidential", "PROLIFIC-ID-123"
 METHODS = ("get", "post", "put", "patch", "delete")
 FOR_ANNOTATORS = re.compile(r"s/|api/v1/(answers|trial|finish|withdraw|erase|studies/.*/join)/")
-FOR_ANYONE = re.compile(r"sign-in/|health/|invitations/|password/(forgotten|sent|<uidb64>)")
+FOR_ANYONE = re.compile(
+    r"sign-in/|health/|api/v1/schema/|invitations/|password/(forgotten|sent|<uidb64>)"
+)
 # They concern only the person asking, so any account may use them.
 FOR_ANY_ACCOUNT = {
     *("", "corpora/", "corpora/new/", "new-study/", "jobs/", "account/", "password/", "sign-out/"),
-    *("charts/file/", "charts/vega.js", "api/", "api/v1/schema/"),
+    *("charts/file/", "charts/vega.js", "api/", "api/v1/restore/", "restore/"),
     *(f"api/v1/{name}/" for name in ("studies", "corpora", "jobs", "tokens")),
 }
 # Forms that would be acted on, were the person allowed.
