@@ -67,3 +67,10 @@ def turn(solution: Array, direction: Array, residual: Array, alpha: Array, beta:
         for c in range(solution.shape[1]):
             solution[i, c] += alpha[c] * direction[i, c]
             direction[i, c] = residual[i, c] + beta[c] * direction[i, c]
+
+
+@compiled
+def gather(values: Array, places: Array, out: Array) -> None:
+    """out = values[places], without NumPy's 64-bit copy of the indexes."""
+    for e in range(len(out)):
+        out[e] = values[places[e]]

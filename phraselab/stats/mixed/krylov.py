@@ -25,6 +25,12 @@ def as_block(columns: Array) -> Array:
     return block
 
 
+def gather(values: Array, places: Array) -> Array:
+    out = np.empty(len(places), values.dtype)
+    kernels.gather(values, places, out)
+    return out
+
+
 def dots(x: Array, y: Array) -> Array:
     return np.einsum("ij,ij->j", x, y).astype(float)
 
