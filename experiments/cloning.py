@@ -29,6 +29,7 @@ _SETTINGS = (
 )
 # A completion code or URL that two studies shared would pay for either.
 _NOT_COPIED = ("id", "study", *PRIVATE_SETTINGS)
+_OF_THE_ANSWERS = ("withdrawn", "imports")  # provenance that a clone does not share
 _PAGE = 50_000
 
 Ids = dict[int, int]  # an original's id -> its copy's
@@ -49,7 +50,7 @@ def clone_study(*, study: Study, user: Any, slug: str, title: str) -> tuple[Stud
         owner=user,
         corpus=usable_corpora(user).filter(studies=study).first(),
         protocol=rules,
-        provenance={key: fact for key, fact in provenance.items() if key != "withdrawn"},
+        provenance={key: fact for key, fact in provenance.items() if key not in _OF_THE_ANSWERS},
         **{name: getattr(study, name) for name in _SETTINGS},
     )
     # The launch checklist asks for the new completion URL where the platform needs one.
