@@ -6,6 +6,7 @@ import shutil
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -50,6 +51,12 @@ def stage(upload: UploadedFile, *, user_id: int | None) -> Staged:
         file.writelines(upload.chunks())
     (staged.folder / "name").write_text(upload.name or "The file", encoding="utf-8")
     return staged
+
+
+def scratch() -> TemporaryDirectory:
+    """A folder for personal data in the making. If its process is killed, `purge` removes it."""
+    _root().mkdir(parents=True, exist_ok=True)
+    return TemporaryDirectory(dir=_root())
 
 
 def find_staged(token: str, *, user_id: int | None) -> Staged | None:

@@ -13,4 +13,5 @@ study_restored = Signal()
 
 
 def stored_result(study: Study) -> dict[str, Any] | None:
-    return next((result for _, result in result_wanted.send(Study, study=study)), None)
+    replies: list[tuple[Any, Any]] = result_wanted.send(Study, study=study)
+    return replies[0][1] if replies else None

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import shutil
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -68,7 +69,7 @@ def store(study: Study, finished: Path, kind: str) -> Path:
     """Move a finished file in among the study's downloads."""
     _folder(study).mkdir(parents=True, exist_ok=True)
     name = f"{timezone.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}-{kind}.zip"
-    path = finished.replace(_folder(study) / name)
+    path = Path(shutil.move(finished, _folder(study) / name))
     for old in [file for file in stored_files(study) if file.kind == kind][KEPT:]:
         old.path.unlink(missing_ok=True)
     return path

@@ -1,14 +1,13 @@
 """The jobs behind the Files page and its API."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import ZIP_STORED
 
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from common.staging import Staged
+from common.staging import Staged, scratch
 from experiments.models import Study
 from jobs.run import Run
 from judgments.exchange.archive.restoring import restore_study
@@ -39,10 +38,9 @@ def _participants(study: Study) -> set[int]:
 def export(run: Run, *, study_id: int, kind: str) -> dict[str, Any]:
     """Store a package in the format `kind`, or an archive, for download."""
     study = _study(study_id)
-    study.folder.mkdir(parents=True, exist_ok=True)
     while True:
-        with TemporaryDirectory(dir=study.folder, prefix=".export-") as scratch:
-            packed = Path(scratch, "download.zip")
+        with scratch() as folder:
+            packed = Path(folder, "download.zip")
             with snapshot():
                 included = _participants(study)
                 notes = _pack(run, study, kind, packed)

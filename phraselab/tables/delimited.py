@@ -31,9 +31,12 @@ def split_rows(text: str, name: str, names: Collection[str]) -> tuple[Iterator[l
 def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Iterator[list[str]]:
     # UTF-8 bytes take a quarter of the memory of a StringIO.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
-    quoting = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
     return csv.reader(
-        lines, delimiter=separator, quoting=quoting, strict=strict, skipinitialspace=True
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        strict=strict,
+        skipinitialspace=True,
     )
 
 

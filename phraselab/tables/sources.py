@@ -165,7 +165,7 @@ def _parquet(data: bytes, name: str) -> Source:
 def _json(text: str, name: str) -> Source:
     """JSON Lines, or one array of objects as jsPsych saves."""
     is_array = text.lstrip().startswith("[")
-    records = []
+    records: Any = []
     for number, line in enumerate([text] if is_array else text.split("\n"), 1):
         try:
             records.append(orjson.loads(line) if line.strip() else {})

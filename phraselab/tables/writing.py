@@ -22,6 +22,7 @@ Batches = Iterator[list[Sequence[Any]]]  # each a list of columns
 Types = Sequence[type] | None
 
 _BATCH_ROWS = 1_000
+_REMEMBERED_BYTES = 50_000_000
 _ROW_GROUP = 20_000
 SHEET_ROWS = 1_048_576
 # Semicolons and tabs too, or a spreadsheet set to split on them would start a new cell there.
@@ -92,9 +93,12 @@ def _native_value(value: Any) -> Any:
 
 def _csv(path: Path, columns: list[str], batches: Batches, types: Types, sep: str = ",") -> None:
     """Spelled a column at a time, which takes a third of the time of the csv module's writer."""
+    remembered = 0
 
     def field(value: Any) -> bytes:
+        nonlocal remembered
         text = escape(as_text(value))
+        remembered += 2 * len(text) + 120
         return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES(text) else text).encode()
 
     texts, join = Memo(field), sep.encode().join
@@ -114,8 +118,9 @@ def _csv(path: Path, columns: list[str], batches: Batches, types: Types, sep: st
         for batch in batches:
             lines = map(join, zip(*map(spelled, batch), strict=True))
             file.write(b"\r\n".join([line or b'""' for line in lines]) + b"\r\n")
-            if len(texts) > 250_000:
+            if remembered > _REMEMBERED_BYTES:
                 texts.clear()
+                remembered = 0
 
 
 def _tsv(path: Path, columns: list[str], batches: Batches, types: Types) -> None:

@@ -83,7 +83,8 @@ class _Loader:
         self.fits = Memo(self._fits)
 
     def load(self, part: Part) -> int:
-        model, old_ids = part.model, []
+        model = part.model
+        old_ids: list[int] = []
         fields = {field.attname: field for field in travelling_fields(model)}
         owners = {"study_id": self.study.pk, "team_id": self.study.team_id}
         for batch in load_rows(self.file, model, self.report):

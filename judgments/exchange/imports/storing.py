@@ -62,8 +62,10 @@ def import_judgments(
         progress(0.6, "Storing the answers")
         ids = {person: people.id_of(person) for person in persons}
         answers = [
-            ReadyAnswer(ids[row.person, row.excluded], *answer, row.response_ms, row.answered_at)
-            for row, *answer in fresh
+            ReadyAnswer(
+                ids[row.person, row.excluded], item, order, choice, row.response_ms, row.answered_at
+            )
+            for row, item, order, choice in fresh
         ]
         store_answers(study=study, answers=answers)
         _count_as_paid(Counter(answer.annotator_id for answer in answers))
