@@ -183,6 +183,7 @@ REST_FRAMEWORK = {
         "rest_framework.parsers.JSONParser",
         "rest_framework.parsers.MultiPartParser",
     ],
+    "DEFAULT_METADATA_CLASS": None,  # the OpenAPI description says what OPTIONS would
     "DEFAULT_PAGINATION_CLASS": "common.api.Paging",
     "DEFAULT_SCHEMA_CLASS": "common.schema.SchemaWithErrors",
     "NUM_PROXIES": 1 if PHRASELAB_URL.startswith("https://") else 0,

@@ -101,6 +101,10 @@ class ProtocolSerializer(serializers.ModelSerializer):
     class Meta:
         model = Protocol
         exclude = ["id", "study"]
+        # Saving checks them. Their patterns admit "", which makes the schema's oneOf ambiguous.
+        extra_kwargs: dict[str, Any] = {
+            name: {"validators": []} for name in ("native_languages", "countries")
+        }
 
 
 class WordingSerializer(serializers.Serializer):
