@@ -68,7 +68,8 @@ def _votes(analysis: Analysis) -> Section | None:
     note = (
         "Each method's share of the votes, over the share that guessing would give it. A candidate "
         "that two methods chose counts for both. Intervals allow for repeated annotators and "
-        "sources."
+        "sources. Chance counts all of a method's candidates; Washtell's ratios imply that he "
+        "counted one, which doubles them."
     )
     axis = "First choices, times chance (95% interval)"
     chart = interval_chart(firsts, axis=axis, reference=1) if firsts else None

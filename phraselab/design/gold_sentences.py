@@ -24,18 +24,19 @@ _EQUIVALENTS = (
 # Wordings that can be replaced only in this direction.
 _REPLACEMENTS = (
     "I am/I'm, I'm/I am, we are/we're, we're/we are, they are/they're, you are/you're, "
-    "you're/you are, I'll/I will, we'll/we will, you'll/you will, I've/I have, we must/we have to, "
-    "I must/I have to, you must/you have to, they must/they have to, it must/it has to, "
-    "we should/we ought to, you should/you ought to, we can/we are able to, we need/we require, "
-    "I think/I believe, I believe/I think, very good/really good, "
-    "very well/really well, very important/really important, a very/a really, "
-    "a large/a big, a big/a large, very few/hardly any, a great deal/a lot, a difficult/a hard, seemed to/appeared to, "
-    "seems to/appears to, came back/returned, went back/returned, at once/right away, "
-    "at last/finally, entered the/came into the, went into/entered, said nothing/stayed silent, "
-    "a moment/an instant, the matter/the problem, the whole/the entire, "
-    "replied/answered, tried to/attempted to, wanted to/wished to, wish to/want to, "
-    "there are many/there are a lot of, many other/a lot of other, several/a number of, numerous/many, certainly/definitely, "
-    "suddenly/all at once, simply/just, merely/only"
+    "you're/you are, I'll/I will, we'll/we will, you'll/you will, I've/I have, "
+    "we must/we have to, I must/I have to, you must/you have to, they must/they have to, "
+    "it must/it has to, we should/we ought to, you should/you ought to, we can/we are able to, "
+    "we need/we require, I think/I believe, I believe/I think, very good/really good, "
+    "very well/really well, very important/really important, a very/a really, a large/a big, "
+    "a big/a large, very few/hardly any, a great deal/a lot, a difficult/a hard, "
+    "seemed to/appeared to, seems to/appears to, came back/returned, went back/returned, "
+    "at once/right away, at last/finally, entered the/came into the, went into/entered, "
+    "said nothing/stayed silent, a moment/an instant, the matter/the problem, "
+    "the whole/the entire, replied/answered, tried to/attempted to, wanted to/wished to, "
+    "wish to/want to, there are many/there are a lot of, many other/a lot of other, "
+    "several/a number of, numerous/many, certainly/definitely, suddenly/all at once, "
+    "simply/just, merely/only"
 )
 _FUNCTION_WORDS = frozenset(
     [

@@ -79,7 +79,11 @@ def _describe(
 
 def _most_expected(index: SentenceIndex, chances: np.ndarray) -> list[dict[str, Any]]:
     """The likeliest words, before the division by frequency. Of equals, the commoner goes first."""
-    top = np.argsort(-chances, kind="stable")[: 5 * EXPECTED_SHOWN]  # some are punctuation
+    if not chances.any():
+        return []
+    spare = min(5 * EXPECTED_SHOWN, len(chances))  # some are punctuation
+    top = np.flatnonzero(chances >= np.partition(chances, -spare)[-spare])
+    top = top[np.argsort(-chances[top], kind="stable")[:spare]]
     return [
         {"word": word, "probability": chance}
         for word, chance in zip(index.words.texts(top), chances[top].tolist(), strict=True)

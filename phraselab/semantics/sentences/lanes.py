@@ -1,15 +1,17 @@
 """A row of 32 floats as one value in numba code, which the processor keeps in vector registers.
 
 numba vectorises a loop over a short row poorly: it checks for overlap and goes through memory on
-every pass. These few operations make the corpus scan three times faster, on any processor.
+every pass. These few operations make the corpus scan about three times faster.
 """
 
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba import extending, types
+from numba.extending import models, register_model
+
+intrinsic: Any = extending.intrinsic  # its annotations count `typing` as a caller's argument
 
 LANES = 32
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
