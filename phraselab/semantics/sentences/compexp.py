@@ -29,6 +29,7 @@ from phraselab.semantics.sentences.threads import in_threads
 # count are never expected, and every count is raised by a constant. Both suit a full corpus, and
 # shrink with the square root of a smaller one's size.
 MIN_COUNT, SMOOTHING, FULL_CORPUS = 10, 300, 50_000_000
+FURTHEST = 100  # tokens; a weight of 2 ** -100 is far below rounding error
 MOST_EXPECTED = 120_000  # types; on a huge corpus this raises the minimum count
 
 
@@ -52,7 +53,10 @@ def contexts_of(text: Text) -> list[Context]:
     ids = tuple(text.ids)
     if len(ids) == 1:
         return [Context((), ids), Context(ids, ())]
-    return [Context(ids[:place][::-1], ids[place + 1 :]) for place in text.word_places]
+    return [
+        Context(ids[max(place - FURTHEST, 0) : place][::-1], ids[place + 1 : place + 1 + FURTHEST])
+        for place in text.word_places
+    ]
 
 
 @dataclass(frozen=True)

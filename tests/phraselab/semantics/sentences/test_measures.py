@@ -131,6 +131,13 @@ def test_stated_results_for_awkward_texts(index, left, right, vectorbag, compexp
         assert listed[name][0] == pytest.approx(expected or np.nan, nan_ok=True)
 
 
+def test_a_text_longer_than_any_context(index):
+    text = WORDS * 10
+    (vector,) = CompExp(index, 2, 1, 0).vectors([" ".join(text)])
+    slow = obvious.compexp(CORPUS, text)
+    assert vector == pytest.approx([slow[index.words[i]] for i in range(len(vector))], rel=1e-4)
+
+
 def test_the_page_and_the_list_agree(index):
     pair = "the old cat, a red dog", "rug"
     described = describe_pair(index, *pair)
