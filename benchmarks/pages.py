@@ -25,7 +25,7 @@ import random
 
 user, chance, answers = User.objects.create_superuser("researcher"), random.Random(1), {answers}
 study = create_study(slug="large", task="forced-choice", simulated=True, pay_per_answer=1)
-words = ["".join(chance.choices("abcdefghilmnoprstu", k=chance.randint(5, 12))) for _ in range(4700)]
+words = ["".join(chance.choices("abcdeilmnoprstu", k=chance.randint(7, 12))) for _ in range(4700)]
 pairs = chance.sample(range(700 * 4000), answers // 5)
 add_phrases(study=study, phrases=[f"{{words[n % 700]}} {{words[700 + n // 700]}}" for n in pairs])
 labels = ["acceptable", "deviant"]

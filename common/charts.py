@@ -13,6 +13,7 @@ THEME = {
     "font": "sans-serif",
     "view": {"stroke": None},
     "mark": {"color": PALETTE[0], "tooltip": True},
+    "rule": {"color": PALETTE[0]},
     "range": {"category": PALETTE},
     "axis": {
         "labelFontSize": 11,

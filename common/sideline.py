@@ -8,6 +8,10 @@ from concurrent.futures import Future
 from pkgutil import resolve_name
 from typing import Any
 
+from loky import get_reusable_executor
+
+from phraselab.parallel import KEEP_WORKERS
+
 IDLE_SECONDS = 900
 
 
@@ -22,9 +26,9 @@ def warm_up(function: str) -> None:
 
 
 def _submit(*call: Any) -> Future:
-    from loky import get_reusable_executor
-
-    pool = get_reusable_executor(1, timeout=IDLE_SECONDS, initializer=os.nice, initargs=(5,))
+    pool = get_reusable_executor(
+        1, timeout=IDLE_SECONDS, initializer=os.nice, initargs=(5,), env=KEEP_WORKERS
+    )
     return pool.submit(*call)
 
 

@@ -43,7 +43,13 @@ def interval(low: float | None, high: float | None) -> str:
 def reference_line(axis: str, value: float) -> Spec:
     return {
         "data": {"values": [{}]},
-        "mark": {"type": "rule", "color": GREY, "strokeDash": [3, 3], "tooltip": None},
+        "mark": {
+            "type": "rule",
+            "color": GREY,
+            "strokeDash": [3, 3],
+            "tooltip": None,
+            "aria": False,
+        },
         "encoding": {axis: {"datum": value, "type": "quantitative"}},
     }
 

@@ -77,7 +77,7 @@ def overview(request: Any, study: Study) -> HttpResponse:
 @require_GET
 @study_view()
 def overview_progress(request: Any, study: Study) -> HttpResponse:
-    return render(request, "modeling/_progress.html", progress_context(study))
+    return render(request, "modeling/progress.html", progress_context(study))
 
 
 @require_GET

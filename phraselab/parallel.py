@@ -12,6 +12,9 @@ from phraselab.progress import Progress
 # The function is module-level and safe to repeat; its arguments and result are JSON values.
 Spread = Callable[[Callable[..., Any], Sequence[dict[str, Any]], Progress, str], list[Any]]
 
+# loky would take a process that has mapped a corpus for a leaking one, and restart it.
+KEEP_WORKERS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
+
 
 def spread_over_cores(
     function: Callable[..., Any],
@@ -27,7 +30,7 @@ def spread_over_cores(
             progress(done / len(calls), message)
             results.append(function(**call))
         return results
-    pool = ProcessPoolExecutor(workers, env={"OPENBLAS_NUM_THREADS": "1"})
+    pool = ProcessPoolExecutor(workers, env=KEEP_WORKERS | {"OPENBLAS_NUM_THREADS": "1"})
     try:
         futures = [pool.submit(function, **call) for call in calls]
         for done, future in enumerate(as_completed(futures), 1):

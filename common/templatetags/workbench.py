@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
 from common.charts import Spec, themed
@@ -20,13 +20,8 @@ MISSING = "–"
 @register.simple_tag(takes_context=True)
 def tab(context: Any, name: str, label: str, *args: Any, exact: bool = False) -> str:
     """A link that is marked current on its page and, unless `exact`, on the pages below it."""
-    try:
-        url = reverse(name, args=args)
-    except NoReverseMatch:
-        return ""
-    path = context["request"].path
-    exact = exact or name in ("study-overview", "corpus-detail")
-    current = path == url or (not exact and url != "/" and path.startswith(url))
+    url, path = reverse(name, args=args), context["request"].path
+    current = path == url or (not exact and path.startswith("/studies/" if url == "/" else url))
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, str(current).lower(), label)
 
 

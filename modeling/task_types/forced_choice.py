@@ -58,7 +58,7 @@ def label(name: str) -> str:
 
 def _name(coefficient: Coefficient) -> str:
     if coefficient["name"] == "(Intercept)":
-        return "Intercept (bias to the right)"
+        return "Intercept"
     return ", ".join(filter(None, [label(coefficient["predictor"]), coefficient["side"]]))
 
 
@@ -85,7 +85,7 @@ def _distribution(analysis: Analysis) -> Spec:
                 "type": "quantitative",
                 "bin": "binned",
                 "title": "Score",
-                "axis": {"format": ".1f"},
+                "axis": {"format": ".1f", "values": [tenth / 10 for tenth in range(11)]},
             },
             "x2": {"field": "high"},
             "y": {"field": "phrases", "type": "quantitative", "title": "Phrases"},

@@ -12,10 +12,11 @@ from accounts.models import Role
 from accounts.tokens import issue_token
 from corpora.spaces.work import ensure_space
 from corpora.work import add_from_paths
+from experiments.studies import create_study
 from jobs.queue import enqueue
 from jobs.run import Run
 from modeling.work import current_result
-from tests.support.simulated import simulated_study
+from tests.support.simulated import designed_study, simulated_study
 
 pytestmark = pytest.mark.django_db
 
@@ -77,11 +78,11 @@ def lab(researcher, tmp_path, corpus_text):
     return study, corpus, person, values
 
 
-def walk(client, values):
+def walk(client, values, methods=METHODS):
     for route in routes():
         if not FOR_ANNOTATORS.match(route) and route != "sign-out/":
             url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda m: str(values.get(m[1], "1")), route)
-            for method in METHODS:
+            for method in methods:
                 form = TEMPTING if method == "post" and route not in FOR_ANY_ACCOUNT else ""
                 response = getattr(client, method)(url, form or None)
                 yield route, method, response, response.getvalue().decode(errors="replace")
@@ -124,3 +125,17 @@ def test_nobody_reads_or_changes_what_is_not_theirs(lab, settings, django_user_m
             assert faults == []
             assert everything_stored(settings.PHRASELAB_HOME) == before
     assert read > 60  # the viewer did get to see the study, so these were real addresses
+
+
+def test_every_page_opens_for_its_owner_at_every_stage(lab, signed_in, researcher):
+    values = lab[-1]
+    studies = [lab[0], simulated_study("rank-two", slug="ranked", owner=researcher)[0]]
+    for task in ("forced-choice", "rank-two"):
+        studies.append(create_study(slug=f"empty-{task}", task=task, owner=researcher))
+        studies.append(designed_study(task, slug=f"designed-{task}", owner=researcher))
+    for study in studies:
+        current_result(Run(), study)
+        pages = walk(signed_in, values | {"slug": study.slug}, ["get"])
+        statuses = [response.status_code for _, _, response, _ in pages]
+        assert max(statuses) < 500
+        assert statuses.count(200) > 70
