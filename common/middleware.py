@@ -1,6 +1,7 @@
 from collections.abc import Callable
+from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 
 from common.errors import refusal
 from phraselab.errors import InputError
@@ -31,6 +32,10 @@ class BadInputMiddleware:
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return refusal(request, 400, "The address contains a NUL character.")
         return self.get_response(request)
+
+    def process_view(self, request: HttpRequest, view: Any, args: Any, parts: dict) -> None:
+        if any(isinstance(part, int) and part >= 2**63 for part in parts.values()):
+            raise Http404  # no database has such an id, and SQLite cannot look for one
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         return refusal(request, 400, str(error)) if isinstance(error, InputError) else None

@@ -14,6 +14,7 @@ REFUSAL = {
     "required": ["detail"],
     "properties": {"detail": {"type": "string"}, "fields": {"type": "object"}},
 }
+TOO_LONG = {"description": "The address is over 8,190 bytes.", "content": {"text/html": {}}}
 
 
 class SchemaWithErrors(AutoSchema):
@@ -25,4 +26,5 @@ class SchemaWithErrors(AutoSchema):
             content = {"application/json": {"schema": REFUSAL}}
             for status, text in REFUSALS.items():
                 operation["responses"].setdefault(status, {"description": text, "content": content})
+            operation["responses"]["414"] = TOO_LONG
         return operation

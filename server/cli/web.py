@@ -32,6 +32,7 @@ class WebServer(BaseApplication):
             "preload_app": True,
             "graceful_timeout": 3,
             "timeout": 120,
+            "limit_request_line": 8190,
             "loglevel": "warning",
             "control_socket_disable": True,
         }.items():
