@@ -1,11 +1,14 @@
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import UserCreationForm, UsernameField
+from django.contrib.auth.models import User
 
 from accounts.models import Role
 
 
 class AccountForm(UserCreationForm):
-    class Meta(UserCreationForm.Meta):
+    class Meta:
+        model = User
+        field_classes = {"username": UsernameField}
         fields = ("username", "email")
         help_texts = {"username": "", "email": "Optional. Used only to reset your password."}
 

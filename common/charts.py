@@ -48,5 +48,6 @@ def write_browser_bundle(path: str) -> None:
     import vl_convert
 
     staged = Path(f"{path}.{os.getpid()}")
-    staged.write_bytes(gzip.compress(vl_convert.javascript_bundle().encode()))
+    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+    staged.write_bytes(gzip.compress(bundle.encode()))
     staged.replace(path)
