@@ -4,7 +4,7 @@ import math
 import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,6 @@ Types = Sequence[type] | None
 _BATCH_ROWS = 1_000
 _REMEMBERED_BYTES = 50_000_000
 _ROW_GROUP = 20_000
-SHEET_ROWS = 1_048_576
 # Semicolons and tabs too, or a spreadsheet set to split on them would start a new cell there.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]').search
 _NATIVE = {str, int, float, bool, datetime, list, dict, type(None)}
@@ -162,37 +161,9 @@ def _parquet(path: Path, columns: list[str], batches: Batches, types: Types) -> 
 
 
 def _xlsx(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
-    import xlsxwriter
+    from phraselab.tables.workbook import write_workbook
 
-    rows = (row for batch in batches for row in zip(*batch, strict=True))
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as workbook:
-        bold = workbook.add_format({"bold": True})
-        first = list(islice(rows, 1))
-        while first or not workbook.worksheets():  # a full sheet continues on the next
-            sheet = workbook.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            sheet.set_column(0, len(columns) - 1, 20)
-            for place, name in enumerate(columns):
-                sheet.write_string(0, place, name, bold)
-            for number, row in enumerate(chain(first, islice(rows, SHEET_ROWS - 2)), 1):
-                for place, value in enumerate(row):
-                    _write_cell(sheet, number, place, value)
-            first = list(islice(rows, 1))
-
-
-def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
-    if value is None or value == "":
-        return
-    if isinstance(value, bool):
-        sheet.write_boolean(row, column, value)
-    elif isinstance(value, int | float) and math.isfinite(value):
-        sheet.write_number(row, column, value)
-    elif isinstance(value, datetime):
-        moment = value.astimezone(UTC) if value.tzinfo else value
-        sheet.write_datetime(row, column, moment.replace(tzinfo=None))
-    else:  # always as a string, so never a formula
-        sheet.write_string(row, column, as_text(value))
+    write_workbook(path, columns, batches)
 
 
 _WRITERS: dict[str, Callable[[Path, list[str], Batches, Types], None]] = {

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from phraselab.tables import FORMATS, read_table, write_table, writing
+from phraselab.tables import FORMATS, read_table, workbook, write_table
 
 FORMULAS = ["=1+1", "-ing", "+ANIM", "@home", "'=quoted", "''-twice"]
 AWKWARD = [
@@ -64,11 +64,28 @@ def test_numpy_and_pandas_values(tmp_path):
 
 
 def test_a_full_sheet_continues_on_the_next(tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "SHEET_ROWS", 3)
+    monkeypatch.setattr(workbook, "SHEET_ROWS", 3)
     write_table(tmp_path / "out.xlsx", ["n"], [[n] for n in range(5)])
     sheets = [[n for (n,) in s.values] for s in openpyxl.load_workbook(tmp_path / "out.xlsx")]
     assert sheets == [["n", 0, 1], ["n", 2, 3], ["n", 4]]
     assert read_table(tmp_path / "out.xlsx").numbers("n") == [0, 1, 2, 3, 4]
+
+
+def test_xlsx_keeps_milliseconds_and_awkward_cells(tmp_path):
+    moment = datetime(2024, 3, 2, 1, 0, 5, 250_000, tzinfo=UTC)
+    rows = [(None, 1, "x" * 40_000), (moment, float("inf"), ["a"])]
+    write_table(tmp_path / "out.xlsx", ["at", "n", "text"], rows)
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert list(sheet.values)[1:] == [
+        (None, 1, "x" * 32_767),
+        (moment.replace(tzinfo=None), "inf", '["a"]'),
+    ]
+    assert (sheet.freeze_panes, sheet["A1"].font.b) == ("A2", True)
+
+
+def test_xlsx_without_rows_has_its_header(tmp_path):
+    assert write_table(tmp_path / "out.xlsx", ["a", "b"], []) == 0
+    assert next(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values) == ("a", "b")
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
