@@ -14,7 +14,7 @@ from phraselab.stats.choice.results import Analysis
 from phraselab.stats.choice.study import BASELINE_COVERAGE, Study
 from phraselab.stats.mixed.matrix_free import SEED
 
-VERSIONS = {name: version(name) for name in ("phraselab", "numpy", "scipy", "numba", "statsmodels")}
+VERSIONS = {name: version(name) for name in ("phraselab", "numpy", "scipy", "numba")}
 
 
 def analyse(
@@ -68,11 +68,9 @@ def analyse(
 def _add_models(result: Analysis, study: Study, warm: dict[str, Any], progress: Progress) -> None:
     choices = NestedModels(study, BySide, warm, within(progress, 0, 0.7))
     result["messages"] = [*study.messages, *choices.messages]
-    if not choices.models:
-        return
-    baseline = result["baseline"] = choices.models[0]
     result["comparisons"], result["models"] = choices.comparisons, choices.models
-    if lacking := result["judgments"] - baseline["rows"]:
+    result["baseline"] = choices.models[0] if choices.models else None
+    if lacking := int((~study.answers_with(study.baseline)).sum()):
         result["messages"].append(
             f"The models leave out {lacking:,} answers that lack a baseline predictor."
         )
@@ -80,8 +78,10 @@ def _add_models(result: Analysis, study: Study, warm: dict[str, Any], progress: 
     progress(0.7, "Fitting the symmetric model")
     try:
         rows = SameRows(Symmetric(study, study.baseline), warm, result["warm"])
-        symmetric = result["symmetric"] = rows.fit("symmetric", "symmetric", study.baseline)
+        symmetric = rows.fit_what_it_can("symmetric", "symmetric", study.baseline)
+        result["symmetric"] = symmetric
         result["models"].append(symmetric)
+        result["messages"] += rows.messages
     except InputError as error:
         result["messages"].append(f"There is no symmetric model. {error}")
 

@@ -91,9 +91,14 @@ results <- NULL
 
 refit <- function(name, layout, phraselab, predictors, complete) {
   design <- match.fun(layout)(predictors, has(complete))
-  estimable <- sapply(names(design$groups), function(group) {
-    seen <- c(design$groups[[group]], design$minus[[group]])
-    length(unique(seen)) > 1 && anyDuplicated(seen) > 0
+  # A group needs a level that recurs, signs that do not cancel, and no earlier twin.
+  seen <- sapply(names(design$groups), simplify = FALSE, function(group) {
+    levels <- c(design$groups[[group]], design$minus[[group]])
+    match(levels, unique(levels))
+  })
+  estimable <- !duplicated(seen) & sapply(names(seen), function(group) {
+    max(seen[[group]]) > 1 && anyDuplicated(seen[[group]]) > 0 &&
+      !identical(design$groups[[group]], design$minus[[group]])
   })
   data <- data.frame(y = design$y, design$groups[estimable])
   # lme4 needs scaled predictors; the estimates below are back in the original units.

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import special
 
 from phraselab.design.candidate_sets import CONTROL
+from phraselab.stats.multiplicity import holm
 from phraselab.stats.rankings import Clusters, Rankings
 
 FEWEST_ANSWERS = 30
@@ -209,10 +210,3 @@ def _contrasts(
         {"better": a, "worse": b, "odds": float(np.exp(test["estimate"])), "p_holm": p} | test
         for (a, b), test, p in zip(pairs, tests, adjusted, strict=True)
     ]
-
-
-def holm(p_values: list[float]) -> list[float]:
-    # statsmodels has this too, but importing it takes longer than the whole analysis.
-    order = np.argsort(p_values)
-    stepped = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
-    return np.minimum(stepped, 1)[np.argsort(order)].tolist()

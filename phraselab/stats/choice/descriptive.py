@@ -3,11 +3,13 @@
 import numpy as np
 from scipy.stats import binomtest
 
-from phraselab.stats.choice.nested import FEWEST_ROWS, holm
+from phraselab.stats.choice.nested import FEWEST_ROWS
 from phraselab.stats.choice.results import Accuracy, Bin
 from phraselab.stats.choice.study import Study
+from phraselab.stats.multiplicity import holm
 
 BINS = 11
+LOWER_WINS = ("density_", "surprisal")
 
 
 def distribution(study: Study) -> list[Bin]:
@@ -21,7 +23,7 @@ def accuracy(study: Study) -> list[Accuracy]:
     """Each measure alone against the commoner side. Pairs that it ties are left out."""
     table = []
     for measure in study.measures:
-        direction = -1 if measure.startswith("density_") else 1
+        direction = -1 if measure.startswith(LOWER_WINS) else 1
         lead = direction * (study.values[measure][study.right] - study.values[measure][study.left])
         decided = np.abs(lead) > 0
         chose_right = study.chose_right[decided]

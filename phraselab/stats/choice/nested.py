@@ -1,12 +1,10 @@
 """A baseline model, and each measure added to it on the same rows."""
 
-import gc
 from dataclasses import asdict
 from typing import Any, cast
 
 import numpy as np
 from scipy.special import chdtrc
-from statsmodels.stats.multitest import multipletests
 
 from phraselab.errors import InputError
 from phraselab.progress import Progress
@@ -15,19 +13,13 @@ from phraselab.stats.choice.results import Coefficient, Comparison, Model, Role
 from phraselab.stats.choice.study import Study
 from phraselab.stats.mixed.design import INTERCEPT
 from phraselab.stats.mixed.estimator import Estimator, Start
+from phraselab.stats.mixed.fixed import UnusableColumns
+from phraselab.stats.mixed.structure import Array
+from phraselab.stats.multiplicity import holm
 
 FEWEST_ROWS = 30
 ROWS_PER_PARAMETER = 3
 RESERVED = ("baseline", "symmetric")
-
-
-def holm(p_values: list[float]) -> list[float]:
-    # statsmodels collects garbage at each call, which takes longer than a small model's fit.
-    gc.freeze()
-    try:
-        return multipletests(p_values, method="holm")[1].tolist() if p_values else []
-    finally:
-        gc.unfreeze()
 
 
 class SameRows:
@@ -37,6 +29,7 @@ class SameRows:
         self.layout, self.warm, self.next_warm = layout, warm, next_warm
         rows = len(layout.y)
         self._require(FEWEST_ROWS)
+        self.messages: list[str] = []
         self.terms = [term for term in layout.terms() if term.is_estimable]
         if not self.terms:
             raise InputError(f"No word recurs among the {rows:,} {layout.unit}.")
@@ -46,14 +39,34 @@ class SameRows:
         if (rows := len(self.layout.y)) < needed:
             raise InputError(f"It needs at least {needed} {self.layout.unit}, and has {rows}.")
 
-    def fit(self, name: str, role: Role, predictors: list[str], near: Model | None = None) -> Model:
-        layout = self.layout
-        columns = {INTERCEPT: np.ones(len(layout.y))}
+    def fit_what_it_can(
+        self, name: str, role: Role, predictors: list[str], near: Model | None = None
+    ) -> Model:
+        """Leaves out any predictor that allows no estimate, and says so in `messages`."""
+        try:
+            return self.fit(name, role, predictors, near)
+        except UnusableColumns as error:
+            origins = self._columns(predictors)[1]
+            culprit = next(origins[label][0] for label in error.columns if label != INTERCEPT)
+            rest = [predictor for predictor in predictors if predictor != culprit]
+            self.messages.append(f"{culprit} is left out of the model “{name}”. {error}")
+        return self.fit_what_it_can(name, role, rest, near)
+
+    def _columns(
+        self, predictors: list[str]
+    ) -> tuple[dict[str, Array], dict[str, tuple[str, str]]]:
+        """Each coefficient's column, and its predictor and side."""
+        columns = {INTERCEPT: np.ones(len(self.layout.y))}
         origins = {INTERCEPT: (INTERCEPT, "")}
         for predictor in predictors:
-            for side, values in layout.columns(predictor).items():
+            for side, values in self.layout.columns(predictor).items():
                 label = f"{predictor}:{side}" if side else predictor
                 columns[label], origins[label] = values, (predictor, side)
+        return columns, origins
+
+    def fit(self, name: str, role: Role, predictors: list[str], near: Model | None = None) -> Model:
+        layout = self.layout
+        columns, origins = self._columns(predictors)
         self._require(ROWS_PER_PARAMETER * (len(columns) + len(self.terms)))
         key, start = f"{layout.key}/{name}", None
         if near:
@@ -127,15 +140,17 @@ class NestedModels:
         main = self.models[0] if self.models else None
         name = f"baseline for {measures[0]}" if main else "baseline"
         layout = self.layout(self.study, [*predictors, *measures[:1]] if main else predictors)
+        usable = main["predictors"] if main else predictors
         self._report(name)
         try:
             rows = SameRows(layout, self.warm, self.next_warm)
-            baseline = rows.fit(name, "baseline", predictors, main)
+            baseline = rows.fit_what_it_can(name, "baseline", usable, main)
         except InputError as error:
             subject = f" with {', '.join(measures)}" if main else ""
             self.messages.append(f"There is no model of {unit}{subject}. {error}")
             return
         self.models.append(baseline)
+        self.messages += rows.messages
         if main and baseline["rows"] < main["rows"]:
             self.messages.append(
                 f"{', '.join(measures)}: known for {baseline['rows']:,} of {main['rows']:,} "
@@ -145,7 +160,7 @@ class NestedModels:
             self._report(measure)
             label = f"{measure} (measure)" if measure in RESERVED else measure
             try:
-                model = rows.fit(label, "measure", [*predictors, measure], baseline)
+                model = rows.fit(label, "measure", [*baseline["predictors"], measure], baseline)
                 self.comparisons.append(_compare(measure, model, baseline))
                 self.models.append(model)
             except InputError as error:
@@ -158,8 +173,8 @@ class NestedModels:
 
 def _compare(measure: str, model: Model, baseline: Model) -> Comparison:
     df = model["df"] - baseline["df"]
-    if not df:
-        raise InputError(f"It adds nothing to the baseline: {model['warnings'][0]}")
+    if df <= 0:
+        raise InputError("It is constant there, or collinear with the baseline's predictors.")
     chisq = max(2 * (model["loglik"] - baseline["loglik"]), 0.0)
     p = float(chdtrc(df, chisq))
     return Comparison(

@@ -36,7 +36,6 @@ class Model(TypedDict):
     coefficients: list[Coefficient]
     sd: dict[str, float]
     spread: dict[str, float]  # each predictor's standard deviation over the phrases used
-    spread: dict[str, float]  # each predictor's standard deviation over the phrases shown
     warnings: list[str]
 
 
@@ -59,7 +58,7 @@ class Comparison(TypedDict):
 
 class Accuracy(TypedDict):
     measure: str
-    direction: int  # 1 if the higher value is predicted to win, -1 if the lower (density)
+    direction: int  # 1 if the higher value is predicted to win, -1 if the lower
     rows: int
     accuracy: float
     low: float  # the exact 95% interval

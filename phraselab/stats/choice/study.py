@@ -44,7 +44,8 @@ class Study:
         try:
             values = column.to_numpy(float, na_value=np.nan)
         except (TypeError, ValueError):
-            raise InputError(f"The predictor {name} must hold numbers.") from None
+            self.messages.append(f"{name} is left out: it must hold numbers.")
+            return
         known = np.isfinite(values)
         coverage = (known[self.left] & known[self.right]).mean() if len(self.left) else 0
         if coverage == 0:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -10,16 +9,16 @@ from formulaic import SimpleFormula
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from phraselab.errors import InputError
+from phraselab.stats.mixed.columns import as_categories, complete_rows
+from phraselab.stats.mixed.expressions import CONSTANTS, FUNCTIONS
 from phraselab.stats.mixed.formula import (
-    CONSTANTS,
-    FUNCTIONS,
     MixedFormula,
     RandomTerm,
+    computed_from,
     explaining_errors,
     variables_of,
 )
 from phraselab.stats.mixed.structure import Array, Term, make_term
-from phraselab.tables.numbers import MISSING
 
 INTERCEPT = "(Intercept)"
 MOST_CATEGORIES = 500
@@ -35,26 +34,7 @@ class Design:
 
 
 def build_design(formula: MixedFormula, table: pd.DataFrame, family: str) -> Design:
-    variables, groups = formula.variables, formula.groups
-    for name in sorted((variables | groups) - set(table.columns)):
-        close = get_close_matches(name, [str(column) for column in table.columns], 1)
-        hint = f" Did you mean {close[0]}?" if close else ""
-        raise InputError(f"The table has no column {name}.{hint}")
-    table = table[sorted(variables | groups)].reset_index(drop=True)
-    if table.columns.has_duplicates:
-        raise InputError(f"Two columns are named {table.columns[table.columns.duplicated()][0]}.")
-    for name in variables:
-        table[name] = _as_variable(table[name])
-    warnings = []
-    missing = table.isna()
-    if count := int(missing.any(axis=1).sum()):
-        where = ", ".join(table.columns[missing.any()])
-        warnings.append(
-            f"Left out {count:,} of {len(table):,} rows with missing values in {where}."
-        )
-        table = table.dropna()
-    if table.empty:
-        raise InputError(" ".join(["There are no rows to fit.", *warnings]))
+    table, warnings = complete_rows(formula, table)
     y = _outcome(formula.outcome, table, family, warnings)
     terms = [term for random in formula.random for term in _terms(random, table)]
     for k, term in enumerate(terms):
@@ -63,42 +43,17 @@ def build_design(formula: MixedFormula, table: pd.DataFrame, family: str) -> Des
     return Design(y, *_matrix(formula.fixed, table), terms, warnings)
 
 
-def _as_variable(column: pd.Series) -> pd.Series:
-    """Numbers as floats, and text as text, unless it is numbers with gaps or a typing error."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    if is_numeric_dtype(column) or is_bool_dtype(column):
-        return column.astype(float) if column.hasnans or is_bool_dtype(column) else column
-    if column.dtype.kind in "mM":
-        raise InputError(f"{column.name} holds dates or times; convert it to a number.")
-    present = column.notna() & ~column.astype(str).str.lower().isin(MISSING)
-    numbers = pd.to_numeric(column.where(present), errors="coerce").astype(float)
-    odd = column[present & numbers.isna()]
-    if odd.empty:
-        return numbers
-    if len(odd) < present.sum() / 10 and numbers.nunique() > 10:
-        raise InputError(f"{column.name} holds numbers, but also the text {odd.iloc[0]!r}.")
-    return column.astype(object).where(column.notna() & (column != ""))
-
-
 def _matrix(part: SimpleFormula, table: pd.DataFrame) -> tuple[Array, list[str]]:
     used = table[sorted(variables_of(part))]
-    for name, column in list(used.items()):
-        if not is_numeric_dtype(column):
-            used[name] = column.astype("category").cat.remove_unused_categories()
-            if (count := len(used[name].cat.categories)) > MOST_CATEGORIES:
-                raise InputError(
-                    f"{name} has {count:,} categories; the limit for a predictor is "
-                    f"{MOST_CATEGORIES}. Make it a random effect: (1|{name})."
-                )
-            if count < 2:
-                raise InputError(f"{name} has only one category, so it can have no effect.")
-        elif not re.search(rf"\b(C|factor)\(`?{re.escape(str(name))}\b", str(part)):
-            used[name] = column.astype(float)  # products of small integer types would overflow
+    for name in used.columns:
+        used[name] = _predictor(used[name], computed=name in computed_from(part))
     with np.errstate(all="ignore"), explaining_errors():
         context = FUNCTIONS | CONSTANTS
         matrix = part.get_model_matrix(used, context=context, output="numpy", na_action="ignore")
-    names = [INTERCEPT if name == "Intercept" else name for name in matrix.model_spec.column_names]
+    # A true-or-false column keeps its own name, and the level 2.0 of factor(k) is written 2.
+    names = [re.sub(r"\[T\.True]|(?<=\d)\.0(?=])", "", n) for n in matrix.model_spec.column_names]
+    if names and str(part[0]) == "1":
+        names[0] = INTERCEPT
     values = np.asarray(matrix, float).reshape(len(table), len(names))
     for k in np.flatnonzero(~np.isfinite(values).all(axis=0)):
         row = table.index[np.isfinite(values[:, k]).argmin()] + 1
@@ -106,10 +61,28 @@ def _matrix(part: SimpleFormula, table: pd.DataFrame) -> tuple[Array, list[str]]
     return values, names
 
 
+def _predictor(column: pd.Series, *, computed: bool) -> pd.Series:
+    """As in R, true and false are categories, except in arithmetic."""
+    if is_bool_dtype(column) and not computed:
+        return column.astype(bool).astype(pd.CategoricalDtype([False, True]))
+    if is_numeric_dtype(column):
+        # Powers and products of integers could overflow.
+        return column.astype(float)
+    column = as_categories(column)
+    if (count := len(column.cat.categories)) > MOST_CATEGORIES:
+        raise InputError(
+            f"{column.name} has {count:,} categories; the limit for a predictor is "
+            f"{MOST_CATEGORIES}. Make it a random effect: (1|{column.name})."
+        )
+    if count < 2:
+        raise InputError(f"{column.name} has only one category, so it can have no effect.")
+    return column
+
+
 def _outcome(part: SimpleFormula, table: pd.DataFrame, family: str, warnings: list[str]) -> Array:
-    name = str(part[0])
+    name = part[0].factors[0].expr
     if name in table and not is_numeric_dtype(table[name]):
-        levels = table[name].astype("category").cat.remove_unused_categories().cat.categories
+        levels = as_categories(table[name]).cat.categories
         if family == "gaussian" or len(levels) > 2:
             wanted = "numbers" if family == "gaussian" else "two values"
             raise InputError(f"The outcome {name} must hold {wanted}, not {_some(levels)}.")
@@ -118,16 +91,17 @@ def _outcome(part: SimpleFormula, table: pd.DataFrame, family: str, warnings: li
     values, names = _matrix(part, table)
     if len(names) > 2:
         raise InputError(f"The outcome {name} must be one column.")
-    y = np.ascontiguousarray(values[:, -1])
+    y = np.ascontiguousarray(values[:, -1])  # of two categories, the second
     if family == "binomial" and not np.all((y == 0) | (y == 1)):
+        held = _some([f"{value:g}" for value in np.unique(y)[:5]])
         raise InputError(
-            f"A binomial outcome holds 0 and 1, but {name} holds {_some(pd.Index(np.unique(y)))}. "
+            f"A binomial outcome holds 0 and 1, but {name} holds {held}. "
             "For ratings or measurements, use the gaussian family."
         )
     return y
 
 
-def _some(values: pd.Index) -> str:
+def _some(values: pd.Index | list[str]) -> str:
     return ", ".join(map(str, values[:4])) + (" and more" if len(values) > 4 else "")
 
 

@@ -15,7 +15,7 @@ from phraselab.stats.mixed.fixed import FixedEffects
 from phraselab.stats.mixed.laplace import ZERO_VARIANCE, Model
 from phraselab.stats.mixed.matrix_free import MatrixFreeSolver, target_se
 from phraselab.stats.mixed.result import Estimate, Fit
-from phraselab.stats.mixed.search import Optimum, maximise
+from phraselab.stats.mixed.search import maximise
 from phraselab.stats.mixed.solver import Solver
 from phraselab.stats.mixed.structure import Array, Structure, Term
 from phraselab.stats.mixed.uncertainty import coefficient_covariance
@@ -23,7 +23,6 @@ from phraselab.stats.mixed.uncertainty import coefficient_covariance
 SMALL_CORE = 500  # crossed effects that are quicker to factorise than to probe
 AFFORDABLE_CORE = 4000
 STARTING_VARIANCE = 0.15
-RUNAWAY_SD = 10.0  # in log-odds: one standard deviation from even odds is then 22,000 to 1
 RESIDUAL = "residual"
 
 
@@ -44,6 +43,27 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def _distinct(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
+    """The terms whose variances can be told apart, and a warning about each of the others."""
+    kept: list[Term] = []
+    warnings = []
+    for term in terms:
+        if len(term.levels) < 2:
+            raise InputError(f"{term.name} has one level; a random effect needs two or more.")
+        if not term.is_estimable:
+            raise InputError(
+                f"{term.name} has a level for every row, so its variance cannot be estimated."
+            )
+        if twin := next(filter(term.duplicates, kept), None):
+            warnings.append(
+                f"{term.name} was dropped because it groups the rows as {twin.name} does, whose "
+                "variance stands for both."
+            )
+        else:
+            kept.append(term)
+    return kept, warnings
+
+
 class Estimator:
     """`exact` forces a solver; by default, size decides."""
 
@@ -53,13 +73,9 @@ class Estimator:
         self.y, self.family, self.exact = y, FAMILIES[family], exact
         if np.ptp(y) == 0:
             raise InputError("The outcome is the same in every row, so there is nothing to fit.")
-        for term in terms:
-            if len(term.levels) < 2:
-                raise InputError(f"{term.name} has one level; a random effect needs two or more.")
-            if not term.is_estimable:
-                raise InputError(
-                    f"{term.name} has a level for every row, so its variance cannot be estimated."
-                )
+        if self.family.has_dispersion and RESIDUAL in [term.name for term in terms]:
+            raise InputError(f"The name {RESIDUAL} is taken by the residuals; rename that column.")
+        terms, self.warnings = _distinct(terms)
         self.structure = Structure(terms, len(y))
         if exact is None:
             core = self.structure.core_size
@@ -93,12 +109,8 @@ class Estimator:
                 raise InputError("The fixed effects predict the outcome exactly.")
             y, beta = y / unit, np.zeros_like(shift)
         else:
-            y, shift, unit, beta = (
-                self.y,
-                np.zeros(len(fixed.names)),
-                1.0,
-                fixed.logit_start(self.y),
-            )
+            y, beta = self.y, fixed.logit_start(self.y)
+            shift, unit = np.zeros_like(beta), 1.0
         if start.fixed and set(fixed.names) <= set(start.fixed):
             beta = (fixed.triangle @ [start.fixed[name] for name in fixed.names] - shift) / unit
         residual = start.sd.get(RESIDUAL, 1.0) if self.family.has_dispersion else 1.0
@@ -111,10 +123,9 @@ class Estimator:
         model = Model(y, basis, self.structure, self.family, self.solver)
         df = len(beta) + len(terms) + self.family.has_dispersion
         outline = self.family.name, self.solver.name, rows, df
-        warnings = list(fixed.dropped.values())
+        warnings = [*self.warnings, *fixed.dropped.values()]
         try:
             optimum = maximise(model, np.r_[beta, variances], self._effects)
-            self._check_bounded(optimum)
             logdet, logdet_se = optimum.point.curvature.refine()
             covariance = coefficient_covariance(
                 optimum, every_parameter=hessian and self.solver.name == "exact"
@@ -151,12 +162,3 @@ class Estimator:
             sd=sd,
             random=random,
         )
-
-    def _check_bounded(self, optimum: Optimum) -> None:
-        limit = 1e10 if self.family.has_dispersion else RUNAWAY_SD**2
-        for term, variance in zip(self.structure.terms, optimum.point.variances, strict=True):
-            if variance > limit:
-                raise np.linalg.LinAlgError(
-                    f"{term.name} all but determines the outcome (separation), so its variance "
-                    "runs away"
-                )

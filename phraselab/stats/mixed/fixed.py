@@ -12,6 +12,15 @@ from phraselab.stats.mixed.structure import Array
 
 COLLINEAR = 1e-10  # the share of a column's length that earlier columns leave unexplained
 COLLINEAR_SPREAD = 1e-5  # the same for its spread, which catches copies rounded in a file
+EXTREME = 1e100  # beyond this, or its inverse, squares of a column or its coefficient overflow
+
+
+class UnusableColumns(InputError):
+    """The model could be fitted without some of `columns`, of which the first is most to blame."""
+
+    def __init__(self, message: str, columns: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.columns = columns
 
 
 class FixedEffects:
@@ -21,6 +30,9 @@ class FixedEffects:
         rows = len(x)
         if rows <= x.shape[1]:
             raise InputError(f"{rows} rows are too few for {x.shape[1]} coefficients.")
+        for name, size in zip(names, np.maximum(x.max(axis=0), -x.min(axis=0)), strict=True):
+            if size and not 1 / EXTREME < size < EXTREME:
+                raise UnusableColumns(f"{name} is of the order of {size:.0e}; rescale it.", [name])
         pieces = np.split(x, range(ROWS_AT_ONCE, rows, ROWS_AT_ONCE))
         reduced = np.vstack([np.linalg.qr(piece, mode="r") for piece in pieces]) / np.sqrt(rows)
         length, self.spread = np.linalg.norm(reduced, axis=0), x.std(axis=0)
@@ -59,8 +71,10 @@ class FixedEffects:
             if (change * (2 * y - 1)).min() > -1e-7 * reach:
                 break
         influence = np.abs(self.to_original @ step) * self.spread
-        culprits = [self.names[k] for k in np.flatnonzero(influence >= 0.05 * influence.max())]
-        raise InputError(
+        ranked = np.argsort(-influence)
+        culprits = [self.names[k] for k in ranked if influence[k] >= 0.05 * influence.max()]
+        raise UnusableColumns(
             f"Separation: the outcome of some rows is predicted perfectly by {', '.join(culprits)}"
-            ", so no finite estimate exists. Drop that predictor or merge its rare categories."
+            ", so no finite estimate exists.",
+            culprits,
         )

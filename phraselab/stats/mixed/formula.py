@@ -6,23 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 
-import numpy as np
 from formulaic import Formula, SimpleFormula
 from formulaic.errors import FormulaicError
 from formulaic.parser.algos.tokenize import tokenize
-from formulaic.transforms import TRANSFORMS
 
 from phraselab.errors import InputError
-
-# What R users expect, beyond formulaic's own transforms.
-FUNCTIONS = {"factor": TRANSFORMS["C"], "sqrt": np.sqrt, "abs": np.abs, "log1p": np.log1p}
-CONSTANTS = {"TRUE": True, "FALSE": False}
-UNSUPPORTED = {
-    "offset": "Offsets",
-    "cbind": "Counts of successes and failures (give one row for each answer)",
-    **dict.fromkeys(["s", "te", "ti", "t2"], "Smooth terms"),
-    **dict.fromkeys(["ar1", "us", "toep", "diag", "rr"], "Structured covariances"),
-}
+from phraselab.stats.mixed.expressions import columns_in, translate
 
 
 @dataclass(frozen=True)
@@ -57,10 +46,16 @@ class MixedFormula:
 
 
 def variables_of(part: SimpleFormula) -> set[str]:
-    """The columns that it reads. One may share its name with a function, such as `scale`."""
-    factors = [factor for term in part for factor in term.factors]
-    plain = {factor.expr for factor in factors if factor.eval_method.value == "lookup"}
-    return plain | {str(name) for name in part.required_variables} - {*FUNCTIONS, *CONSTANTS}
+    return _factors(part, "lookup") | computed_from(part)
+
+
+def computed_from(part: SimpleFormula) -> set[str]:
+    """The columns that it reads inside a call."""
+    return {name for call in _factors(part, "python") for name in columns_in(call)}
+
+
+def _factors(part: SimpleFormula, method: str) -> set[str]:
+    return {f.expr for term in part for f in term.factors if f.eval_method.value == method}
 
 
 def parse(formula: str) -> MixedFormula:
@@ -104,21 +99,20 @@ def _parse(formula: str) -> MixedFormula:
 
 
 def _tokens(formula: str) -> list[str]:
+    if "%in%" in formula:
+        raise InputError("%in% is not supported: for x %in% g, write x:g.")
     tokens = []
     for token in tokenize(formula):
         text, kind = token.token, token.kind.value if token.kind else ""
         if kind == "python":
-            function = text.partition("(")[0]
-            if function in UNSUPPORTED:
-                raise InputError(f"{UNSUPPORTED[function]} are not supported: {text}")
-            tokens.append("{" + text.replace("^", "**").replace("as.factor(", "factor(") + "}")
+            tokens.append("{" + translate(text) + "}")
         elif kind == "operator":
-            tokens += re.findall(r"\|\||\*\*|%in%|\S", text.replace(" ", ""))
+            tokens += re.findall(r"\|\||\*\*|\S", text.replace(" ", ""))
         elif kind == "name" and text == ".":
             raise InputError("The dot for all other columns is not supported: name the columns.")
         else:
             tokens.append(f"`{text}`" if kind == "name" else text)
-    return [" in " if token == "%in%" else token for token in tokens]
+    return tokens
 
 
 def _simple(tokens: list[str]) -> SimpleFormula:
@@ -134,7 +128,7 @@ def _random_terms(tokens: list[str]) -> list[RandomTerm]:
     if len(bars) != 1 or not all(inner) or tokens[-1] != ")" or bars[0] == 1:
         raise InputError(f"Add each random term in brackets of its own, as in + (1|person): {text}")
     effects, uncorrelated = _simple(tokens[1 : bars[0]]), tokens[bars[0]] == "||"
-    grouping = [re.sub(r"^\{factor\((.*)\)\}$", r"`\1`", t) for t in tokens[bars[0] + 1 : -1]]
+    grouping = [re.sub(r"^\{factor\(`?(.*?)`?\)\}$", r"`\1`", t) for t in tokens[bars[0] + 1 : -1]]
     names, joins = tuple(token.strip("`") for token in grouping[::2]), grouping[1::2]
     if len(grouping) % 2 and all(token.startswith("`") for token in grouping[::2]):
         if joins == ["-"]:

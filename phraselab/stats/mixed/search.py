@@ -9,6 +9,8 @@ from phraselab.stats.mixed.laplace import ZERO_VARIANCE, Model, Point
 from phraselab.stats.mixed.structure import Array
 
 MOST_STEPS = 100
+RUNAWAY_SD = 10.0  # in log-odds: one standard deviation from even odds is then 22,000 to 1
+RUNAWAY_RATIO = 1e4  # to the residual standard deviation
 NEAR = 2.0  # in log-likelihood: from here on, past steps tell the curvature at the optimum
 
 
@@ -40,7 +42,9 @@ def maximise(model: Model, parameters: Array, effects: Array) -> Optimum:
         information = _with_secants(derivatives.information, secants[-4:])
         step = _bounded_step(point, derivatives.gradient, information)
         gain = float(step @ (derivatives.gradient - information @ step / 2))
-        if abs(gain) < model.solver.gain_tolerance:
+        settled = abs(gain) < model.solver.gain_tolerance
+        _check_bounded(point, settled | (step[len(point.beta) :] > 0))
+        if settled:
             return Optimum(point, derivatives, step, gain, steps)
         trial = _advance(point, derivatives, step)
         gradient, derivatives = derivatives.gradient, Derivatives(trial)
@@ -48,6 +52,16 @@ def maximise(model: Model, parameters: Array, effects: Array) -> Optimum:
         secants = [*secants, secant] if gain < NEAR else []
         point = trial
     raise np.linalg.LinAlgError(f"it was still moving after {MOST_STEPS} steps")
+
+
+def _check_bounded(point: Point, staying: Array) -> None:
+    """A step may overshoot, so a huge variance counts only if it is not on its way back."""
+    limit = RUNAWAY_RATIO if point.model.family.has_dispersion else RUNAWAY_SD
+    for k in np.flatnonzero((point.variances > limit**2) & staying):
+        raise np.linalg.LinAlgError(
+            f"{point.model.structure.terms[k].name} all but determines the outcome (separation), "
+            "so its variance has no finite estimate"
+        )
 
 
 def _with_secants(information: Array, secants: list[tuple[Array, Array]]) -> Array:

@@ -29,8 +29,20 @@ class Term:
 
     @property
     def is_estimable(self) -> bool:
-        """It needs two levels, and one that recurs."""
-        return 1 < len(self.levels) < sum(map(len, self.codes))
+        """It needs two levels, one that recurs, and signs that do not cancel in every row."""
+        return 1 < len(self.levels) < sum(map(len, self.codes)) and bool(self.values[0].any())
+
+    def duplicates(self, other: "Term") -> bool:
+        """Whether it is the same term, but for the names of its levels."""
+        return (
+            len(self.levels) == len(other.levels)
+            and np.array_equal(self.values, other.values)
+            and np.array_equal(_by_appearance(self.codes), _by_appearance(other.codes))
+        )
+
+
+def _by_appearance(codes: list[Array]) -> Array:
+    return pd.factorize(np.concatenate(codes))[0]
 
 
 def make_term(

@@ -13,7 +13,7 @@ from scipy import stats
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.errors import InputError
 from phraselab.stats.agreement import leave_one_out
-from phraselab.stats.rank_logit import holm
+from phraselab.stats.multiplicity import holm
 from phraselab.stats.rank_two import analyse, vote_shares
 from phraselab.stats.rank_two_simulation import simulate_answers
 from phraselab.stats.rankings import Rankings
