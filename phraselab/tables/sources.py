@@ -16,6 +16,7 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from xopen import xopen
 
 from phraselab.errors import InputError
+from phraselab.tables import writing
 from phraselab.tables.cells import as_text, tidy, unescape, without_nul
 from phraselab.tables.delimited import split_rows
 from phraselab.tables.layout import known_names
@@ -133,7 +134,7 @@ def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:
     for full, following, top in zip(
         sheets[best:], sheets[best + 1 :], tops[best + 1 :], strict=False
     ):
-        if full.height < workbook.SHEET_ROWS or top[0] != tops[best][0]:
+        if full.height < writing.SHEET_ROWS or top[0] != tops[best][0]:
             break
         parts.append(islice(following.iter_rows(), 1, None))  # as we write a very long table
     left_out = len(parts) < len(sheets)

@@ -13,14 +13,15 @@ from rustpy_xlsxwriter import Format, write_worksheets
 
 from phraselab.tables.cells import as_text
 
-SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 _DAY, _DAY_ZERO = timedelta(days=1), datetime(1899, 12, 30, tzinfo=UTC)
 
 Batch = list[Sequence[Any]]  # a list of columns
 
 
-def write_workbook(path: Path, columns: list[str], batches: Iterable[Batch]) -> None:
+def write_workbook(
+    path: Path, columns: list[str], batches: Iterable[Batch], per_sheet: int
+) -> None:
     """A full sheet continues on the next."""
     # The writer must be told its sheets and formats first, so the cells wait in a file.
     with TemporaryFile(dir=path.parent) as waiting:
@@ -40,10 +41,10 @@ def write_workbook(path: Path, columns: list[str], batches: Iterable[Batch]) -> 
                     yield dict(zip(columns, row, strict=True))
 
         rows = records() if sizes else iter([dict.fromkeys(columns)])  # for the header alone
-        names = [f"Sheet{n + 1}" for n in range(math.ceil(sum(sizes) / (SHEET_ROWS - 1)) or 1)]
+        names = [f"Sheet{n + 1}" for n in range(math.ceil(sum(sizes) / per_sheet) or 1)]
         try:
             write_worksheets(
-                [(name, islice(rows, SHEET_ROWS - 1)) for name in names],
+                [(name, islice(rows, per_sheet)) for name in names],
                 path,
                 bold_headers=True,
                 freeze_panes={"general": {"row": 1}},

@@ -24,6 +24,7 @@ Types = Sequence[type] | None
 _BATCH_ROWS = 1_000
 _REMEMBERED_BYTES = 50_000_000
 _ROW_GROUP = 20_000
+SHEET_ROWS = 1_048_576
 # Semicolons and tabs too, or a spreadsheet set to split on them would start a new cell there.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]').search
 _NATIVE = {str, int, float, bool, datetime, list, dict, type(None)}
@@ -163,7 +164,7 @@ def _parquet(path: Path, columns: list[str], batches: Batches, types: Types) -> 
 def _xlsx(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
     from phraselab.tables.workbook import write_workbook
 
-    write_workbook(path, columns, batches)
+    write_workbook(path, columns, batches, SHEET_ROWS - 1)
 
 
 _WRITERS: dict[str, Callable[[Path, list[str], Batches, Types], None]] = {

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from phraselab.tables import FORMATS, read_table, workbook, write_table
+from phraselab.tables import FORMATS, read_table, write_table, writing
 
 FORMULAS = ["=1+1", "-ing", "+ANIM", "@home", "'=quoted", "''-twice"]
 AWKWARD = [
@@ -64,7 +64,7 @@ def test_numpy_and_pandas_values(tmp_path):
 
 
 def test_a_full_sheet_continues_on_the_next(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "SHEET_ROWS", 3)
+    monkeypatch.setattr(writing, "SHEET_ROWS", 3)
     write_table(tmp_path / "out.xlsx", ["n"], [[n] for n in range(5)])
     sheets = [[n for (n,) in s.values] for s in openpyxl.load_workbook(tmp_path / "out.xlsx")]
     assert sheets == [["n", 0, 1], ["n", 2, 3], ["n", 4]]
