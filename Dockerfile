@@ -1,10 +1,5 @@
 FROM python:3.11-slim-trixie
 
-# pg_dump and pg_restore, for `phraselab backup` and `restore`.
-RUN apt-get update \
-    && apt-get install -y --no-install-recommends postgresql-client \
-    && rm -rf /var/lib/apt/lists/*
-
 WORKDIR /src
 COPY requirements.txt .
 RUN pip install --no-cache-dir --no-deps --requirement requirements.txt

@@ -61,8 +61,10 @@ def items(study: Study, text: str = "") -> QuerySet:
     found = study.items.filter(kind=Kind.REAL, retired=False).order_by("id")
     if not (text := text.strip()):
         return found
+    if not study.stimuli.exists():
+        return found.filter(source__icontains=text)
     matching = study.stimuli.filter(text__icontains=text).values("pk")
-    return found.filter(Q(left__in=matching) | Q(right__in=matching) | Q(source__icontains=text))
+    return found.filter(Q(left__in=matching) | Q(right__in=matching))
 
 
 def answers(
