@@ -1,20 +1,19 @@
 """Builds the semantic space of Vecchi et al., section 4.2, from a token store."""
 
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from phraselab.corpus.store import TokenStore
-from phraselab.errors import InputError
 from phraselab.parallel import Spread, spread_over_cores
 from phraselab.progress import Progress, silent, within
 from phraselab.semantics.assembly import assemble
 from phraselab.semantics.cooccurrence import count_cooccurrences
 from phraselab.semantics.counting import count_pairs
-from phraselab.semantics.rows import Rows, choose_columns, choose_rows
+from phraselab.semantics.rows import Rows, TooSmall, choose_columns, choose_rows
 from phraselab.semantics.settings import SpaceSettings, departures
 from phraselab.semantics.space import KIND, VERSION, Space, write_sparse
 from phraselab.semantics.vectors import blocks, in_threads
@@ -34,6 +33,23 @@ def build_space(
     """Replaces the space in `folder` once the new one is complete. After a kill, it resumes."""
     asked = settings or SpaceSettings()
     settings = asked.scaled(store.tokens)
+    try:
+        return _build(store, folder, asked, settings, progress, spread)
+    except TooSmall:
+        if asked.word_threshold != SpaceSettings.word_threshold:
+            raise
+    # A few hundred words have nothing that reaches the usual threshold.
+    return _build(store, folder, asked, replace(settings, word_threshold=1), progress, spread)
+
+
+def _build(
+    store: TokenStore,
+    folder: Path | str,
+    asked: SpaceSettings,
+    settings: SpaceSettings,
+    progress: Progress,
+    spread: Spread,
+) -> Space:
     assert settings.dimensions and settings.phrase_threshold and settings.skipped is not None
     pairs = count_pairs(store, within(progress, 0, 0.05))
     rows, columns = choose_rows(store, pairs, settings), choose_columns(store, settings)
@@ -69,6 +85,7 @@ def build_space(
         "columns": len(columns),
         "dimensions": vectors.shape[1],
         "skipped": settings.skipped,
+        "word_threshold": settings.word_threshold,
         "phrase_threshold": settings.phrase_threshold,
     }
     summary = {
@@ -117,7 +134,7 @@ def _without_empty_rows(
         return rows, full, length
     split, words = len(rows.adjectives), len(rows.words)
     if not (kept[:split].any() and kept[split:words].any()):
-        raise InputError(
+        raise TooSmall(
             "The corpus is too small or too repetitive for a space: its adjectives or nouns "
             "have no contexts that tell them apart."
         )

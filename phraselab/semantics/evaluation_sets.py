@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from phraselab.errors import InputError
 from phraselab.tables import Table
+from phraselab.tables.cells import name_key
 from phraselab.tables.numbers import is_number
 
 MAX_RATINGS = 200_000
@@ -62,6 +63,11 @@ def read_set(table: Table) -> EvaluationSet:
         raise InputError(
             f"{table.name} has {len(numeric)} columns of numbers. Name the one to use “rating”."
         )
+    if table.has_header and not _are_names(table.columns, texts):
+        raise InputError(
+            f"{table.name}: the first row ({', '.join(table.columns)[:80]}) has no number for a "
+            "rating. Correct it or, if it is a header, name the columns left, right and rating."
+        )
     if bool(table.find(*_LEFT)) != bool(table.find(*_RIGHT)):
         raise InputError(f"{table.name} names only one side of each pair. Use “left” and “right”.")
     group = table.find(*_GROUP)
@@ -72,6 +78,14 @@ def read_set(table: Table) -> EvaluationSet:
         table.numbers(rating or numeric[0], required=True),
         [name.lower() for name in table.text(group)] if group else [""] * len(table),
     )
+
+
+def _are_names(columns: list[str], texts: list[int]) -> bool:
+    """A first pair with a mistyped rating looks like a header, and must not be lost as one."""
+    first, second = (columns[at] for at in texts[:2])
+    twins = first[:-1] == second[:-1] and first[-1] + second[-1] in ("12", "ab", "AB", "xy")
+    parts = {part for name in columns for part in name_key(name).split("_")}
+    return twins or bool(parts & {*COLUMN_NAMES, "phrase", "term", "item", "target", "cue"})
 
 
 def _split_on_spaces(table: Table) -> Table:

@@ -11,6 +11,10 @@ from phraselab.errors import InputError
 from phraselab.semantics.settings import SpaceSettings
 
 
+class TooSmall(InputError):
+    """The corpus cannot fill a space with these settings."""
+
+
 @dataclass(frozen=True)
 class Rows:
     """Adjectives, then nouns, each by falling frequency; then phrases, sorted by their words."""
@@ -28,7 +32,7 @@ def choose_rows(store: TokenStore, pairs: csr_array, settings: SpaceSettings) ->
     adjectives = _frequent(store, settings, Tag.ADJ)[: settings.adjectives]
     nouns = _frequent(store, settings, Tag.NOUN)[: settings.nouns]
     if min(len(adjectives), len(nouns)) == 0:
-        raise InputError(
+        raise TooSmall(
             f"The corpus is too small for a space: {len(adjectives):,} adjectives and "
             f"{len(nouns):,} nouns occur {settings.word_threshold} times or more. "
             "Add more text, or check that its tags were read."
@@ -43,7 +47,7 @@ def choose_columns(store: TokenStore, settings: SpaceSettings) -> np.ndarray:
     content = _frequent(store, settings, *CONTENT_TAGS)
     columns = content[settings.skipped :][: settings.columns]
     if len(columns) < 2:
-        raise InputError(
+        raise TooSmall(
             f"The corpus is too small for a space: {len(content):,} content words occur "
             f"{settings.word_threshold} times or more, and the top {settings.skipped} are skipped."
         )

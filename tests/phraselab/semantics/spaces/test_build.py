@@ -142,3 +142,15 @@ def test_a_newer_format_is_refused(space, tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"version": 99}))
     with pytest.raises(InputError, match="newer"):
         Space.open(tmp_path)
+
+
+def test_a_few_sentences_give_a_space_unless_a_threshold_was_chosen(tmp_path):
+    phrases = [("red", "car", "stop"), ("big", "dog", "bark"), ("old", "cat", "sleep")]
+    tags = ("ADJ", "NOUN", "VERB")
+    sentences = [list(zip(words, words, tags, strict=True)) for words in phrases]
+    store = store_of(sentences, tmp_path)
+    space = build_space(store, tmp_path / "space", spread=ALONE)
+    assert "word threshold 1 instead of 5" in space.summary["notes"][0]
+    assert score_phrases(space, store, ["red dog"]).cosine_add[0] > 0
+    with pytest.raises(InputError, match="4 times or more"):
+        build_space(store, tmp_path / "other", SpaceSettings(word_threshold=4), spread=ALONE)

@@ -84,3 +84,14 @@ def test_similarity_files_as_people_have_them(text):
 def test_unclear_files_are_refused(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("rating", ["high", "3.o", "NA", ""])
+def test_a_first_pair_with_a_bad_rating_is_not_taken_for_a_header(rating):
+    with pytest.raises(InputError, match=r"first row|row 1"):
+        read(f"cell\ttissue\t{rating}\ncat\tdog\t2\ncar\tbus\t3\ncup\tmug\t1\n")
+
+
+@pytest.mark.parametrize("header", ["a,b,r", "Word A,Word B,Judged", "noun1,noun2,avg"])
+def test_unusual_headers_are_still_headers(header):
+    assert read(f"{header}\ncat,dog,2\ncar,bus,3\n").ratings == [2, 3]
