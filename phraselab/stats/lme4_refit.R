@@ -63,6 +63,9 @@ by_phrase <- function(predictors, known) {
        groups = lapply(words, `[`, known))
 }
 
+# With lme4's default tolerance, standard errors can be a few per cent off.
+control <- glmerControl(optimizer = "bobyqa", tolPwrss = 1e-12)
+
 # A formula cannot state signed effects, so this replaces their rows of lme4's matrix Zt.
 glmer_signed <- function(formula, data, minus) {
   parts <- glFormula(formula, data, family = binomial)
@@ -80,7 +83,7 @@ glmer_signed <- function(formula, data, minus) {
   terms$Lind <- rep(seq_along(sizes), sizes)
   terms$Lambdat <- sparseMatrix(seq_len(sum(sizes)), seq_len(sum(sizes)), x = 1)
   parts$reTrms <- terms
-  deviance <- do.call(mkGlmerDevfun, parts)
+  deviance <- do.call(mkGlmerDevfun, c(parts, list(control = control)))
   optimizeGlmer(deviance)
   deviance <- updateGlmerDevfun(deviance, terms)
   optimum <- optimizeGlmer(deviance, optimizer = "bobyqa", stage = 2, calc.derivs = TRUE)
@@ -107,7 +110,7 @@ refit <- function(name, layout, phraselab, predictors, complete) {
   for (k in which(spread > 0)) data[[columns[k]]] <- as.vector(scale(design$x[[k]]))
   formula <- reformulate(c(columns[spread > 0], sprintf("(1|%s)", names(which(estimable)))), "y")
   fit <- switch(layout,
-    by_side = glmer(formula, data, binomial, control = glmerControl(optimizer = "bobyqa")),
+    by_side = glmer(formula, data, binomial, control = control),
     symmetric = glmer_signed(formula, data, design$minus),
     by_phrase = lmer(formula, data, REML = FALSE)
   )

@@ -108,10 +108,10 @@ def _tokens(formula: str) -> list[str]:
             tokens.append("{" + translate(text) + "}")
         elif kind == "operator":
             tokens += re.findall(r"\|\||\*\*|\S", text.replace(" ", ""))
-        elif kind == "name" and text == ".":
-            raise InputError("The dot for all other columns is not supported: name the columns.")
         else:
             tokens.append(f"`{text}`" if kind == "name" else text)
+    if "." in tokens or "`.`" in tokens:
+        raise InputError("The dot for all other columns is not supported: name the columns.")
     return tokens
 
 
