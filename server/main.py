@@ -1,6 +1,8 @@
 """The `phraselab` command. Names that are not ours go to Django (`check`, `shell`, ...)."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from contextlib import redirect_stdout
@@ -18,6 +20,9 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> None:
+    # Collecting garbage during imports and at exit would be a third of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "server.settings")
     try:
         dispatch(sys.argv[1:])
