@@ -2,6 +2,8 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from django import forms
+from django.core.validators import slug_re
+from django.utils.text import slugify
 
 from phraselab.corpus.settings import BUILT_IN, FORMATS, IngestSettings
 
@@ -63,9 +65,19 @@ class ManyFilesField(forms.FileField):
         return [forms.FileField.clean(self, file) for file in data or [None]]
 
 
+class ShortNameField(forms.SlugField):
+    """A name for use in links, which may be typed as a title: “My books” becomes my-books."""
+
+    default_error_messages = {"invalid": "Use the letters a to z, digits and hyphens."}
+
+    def to_python(self, value: Any) -> str:
+        typed = super().to_python(value) or ""
+        return typed if slug_re.match(typed) else slugify(typed) or typed
+
+
 class UploadForm(ReadingForm):
-    name = forms.SlugField(
-        max_length=50, help_text="Letters, digits and hyphens, such as bnc-2007."
+    name = ShortNameField(
+        max_length=50, help_text="A short one, such as bnc-2007. Spaces become hyphens."
     )
     files = ManyFilesField(  # type: ignore[assignment]
         allow_empty_file=True,

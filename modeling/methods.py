@@ -43,8 +43,10 @@ def _collection(study: Study) -> list[str]:
     if n["agreed"]:  # imported and simulated people were not recruited under this protocol
         who = "All" if n["agreed"] == n["people"] else f"Of these, {n['agreed']:,}"
         pay = f"{study.pay_per_answer.normalize():f} {study.currency}"
+        service = protocol.get_platform_display()
+        route = "an open link" if protocol.platform == "open" else service
         sentences.append(
-            f"{who} gave consent online (recruitment: {protocol.get_platform_display()})"
+            f"{who} were recruited through {route} and gave consent online"
             + (f"; pay was {pay} per answer." if study.pay_per_answer else ".")
         )
         if screening := protocol.screening():

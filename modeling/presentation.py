@@ -1,10 +1,13 @@
 """Results as figures and tables, laid out once for the page, the report and LaTeX."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from common.charts import Spec
 from common.templatetags.workbench import significant
+from phraselab.semantics.measures import LABELS
 
 GREY = "#7d8894"
 
@@ -65,7 +68,12 @@ def interval_chart(effects: list[Effect], *, axis: str, reference: float = 0) ->
         "y": {"field": "name", "type": "nominal", "sort": None, "title": None},
         "tooltip": _tooltip({"field": "name"}),
     }
-    scale = {"type": "quantitative", "title": axis, "scale": {"zero": False}}
+    scale = {
+        "type": "quantitative",
+        "title": axis,
+        "scale": {"zero": False},
+        "axis": {"tickCount": 6},
+    }
     return {
         "height": max(26 * len(effects), 110),
         "data": {"values": effects},
@@ -108,3 +116,21 @@ def history_chart(points: list[dict], *, name: str) -> Spec:
 
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def notes(analysis: Mapping[str, Any]) -> list[str]:
+    """The analysis's messages, with each measure named as the tables name it."""
+    return [
+        re.sub(r"\w+_\w+|langmod", lambda name: LABELS.get(name[0], name[0]), message)
+        for message in analysis.get("messages", [])
+    ]
+
+
+def settings_in_words(analysis: Mapping[str, Any]) -> list[tuple[str, str]]:
+    def in_words(value: Any) -> str:
+        if isinstance(value, list):
+            return ", ".join(LABELS.get(str(name), str(name)) for name in value) or "none"
+        return str(value)
+
+    settings = analysis.get("settings") or {}
+    return [(name.replace("_", " "), in_words(value)) for name, value in settings.items()]

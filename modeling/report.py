@@ -14,6 +14,7 @@ from experiments.models import State, Study
 from modeling.freshness import is_current, is_interim, latest_result
 from modeling.latex import latex_table
 from modeling.methods import methods_paragraph
+from modeling.presentation import notes, settings_in_words
 from modeling.task_types import presenter
 from phraselab.errors import InputError
 
@@ -48,6 +49,8 @@ def write_report(study: Study, draw: Callable[[Spec, str], bytes] = draw_aside) 
         "methods": methods_paragraph(study, result),
         "citations": task.CITATIONS,
         "sections": sections,
+        "notes": notes(result.analysis),
+        "analysis_settings": settings_in_words(result.analysis),
         "style": mark_safe(style),
     }
     return render_to_string("modeling/report.html", context)

@@ -17,7 +17,7 @@ from judgments.monitor.attention import concerns
 from judgments.monitor.progress import progress
 from modeling import freshness
 from modeling.history import effect_history
-from modeling.presentation import history_chart
+from modeling.presentation import history_chart, notes, settings_in_words
 from modeling.report import write_report
 from modeling.task_types import presenter
 
@@ -50,7 +50,12 @@ def with_sections(context: dict[str, Any]) -> dict[str, Any]:
     if not (result and result.judgments):
         return context
     sections = presenter(study).sections(result.analysis)
-    return context | {"sections": sections, "interim": freshness.is_interim(study, result)}
+    return context | {
+        "sections": sections,
+        "notes": notes(result.analysis),
+        "analysis_settings": settings_in_words(result.analysis),
+        "interim": freshness.is_interim(study, result),
+    }
 
 
 def unchanged(request: Any, context: dict[str, Any]) -> bool:

@@ -6,6 +6,7 @@ from django import forms
 from django.db import models
 from django.utils.text import slugify
 
+from corpora.forms import ShortNameField
 from corpora.models import Corpus
 from experiments.generation import RANGES, usable_corpora
 from experiments.models import MAX_ID, Study
@@ -56,6 +57,7 @@ class NameForm(forms.Form):
     slug = model_field(
         Study,
         "slug",
+        form_class=ShortNameField,
         required=False,
         help_text="Used in the study's link. Leave it empty to have one made from the title.",
     )

@@ -87,6 +87,8 @@ class SectionForm(forms.Form):
                     why_locked(study)
                 )
             self.initial[name] = getattr(study, name)
+        if "pay_per_answer" in section.study:
+            self.initial["pay_per_answer"] = f"{study.pay_per_answer.normalize():f}"
         for name in section.protocol:
             if request.can_edit or name not in PRIVATE_SETTINGS:
                 self.fields[name] = model_field(Protocol, name)

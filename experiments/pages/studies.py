@@ -1,7 +1,7 @@
 """The list of studies, and making, cloning and deleting one."""
 
 from django.contrib import messages
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -22,6 +22,7 @@ from experiments.studies import PRESETS, create_from_preset
 from jobs.queue import visible_jobs
 from phraselab.errors import InputError
 
+ONE_PAGE = 15
 form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 
@@ -29,17 +30,20 @@ form_page = require_http_methods(["GET", "HEAD", "POST"])
 def study_list(request: HttpRequest) -> HttpResponse:
     studies = Study.objects.visible_to(request.user).order_by("-pk")
     sorts = {"title": "title", "state": "state", "created": "created_at"}
-    listing = Listing(request, studies, search=["title", "slug"], sorts=sorts, per_page=15)
+    listing = Listing(request, studies, search=["title", "slug"], sorts=sorts, per_page=ONE_PAGE)
     rows = []
     for study in listing.page:
-        people = study.annotators.filter(preview=False, excluded=False)
-        totals = people.aggregate(answers=Sum("real_answers", default=0), people=Count("pk"))
-        wanted = study.planned_answers or real_items(study).count() * study.overlap
+        totals = study.annotators.filter(preview=False).aggregate(
+            judgments=Sum("real_answers", filter=Q(excluded=False), default=0),
+            people=Count("pk", filter=Q(answers__gt=0)),
+        )
+        wanted = real_items(study).count() * study.overlap
         rows.append({"study": study, "wanted": wanted, **totals})
     demo = visible_jobs(request.user).filter(key="demo").first()
     context = {
         "listing": listing,
         "rows": rows,
+        "only_demos": rows and all(study.provenance.get("demo") for study in studies[:ONE_PAGE]),
         "has_corpus": usable_corpora(request.user).exists(),
         "demo": demo if demo and (demo.live or demo.error) else None,
     }

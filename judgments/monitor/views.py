@@ -1,5 +1,6 @@
 """Annotators, items and single answers."""
 
+from itertools import zip_longest
 from typing import Any
 
 from django.contrib import messages
@@ -31,6 +32,8 @@ def with_answers(request: Any, study: Study, template: str, **subject: Any) -> H
     listing = listed(request, tables.answers(study, **which), tables.ANSWERS)
     answers = [(answer, tables.as_shown(answer)) for answer in listing.page]
     context = {"study": study, "listing": listing, "answers": answers, **subject}
+    if item := subject.get("item"):
+        context["candidates"] = list(zip_longest(item.options, item.methods, fillvalue=()))
     if phrase := subject.get("phrase"):
         values = phrase.predictors | phrase.uploaded
         names = [*(name for name in LABELS if name in values), *sorted(values.keys() - LABELS)]

@@ -23,12 +23,13 @@ def describe_design(study: Study) -> str:
     ]
     if made := facts.get("generated"):
         vetoes = f" or in {listed(made['veto'])}" if made["veto"] else ""
+        struck = study.words.filter(struck=True).count()
+        left_out = f", leaving out {counted(struck, 'word')} that we struck out" if struck else ""
         sentences.append(
             f"Phrases were sampled (seed {made['seed']}) from the combinations of "
             f"{made['adjectives_listed']:,} frequent adjectives and {made['nouns_listed']:,} "
             f"frequent nouns that never occur in the corpus {made['corpus']} "
-            f"({made['corpus_tokens']:,} tokens){vetoes}, leaving out "
-            f"{counted(study.words.filter(struck=True).count(), 'word')} that were struck out."
+            f"({made['corpus_tokens']:,} tokens){vetoes}{left_out}."
         )
         if added := made.get("added"):
             sentences.append(f"We added {counted(added, 'phrase')} of our own.")
@@ -44,12 +45,16 @@ def describe_design(study: Study) -> str:
     return " ".join(sentences)
 
 
+def _in_prose(label: str) -> str:
+    return label.lower() if label.startswith(("Adjective ", "Noun ")) else label
+
+
 def describe_analysis(analysis: Analysis) -> str:
     if not (baseline := analysis["baseline"]):
         return ""
-    predictors = listed([LABELS.get(name, name) for name in baseline["predictors"]])
+    predictors = listed([_in_prose(LABELS.get(name, name)) for name in baseline["predictors"]])
     fixed = f"for each side's {predictors}" if predictors else "for the intercept only"
-    groups = listed([group.replace("_", " ") for group in baseline["sd"]])
+    groups = listed([" ".join(reversed(group.split("_"))) for group in baseline["sd"]])
     sentences = [
         "Choice of the right-hand phrase was modelled by mixed-effects logistic regression "
         f"(Laplace approximation, {baseline['solver']} solver), with fixed effects {fixed}"

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.urls import reverse
 
 from accounts.models import Role
 from experiments import uploads
@@ -8,7 +9,16 @@ from experiments.models import Study
 from experiments.pages.settings import SECTIONS, page_name
 from experiments.studies import update_protocol
 from experiments.texts import TEXTS
-from tests.experiments.conftest import PHRASES, assert_balanced, csv_file, ids_of, sentence
+from judgments.models import Annotator
+from judgments.monitor.progress import progress
+from tests.experiments.conftest import (
+    PHRASES,
+    answer_once,
+    assert_balanced,
+    csv_file,
+    ids_of,
+    sentence,
+)
 
 
 def shown(response):
@@ -29,6 +39,29 @@ def test_a_preset_makes_a_draft_with_a_free_short_name(signed_in, empty):
     study = Study.objects.get(slug="odd-2")
     assert (study.task, study.overlap, study.protocol.session_length) == ("rank-two", 5, 30)
     assert "Upload candidate sets" in shown(page)
+
+
+def test_a_short_name_may_be_typed_as_a_title(signed_in):
+    fields = {"preset": "rank-two-pilot", "title": "Odd"}
+    signed_in.post("/new-study/", {**fields, "slug": "My café study"})
+    assert Study.objects.get().slug == "my-cafe-study"
+    assert "letters a to z" in shown(signed_in.post("/new-study/", {**fields, "slug": "???"}))
+
+
+def test_the_list_counts_as_the_overview_does(signed_in, study):
+    answer_once(study)
+    study.annotators.update(excluded=True)
+    answer_once(study)
+    Annotator.objects.create(study=study)  # joined, and never answered
+    Annotator.objects.create(study=study)
+    [row], now = signed_in.get("/").context["rows"], progress(study)
+    assert (row["people"], row["judgments"], row["wanted"]) == (2, 1, 150)
+    assert (now.annotators, now.judgments, now.wanted) == (2, 1, 150)
+
+
+def test_a_sets_page_names_each_candidates_methods(signed_in, ranking):
+    page = shown(signed_in.get(reverse("study-item", args=["alike", answer_once(ranking).pk])))
+    assert (page.count(">BIGRAM<"), page.count(">RANDOM<")) == (2, 1)
 
 
 def test_the_empty_home_page_says_what_to_do(signed_in):
@@ -66,7 +99,7 @@ def test_a_method_is_uploaded_under_a_name(signed_in, ranking):
     page = preview_then_confirm(
         signed_in, url, text, left="a", right="b", score="score", name="Mine"
     )()
-    assert "bigram and mine" in shown(page)
+    assert "BIGRAM and MINE" in shown(page)
 
 
 def test_striking_returns_to_the_same_page_of_the_review(signed_in, study):

@@ -4,7 +4,7 @@ import pytest
 
 from jobs.run import Run
 from modeling.latex import latex_table
-from modeling.presentation import Section, Table
+from modeling.presentation import Section, Table, notes
 from modeling.work import current_result
 from tests.support.simulated import simulated_study
 
@@ -25,6 +25,11 @@ def test_the_report_is_whole_and_needs_nothing_else(signed_in, researcher, task)
     if task == "forced-choice":
         assert "600 pairs, each phrase 5 times on each side" in report
         assert "We excluded 1 annotator for gold accuracy reliably under 70%" in report
+
+
+def test_notes_name_measures_as_the_tables_do():
+    analysis = {"messages": ["cosine_lf, my_own: known for 9 of 10 answers."]}
+    assert notes(analysis) == ["COSINE lf, my_own: known for 9 of 10 answers."]
 
 
 def test_text_stays_text_in_latex():
