@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from phraselab.semantics.vectors import dots
 
 PENALTIES = np.logspace(-3, 3, 25)
+_THREADS = ThreadpoolController()
 
 
 def add(adjectives: np.ndarray, nouns: np.ndarray, adjective_weight: float) -> np.ndarray:
@@ -21,6 +23,12 @@ def dil(adjectives: np.ndarray, nouns: np.ndarray, stretch: float, towards: str)
     """(u·u)v + (λ−1)(u·v)u, where u is the word named by `towards`."""
     u, v = (nouns, adjectives) if towards == "noun" else (adjectives, nouns)
     return dots(u, u)[:, None] * v + (stretch - 1) * dots(u, v)[:, None] * u
+
+
+def _eigh(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """On one thread: on a busy machine several wait for each other, for seconds."""
+    with _THREADS.limit(limits=1, user_api="blas"):
+        return np.linalg.eigh(matrix)
 
 
 @dataclass(frozen=True)
@@ -39,9 +47,9 @@ class LexicalFunction:
         """
         nouns, phrases = nouns.astype(np.float64), phrases.astype(np.float64)
         if len(nouns) <= nouns.shape[1]:
-            spectrum, basis = np.linalg.eigh(nouns @ nouns.T)
+            spectrum, basis = _eigh(nouns @ nouns.T)
         else:
-            spectrum, directions = np.linalg.eigh(nouns.T @ nouns)
+            spectrum, directions = _eigh(nouns.T @ nouns)
             real = spectrum > 1e-10
             spectrum = spectrum[real]
             basis = nouns @ directions[:, real] / np.sqrt(spectrum)

@@ -20,7 +20,7 @@ from phraselab.semantics.space import read_sparse, write_sparse
 from phraselab.semantics.vectors import ranks
 from phraselab.storage import ArrayFolder, is_written, writing
 
-PART_TOKENS = 40_000_000
+PART_TOKENS = 25_000_000  # under 1 GB for each worker
 KIND = "co-occurrence count"
 
 

@@ -91,14 +91,21 @@ def count_contexts(
         rows.append(part.rows[order].astype(np.int32))
         listings.append(listing)
 
-    row, listing = np.concatenate(rows), np.concatenate(listings)
+    row, listing, context = map(_joined, (rows, listings, contexts))
     ends = np.cumsum(np.bincount(row, minlength=shape[0]))
     room = int(np.minimum(np.bincount(row, listing[:, 1] - listing[:, 0]), shape[1]).sum()) + 1
     result = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(shape[0] + 1, np.int32)
     tallies = np.zeros(shape[1] + 1, np.int32)  # the last one takes column -1
-    _add_up(row, listing, ends, np.empty_like(listing), np.concatenate(contexts), tallies, *result)
+    _add_up(row, listing, ends, np.empty_like(listing), context, tallies, *result)
     counts, columns, starts = result
     return csr_array((counts[: starts[-1]], columns[: starts[-1]], starts), shape)
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    """Empties `parts`, which would otherwise take a third of a worker's memory."""
+    whole = np.concatenate(parts)
+    parts.clear()
+    return whole
 
 
 @njit(cache=True, nogil=True)

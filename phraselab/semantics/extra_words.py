@@ -15,7 +15,7 @@ from phraselab.corpus.store import Shard, TokenStore
 from phraselab.corpus.tags import Tag
 from phraselab.semantics.counting import Occurrences, beside, count_contexts, noun_offset, tally
 from phraselab.semantics.space import Space
-from phraselab.semantics.vectors import ranks
+from phraselab.semantics.vectors import in_threads, ranks
 from phraselab.semantics.weighting import weigh
 
 SAMPLE = 50_000  # a word more frequent than this is counted on an even sample of its occurrences
@@ -60,19 +60,22 @@ class ExtraWords:
         np.add.at(self.counts, words, readings.counts[matched])
         strides = -(-self.counts // SAMPLE)
         lemma_ids = np.unique(readings.lemmas[matched])
-        partners = [np.empty((2, 0), np.int32)]
-        for number in range(store.shard_count if len(lemma_ids) else 0):
+
+        def search(number: int) -> tuple[_Found, csr_array]:
             shard = store.shard(number)
             positions = self._positions(shard, lemma_ids)
             matched, words = matches(shard.forms[positions], shard.lemmas[positions])
             positions = positions[matched]
             paired = beside(store, shard, positions, self.offset, self.partner_tag)
             lemmas = np.where(paired, shard.lemmas.take(positions + self.offset, mode="clip"), -1)
-            partners.append(np.stack([words[paired], lemmas[paired]]))
             kept = positions % strides[words] == 0
-            self._sample.append(_Found(number, words[kept], positions[kept], lemmas[kept]))
-        words, lemmas = np.hstack(partners)
-        self.pairings = tally(words, lemmas, self.pairings.shape)
+            sample = _Found(number, words[kept], positions[kept], lemmas[kept])
+            return sample, tally(words[paired], lemmas[paired], self.pairings.shape)
+
+        shards = range(store.shard_count if len(lemma_ids) else 0)
+        for sample, pairings in in_threads(search, shards):
+            self._sample.append(sample)
+            self.pairings = self.pairings + pairings
 
     def _positions(self, shard: Shard, lemma_ids: np.ndarray) -> np.ndarray:
         if len(lemma_ids) <= _FEW_LEMMAS:  # comparing is several times faster than looking up

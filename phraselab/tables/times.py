@@ -41,7 +41,9 @@ def parse_times(
                 moment = _parse(cell, day_first)
                 if moment.year < 1900:
                     raise ValueError
-                values[cell] = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+                values[cell] = (
+                    moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+                )
             except parser.UnknownTimezoneWarning:
                 raise BadCell(cell, "has an unknown time zone; write it like +01:00") from None
             except (ValueError, ArithmeticError):
