@@ -64,23 +64,32 @@ class SameRows:
                 columns[label], origins[label] = values, (predictor, side)
         return columns, origins
 
+    def _key(self, name: str) -> str:
+        return f"{self.layout.key}/{name}"
+
+    def _starts(self, name: str, labels: list[str], near: Model | None) -> list[Start | None]:
+        """Best first: the model's last fit, moved as `near` has moved since; then `near` itself."""
+        last = Start(**self.warm[self._key(name)]) if self._key(name) in self.warm else None
+        nearby = None
+        if near:
+            known = {entry["name"]: entry["estimate"] for entry in near["coefficients"]}
+            nearby = Start(dict.fromkeys(labels, 0.0) | known, near["sd"])
+            if last and (then := self.warm.get(self._key(near["name"]))):
+                last = last.moved(Start(**then), nearby)
+        return [last, nearby] if last else [nearby]
+
     def fit(self, name: str, role: Role, predictors: list[str], near: Model | None = None) -> Model:
         layout = self.layout
         columns, origins = self._columns(predictors)
         self._require(ROWS_PER_PARAMETER * (len(columns) + len(self.terms)))
-        key, start = f"{layout.key}/{name}", None
-        if near:
-            known = {entry["name"]: entry["estimate"] for entry in near["coefficients"]}
-            start = Start(dict.fromkeys(columns, 0.0) | known, near["sd"])
         x = np.array(list(columns.values())).T
-        starts = [Start(**self.warm[key]), start] if key in self.warm else [start]
-        for start in starts:
+        for start in self._starts(name, list(columns), near):
             fit = self.estimator.fit(x, list(columns), start, hessian=role != "measure")
             if fit.converged:
                 break
         else:
             raise InputError(fit.warnings[-1])
-        self.next_warm[key] = asdict(Start.of(fit))
+        self.next_warm[self._key(name)] = asdict(Start.of(fit))
         coefficients = [
             cast(
                 Coefficient,

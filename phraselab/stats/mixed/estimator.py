@@ -25,17 +25,28 @@ AFFORDABLE_CORE = 4000
 STARTING_VARIANCE = 0.15
 RESIDUAL = "residual"
 
+Values = Mapping[str, float]
+
 
 @dataclass(frozen=True)
 class Start:
     """An earlier fit's values, by name. Whatever is absent starts from its usual place."""
 
-    fixed: Mapping[str, float] = field(default_factory=dict)
-    sd: Mapping[str, float] = field(default_factory=dict)
+    fixed: Values = field(default_factory=dict)
+    sd: Values = field(default_factory=dict)
 
     @classmethod
     def of(cls, fit: Fit) -> "Start":
         return cls({name: value["estimate"] for name, value in fit.fixed.items()}, fit.sd)
+
+    def moved(self, old: "Start", new: "Start") -> "Start":
+        """Shifted as a similar model's values were, from `old` to `new`."""
+
+        def shift(values: Values, before: Values, after: Values) -> dict[str, float]:
+            shared = before.keys() & after.keys()
+            return {k: v + after[k] - before[k] if k in shared else v for k, v in values.items()}
+
+        return Start(shift(self.fixed, old.fixed, new.fixed), shift(self.sd, old.sd, new.sd))
 
 
 @cache

@@ -10,19 +10,18 @@ compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 @compiled
 def multiply(starts: Array, columns: Array, values: Array, x: Array, out: Array) -> None:
-    """out = Ex, for E in compressed rows."""
-    width = x.shape[1]
-    for i in range(len(x)):
-        for c in range(width):
-            out[i, c] = 0
+    """out += Ex, for E in stacked strips of compressed rows."""
+    size, width = x.shape
+    for row in range(len(starts) - 1):
+        i, start, end = row % size, starts[row], starts[row + 1]
         # Four entries at a time, because the compiler will not keep `out` in registers.
-        rest = starts[i + 1] - (starts[i + 1] - starts[i]) % 4
-        for e in range(starts[i], rest, 4):
+        rest = end - (end - start) % 4
+        for e in range(start, rest, 4):
             v0, v1, v2, v3 = values[e], values[e + 1], values[e + 2], values[e + 3]
             j0, j1, j2, j3 = columns[e], columns[e + 1], columns[e + 2], columns[e + 3]
             for c in range(width):
                 out[i, c] += v0 * x[j0, c] + v1 * x[j1, c] + v2 * x[j2, c] + v3 * x[j3, c]
-        for e in range(rest, starts[i + 1]):
+        for e in range(rest, end):
             v0, j0 = values[e], columns[e]
             for c in range(width):
                 out[i, c] += v0 * x[j0, c]

@@ -62,7 +62,7 @@ class Run:
 
 @dataclass
 class Coupling:
-    """E, a sparse symmetric matrix with a zero diagonal, in compressed rows."""
+    """E, a sparse symmetric matrix with a zero diagonal, laid out as `Structure.neighbours`."""
 
     starts: Array
     columns: Array
@@ -83,6 +83,7 @@ class Coupling:
         for _ in range(MOST_STEPS):
             live = norm > EXHAUSTED * squares + 1e-30
             curvature, norms = np.zeros(WIDTH, np.float32), np.zeros((2, WIDTH), np.float32)
+            image.fill(0)
             kernels.multiply(self.starts, self.columns, self.values, direction, image)
             kernels.add_and_dot(direction, image, curvature)
             live &= curvature > 0

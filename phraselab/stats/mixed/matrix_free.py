@@ -35,12 +35,12 @@ class MatrixFreeSolver:
 
     name = "matrix-free"
     mode_tolerance = 1e-4
-    gain_tolerance = 0.02
     difference_step = 0.1
     slack = 1.0
 
     def __init__(self, structure: Structure) -> None:
         self.structure = structure
+        self.gain_tolerance = 0.02 * max(structure.rows / 115_000, 1)
         self.starts = structure.neighbours.indptr.astype(np.int64)
         self.columns = structure.neighbours.indices.astype(np.int32, copy=False).view(np.uint32)
         self.probes = probes(structure.size, 0)
@@ -59,9 +59,10 @@ class MatrixFreeCurvature:
         self.e_edges = np.multiply(edges, self.edge_unit, dtype=np.float32)
         values = gather(self.e_edges, structure.neighbours.data.view(np.uint32))
         self.e = Coupling(solver.starts, solver.columns, values)
-        self.e_squared = np.zeros(structure.size)  # the diagonal of E²
+        squares = np.zeros(len(solver.starts) - 1)
         filled = np.flatnonzero(np.diff(solver.starts))
-        self.e_squared[filled] = np.add.reduceat(values * values, solver.starts[filled])
+        squares[filled] = np.add.reduceat(values * values, solver.starts[filled])
+        self.e_squared = squares.reshape(-1, structure.size).sum(axis=0)  # the diagonal of E²
         self.y = self.e @ solver.probes
         run = self.e.solve(self.y, PROBE_TOLERANCE)
         self.t = run.solution

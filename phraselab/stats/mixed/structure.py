@@ -15,6 +15,8 @@ from scipy.sparse.csgraph import connected_components
 Array = NDArray[Any]
 
 LARGEST_BLOCK = 64
+STRIP = 6000  # effects whose share of a block of vectors fits in a core's own cache
+MOST_STRIPS = 32
 
 
 @dataclass(frozen=True)
@@ -135,12 +137,18 @@ class Structure:
 
     @cached_property
     def neighbours(self) -> sparse.csr_array:
-        """Both triangles of the pattern; each entry is the number of its edge."""
+        """Both triangles of the pattern; each entry is the number of its edge.
+
+        It is cut into strips of columns, stacked one above another, so that a product with it
+        reads one strip of the vectors at a time.
+        """
         number = np.tile(np.arange(len(self.low), dtype=np.int32), 2)
         low, high = self.low.view(np.int32), self.high.view(np.int32)
         apart = np.tile(low != high, 2)
-        place = (np.r_[high, low][apart], np.r_[low, high][apart])
-        return sparse.csr_array((number[apart], place), (self.size, self.size))
+        rows, columns = np.r_[high, low][apart], np.r_[low, high][apart]
+        strips = min(max(self.size // STRIP, 1), MOST_STRIPS)
+        rows += columns // -(-self.size // strips) * self.size
+        return sparse.csr_array((number[apart], (rows, columns)), (strips * self.size, self.size))
 
     @cached_property
     def blocks(self) -> list[Array]:
