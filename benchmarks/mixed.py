@@ -1,11 +1,16 @@
-"""Mixed models beside GPBoost (`pip install gpboost`), fit call against fit call.
+"""Mixed models beside GPBoost, fit call against fit call.
 
-python -m benchmarks.mixed_models --data DIR [--designs] [--scale]
+python -m benchmarks.mixed --data DIR [--designs | --scale | --first-use]
+
+GPBoost must be importable: `pip install --target FOLDER gpboost`, and name FOLDER in PYTHONPATH.
 """
 
 import argparse
+import os
 import resource
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +26,7 @@ from phraselab.stats.forced_choice import analyse
 from phraselab.stats.mixed import fit
 
 FULL = 115_000
+STUDY_SIZES = (500, 2000, 10_000, FULL)
 
 
 def timed(call: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
@@ -48,6 +54,7 @@ def gpboost_fit(case: Case) -> tuple[float, float]:
             group_data=groups,
             likelihood="bernoulli_logit" if case.family == "binomial" else "gaussian",
             matrix_inversion_method="iterative",
+            num_parallel_threads=os.cpu_count(),
         )
         model.fit(y=y, X=x)
         return -model.get_current_neg_log_likelihood()
@@ -76,7 +83,7 @@ def peak_megabytes() -> float:
 
 
 def whole_analysis(answers: int) -> tuple[float, float, float]:
-    analyse(*study(2000))  # loads the compiled kernels
+    analyse(*study(5000))  # loads the compiled kernels
     judgments, phrases = study(answers + answers // 100)
     cold, result = timed(lambda: analyse(judgments[:answers], phrases))
     warm, _ = timed(lambda: analyse(judgments, phrases, result["warm"]))
@@ -84,9 +91,13 @@ def whole_analysis(answers: int) -> tuple[float, float, float]:
 
 
 def one_fit(answers: int, sizes: dict[str, int]) -> tuple[float, float]:
-    small, case = by_side(*study(2000)), by_side(*study(answers, **sizes))
+    small, case = by_side(*study(5000)), by_side(*study(answers, **sizes))
     fit(small.formula, small.data)
-    return timed(lambda: fit(case.formula, case.data).converged, 2)[0], peak_megabytes()
+    seconds, converged = timed(
+        lambda: fit(case.formula, case.data).converged, 3 if answers == FULL else 1
+    )
+    assert converged
+    return seconds, peak_megabytes()
 
 
 def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -109,19 +120,36 @@ def scale() -> None:
         )
 
 
+def first_use(data: Path) -> None:
+    """The whole `fit` command: start-up, reading and fitting, before and after numba compiles."""
+    print("| `fit` command | first run after installation | later runs |\n|---|---|---|")
+    for size in ("2k", "10k", "115k"):
+        path = data / "mixed" / f"choices-{size}.csv.xz"
+        case = reference(pd.read_csv(path))
+        command = [sys.executable, "-m", "server", "fit", path, "--formula", case.formula]
+        with tempfile.TemporaryDirectory() as cache:
+            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+            run = partial(subprocess.run, command, env=environment, check=True, capture_output=True)
+            first, later = timed(run)[0], timed(run, 3)[0]
+        print(f"| {len(case.data):,} answers | {first:.1f} s | {later:.1f} s |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--designs", action="store_true", help="other simulated designs instead")
     parser.add_argument("--scale", action="store_true", help="1,150,000 answers instead")
+    parser.add_argument("--first-use", action="store_true", help="the command's time instead")
     options = parser.parse_args()
+    if options.first_use:
+        return first_use(options.data)
     if options.scale:
         return scale()
     if options.designs:
         beside_gpboost({name: make() for name, make in DESIGNS.items()})
         return None
     # First, because a child starts with its parent's peak memory.
-    sizes = {answers: in_new_process(whole_analysis, answers) for answers in (2000, 10_000, FULL)}
+    sizes = {answers: in_new_process(whole_analysis, answers) for answers in STUDY_SIZES}
     folder = options.data / "mixed"
     tables = [pd.read_csv(folder / f"choices-{size}.csv.xz") for size in ("2k", "10k", "115k")]
     peer = beside_gpboost({f"{len(table):,} answers": reference(table) for table in tables})
