@@ -79,3 +79,12 @@ def test_every_command_is_in_the_manual():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_library_examples_run(corpus_text, tmp_path, monkeypatch):
+    write_examples(tmp_path, corpus_text)
+    monkeypatch.chdir(tmp_path)
+    manual, names = (ROOT / "docs" / "library.md").read_text(), {}
+    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        exec(example, names)
+    assert names["model"].converged
