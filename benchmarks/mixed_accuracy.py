@@ -10,10 +10,19 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.mixed_designs import DESIGNS, Case, reference
-from phraselab.stats.forced_choice import analyse
+from phraselab.progress import silent
+from phraselab.stats.choice.layouts import ByPhrase
+from phraselab.stats.choice.nested import NestedModels
+from phraselab.stats.choice.study import Study
 from phraselab.stats.mixed import fit
-from phraselab.stats.simulate import simulate_choices, simulate_merit, simulate_study
+from phraselab.stats.simulate import (
+    BASELINE_EFFECTS,
+    simulate_choices,
+    simulate_merit,
+    simulate_study,
+)
 
+PHRASE_SD = 0.65  # in log-odds, beyond what the words explain
 LARGEST_EXACT = 10_000  # rows; beyond that, the simulated designs take minutes each
 
 
@@ -34,23 +43,23 @@ def compare(name: str, case: Case) -> None:
     )
 
 
-def null_rejections(studies: int = 100) -> None:
-    """Studies of 200 phrases, each with ten measures that are pure noise."""
-    print("| phrases' own SD | showings a side | Table 2 rejects | Table D1 rejects |")
-    print("|---|---|---|---|")
-    for phrase_sd, showings in ((0, 5), (0.65, 5), (0.65, 20)):
-        rejected: dict[str, list[bool]] = {"comparisons": [], "score_comparisons": []}
-        for seed in range(studies):
-            random = np.random.default_rng(seed)
-            phrases = simulate_study(1000, effects=dict.fromkeys("abcdefghij", 0), seed=seed)[1]
-            merit = simulate_merit(phrases, {}, seed=seed) + random.normal(0, phrase_sd, 200)
-            rounds = np.array([random.permutation(phrases.index) for _ in range(showings)])
+def null_rejections() -> None:
+    """Table D1's tests of five measures of pure noise, in each of 100 simulated studies."""
+    print("| phrases | showings a side | significant at 0.05 |\n|---|---|---|")
+    for count, showings in ((60, 5), (200, 5), (200, 20)):
+        p_values = []
+        for seed in range(100):
+            random = np.random.default_rng(seed + 999)
+            phrases = simulate_study(count * 5, seed=seed)[1]
+            merit = simulate_merit(phrases, BASELINE_EFFECTS, seed=seed)
+            merit += random.normal(0, PHRASE_SD, count)
+            rounds = np.array([phrases.index[random.permutation(count)] for _ in range(showings)])
             pairs = pd.DataFrame({"left": rounds.ravel(), "right": np.roll(rounds, 1, 1).ravel()})
-            result = analyse(simulate_choices(pairs, merit, annotators=12, seed=seed), phrases)
-            for table, tests in rejected.items():
-                tests += [row["p"] < 0.05 for row in result[table]]
-        shares = " | ".join(f"{np.mean(tests):.1%}" for tests in rejected.values())
-        print(f"| {phrase_sd} | {showings} | {shares} |", flush=True)
+            judgments = simulate_choices(pairs, merit, annotators=12, seed=seed)
+            phrases[list("abcde")] = random.normal(size=(5, count)).T
+            table = NestedModels(Study(judgments, phrases), ByPhrase, {}, silent).comparisons
+            p_values += [row["p"] for row in table]
+        print(f"| {count} | {showings} | {np.mean(np.array(p_values) < 0.05):.1%} |", flush=True)
 
 
 def main() -> None:

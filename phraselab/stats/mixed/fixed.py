@@ -40,7 +40,7 @@ class FixedEffects:
         kept = list(range(len(names)))
         self.dropped: dict[str, str] = {}  # column -> why, in words
         while True:
-            self.triangle = np.linalg.qr(reduced[:, kept], mode="r")
+            self.triangle: Array = np.asarray(np.linalg.qr(reduced[:, kept], mode="r"))
             redundant = np.flatnonzero(np.abs(self.triangle.diagonal()) <= least[kept])
             if not len(redundant):
                 break

@@ -29,6 +29,10 @@ class Model:
 class Point:
     """The conditional mode of the effects, searched from `effects`, and the likelihood there."""
 
+    weights: Array
+    excess: Array  # the diagonal of H - I
+    penalised_deviance: float
+
     def __init__(self, model: Model, parameters: Array, effects: Array) -> None:
         structure = model.structure
         self.model, self.parameters = model, parameters
