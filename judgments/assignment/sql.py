@@ -76,7 +76,7 @@ def in_transaction(work: Callable[[Sql], T]) -> T:
 
     The connection may be lost just after the commit, so `work` must be safe to repeat.
     """
-    database = connections["default"]
+    database: Any = connections["default"]
     if database.in_atomic_block:
         return work(Sql())
 
