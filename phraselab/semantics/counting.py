@@ -91,7 +91,7 @@ def count_contexts(
         rows.append(part.rows[order].astype(np.int32))
         listings.append(listing)
 
-    row, listing, context = map(_joined, (rows, listings, contexts))
+    row, listing, context = _joined(rows), _joined(listings), _joined(contexts)
     ends = np.cumsum(np.bincount(row, minlength=shape[0]))
     room = int(np.minimum(np.bincount(row, listing[:, 1] - listing[:, 0]), shape[1]).sum()) + 1
     result = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(shape[0] + 1, np.int32)
