@@ -4,7 +4,7 @@ import numpy as np
 
 
 def holm(p_values: list[float]) -> list[float]:
-    # statsmodels has this too, but importing it takes longer than a whole analysis.
+    # statsmodels has this too, but runs the garbage collector at every call.
     if not p_values:
         return []
     order = np.argsort(p_values)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.stats import binomtest
+from statsmodels.stats.proportion import proportion_confint
 
 from phraselab.stats.choice.nested import FEWEST_ROWS
 from phraselab.stats.choice.results import Accuracy, Bin
@@ -33,7 +34,7 @@ def accuracy(study: Study) -> list[Accuracy]:
         test = binomtest(
             int(((lead[decided] > 0) == chose_right).sum()), len(chose_right), majority
         )
-        low, high = test.proportion_ci()
+        low, high = proportion_confint(test.k, test.n, method="beta")
         table.append(
             Accuracy(
                 measure=measure,

@@ -25,7 +25,7 @@ def complete_rows(formula: MixedFormula, table: pd.DataFrame) -> tuple[pd.DataFr
         raise InputError(f"Two columns are named {table.columns[table.columns.duplicated()][0]}.")
     for name in needed:
         if not is_numeric_dtype(table[name]):
-            table[name] = table[name].mask(table[name].isin(MISSING_TEXT))
+            table[name] = _with_gaps(table[name], is_group=name not in formula.variables)
         if name in formula.variables:
             table[name] = _as_variable(table[name])
     missing, warnings = table.isna(), []
@@ -36,6 +36,16 @@ def complete_rows(formula: MixedFormula, table: pd.DataFrame) -> tuple[pd.DataFr
     if table.empty:
         raise InputError(" ".join(["There are no rows to fit.", *warnings]))
     return table, warnings
+
+
+def _with_gaps(column: pd.Series, *, is_group: bool) -> pd.Series:
+    """Among groups that are named, not numbered, NA is a word like any other."""
+    gaps = column.isin(MISSING_TEXT)
+    if is_group and gaps.any():
+        names = pd.Series(column[~gaps].dropna().unique())
+        if pd.to_numeric(names, errors="coerce").isna().any():
+            gaps = column.isin([""])
+    return column.mask(gaps)
 
 
 def as_categories(column: pd.Series) -> pd.Series:

@@ -110,6 +110,12 @@ def test_rows_with_missing_values_are_left_out_and_counted(column, gap):
     assert (model.rows, model.loglik) == (280, approx(fit(formula, DATA[20:]).loglik))
 
 
+def test_na_is_a_group_among_words():
+    words = DATA["g"].map(lambda level: f"word {level}" if level else "NA")
+    model = fit(PLAIN, DATA.assign(g=words))
+    assert (model.rows, "NA" in model.random["g"]) == (300, True)
+
+
 def test_a_group_that_decides_the_outcome_gives_no_numbers():
     model = fit(PLAIN, DATA.assign(y=DATA["g"] % 2))
     assert not model.converged and math.isnan(model.loglik)
