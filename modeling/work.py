@@ -40,7 +40,7 @@ def current_result(run: Run, study: Study) -> Result:
         if previous and freshness.is_current(study):
             return previous
         task = analyst(study)
-        task.prepare(run.within(0, 0.3), study)
+        notes = task.prepare(run.within(0, 0.3), study)
         # Stamped before reading: an answer that arrives in between causes one more refit.
         study.refresh_from_db()
         stamp = freshness.stamp(study)
@@ -48,6 +48,7 @@ def current_result(run: Run, study: Study) -> Result:
         used = answers.load(study, Answer.objects.counted(study))
         inputs = task.inputs(study, used)
         analysis = task.analyse(run.within(0.35, 0.85), inputs, previous and previous.analysis)
+        analysis["messages"] += notes
         task.publish(run.within(0.85, 1), study, inputs)
         result = Result.objects.create(
             study=study,

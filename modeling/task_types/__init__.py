@@ -31,8 +31,8 @@ class Presenter(Protocol):
 
 
 class Analyst(Protocol):
-    def prepare(self, run: "Run", study: Study) -> None:
-        """Store whatever the analysis needs besides the answers, such as predictors."""
+    def prepare(self, run: "Run", study: Study) -> list[str]:
+        """Store what the analysis needs besides answers, such as predictors. Returns any notes."""
 
     def inputs(self, study: Study, answers: "pd.DataFrame") -> "tuple[pd.DataFrame, ...]":
         """All that the analysis reads, from `modeling.answers.load`'s table. It is digested."""

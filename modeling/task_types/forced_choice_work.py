@@ -3,9 +3,10 @@
 from typing import Any
 
 import pandas as pd
+
+from corpora.models import Corpus
 from corpora.spaces.score_sets import save_scores
 from corpora.spaces.work import ensure_space, score
-
 from experiments.bulk import as_json
 from experiments.models import Kind, Study
 from jobs.run import Run
@@ -18,32 +19,39 @@ from phraselab.errors import InputError
 from phraselab.progress import within
 from phraselab.semantics.measures import BASELINE, MEASURES, PREDICTORS, letters
 from phraselab.semantics.profiles import WordProfiles
-from phraselab.stats import forced_choice
+from phraselab.semantics.rows import TooSmall
+from phraselab.stats.forced_choice import analyse as analyse_choices
 from phraselab.stats.pooling.scores import pool_answers
 
 Inputs = tuple[pd.DataFrame, ...]
 SCORE_COLUMNS = ["shown", "chosen", "pooled", "low", "high"]
 
 
-def prepare(run: Run, study: Study) -> None:
+def prepare(run: Run, study: Study) -> list[str]:
+    notes = []
+    if study.corpus and study.corpus.ready and study.stimuli.exists():
+        try:
+            _score_phrases(run, study, study.corpus)
+        except TooSmall as error:
+            notes.append(f"The corpus gives no predictors. {error}")
+    # Stored predictors outlive their corpus; other phrases get what needs none.
+    unscored = study.stimuli.filter(predictors={}).exclude(noun="")
+    lengths = [
+        (as_json({"adjective_length": letters(adjective), "noun_length": letters(noun)}), pk)
+        for adjective, noun, pk in unscored.values_list("adjective", "noun", "pk")
+    ]
+    update_stimuli(["predictors"], lengths)
+    return notes
+
+
+def _score_phrases(run: Run, study: Study, corpus: Corpus) -> None:
     """Give predictors to new phrases, and to all if the corpus has a new space."""
-    stimuli = study.stimuli.all()
-    if not stimuli.exists():
-        return
-    if study.corpus is None or not study.corpus.ready:
-        # Stored predictors outlive their corpus; new phrases get what needs none.
-        rows = stimuli.filter(predictors={}).exclude(noun="").values_list("adjective", "noun", "pk")
-        lengths = [
-            (as_json({"adjective_length": letters(adjective), "noun_length": letters(noun)}), pk)
-            for adjective, noun, pk in rows
-        ]
-        return update_stimuli(["predictors"], lengths)
-    ensure_space(run.within(0, 0.5), study.corpus)
-    stamp = space_stamp(study)
+    ensure_space(run.within(0, 0.5), corpus)
+    stimuli, stamp = study.stimuli.all(), space_stamp(study)
     if PredictorSource.objects.filter(study=study, stamp=stamp).exists():
-        stimuli = stimuli.filter(predictors={})
+        stimuli = stimuli.exclude(predictors__has_key="langmod")
     if phrases := dict(stimuli.values_list("text", "pk")):
-        scored = score(run.within(0.5, 1), study.corpus, list(phrases))
+        scored = score(run.within(0.5, 1), corpus, list(phrases))
         values = map(as_json, _records(scored[list(PREDICTORS)]))
         update_stimuli(["predictors"], list(zip(values, phrases.values(), strict=True)))
     PredictorSource.objects.update_or_create(study=study, defaults={"stamp": stamp})
@@ -82,7 +90,7 @@ def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
 
 def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
     judgments, phrases = inputs
-    return forced_choice.analyse(judgments, phrases, previous and previous["warm"], run.progress)
+    return analyse_choices(judgments, phrases, previous and previous["warm"], run.progress)
 
 
 def publish(run: Run, study: Study, inputs: Inputs) -> None:

@@ -12,8 +12,8 @@ from phraselab.stats import rank_two
 Inputs = tuple[pd.DataFrame, ...]
 
 
-def prepare(run: Run, study: Study) -> None:
-    """The measures have had their say in choosing the candidates; nothing is left to compute."""
+def prepare(run: Run, study: Study) -> list[str]:
+    return []  # the measures have had their say in choosing the candidates
 
 
 def inputs(study: Study, answers: pd.DataFrame) -> Inputs:

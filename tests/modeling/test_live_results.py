@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from corpora.work import add_from_paths
 from experiments.states import set_state
 from jobs.models import Job
 from jobs.run import Run
@@ -98,6 +99,14 @@ def test_a_study_without_answers_says_what_to_do(signed_in, researcher, task):
     assert "No results yet" in signed_in.get("/studies/study/results/").text
     assert "No answers yet" in signed_in.get("/studies/study/").text
     assert signed_in.get("/studies/study/results/report/").status_code == 400
+
+
+def test_a_corpus_without_adjectives_costs_only_its_predictors(tmp_path):
+    (text := tmp_path / "plain.txt").write_text("The cat sat on the mat with the dog. " * 20)
+    study, _ = simulated_study(corpus=add_from_paths(Run(), name="plain", paths=[text]))
+    analysis = current_result(Run(), study).analysis
+    assert analysis["baseline"]["predictors"] == ["adjective_length", "noun_length"]
+    assert analysis["messages"][-1].startswith("The corpus gives no predictors.")
 
 
 def test_results_are_interim_until_the_planned_size_or_closing():
