@@ -2,6 +2,7 @@
 
 import csv
 import io
+import random
 import zipfile
 
 import httpx
@@ -64,10 +65,10 @@ def test_forced_choice(installation, browser, page, corpus_text, tmp_path):
     expect(page.get_by_text("No answers yet")).to_be_visible()
 
     def best(options):
-        return max((0, 1), key=lambda side: (options[side] in good, hash_of(options[side])))
-
-    def hash_of(phrase):  # a taste for long phrases, with some caprice
-        return len(phrase) + sum(phrase.encode()) % 9
+        """Right on gold; otherwise a mild taste for long phrases, and seeded caprice."""
+        caprice = random.Random(str(options))
+        appeal = [(phrase in good, len(phrase) + caprice.gauss(0, 8)) for phrase in options]
+        return appeal.index(max(appeal))
 
     tapped = []
 

@@ -12,6 +12,7 @@ from accounts.models import Role
 from common.forms import bound, cleaned
 from common.staging import stage
 from common.table_upload import UploadStep, upload_step
+from corpora.forms import ShortNameField
 from experiments.access import study_view
 from experiments.models import Study
 from judgments.exchange.imports.columns import DAY_FIRST, import_fields, suggest
@@ -46,7 +47,7 @@ class DatesForm(forms.Form):
 
 class RestoreForm(forms.Form):
     file = forms.FileField(label="Archive", help_text="The zip file from a study's Files page.")
-    slug = forms.SlugField(
+    slug = ShortNameField(
         label="Short name",
         max_length=60,
         required=False,

@@ -27,7 +27,7 @@ _REPLACEMENTS = (
     "you're/you are, I'll/I will, we'll/we will, you'll/you will, I've/I have, "
     "we must/we have to, I must/I have to, you must/you have to, they must/they have to, "
     "it must/it has to, we should/we ought to, you should/you ought to, we can/we are able to, "
-    "we need/we require, I think/I believe, I believe/I think, very good/really good, "
+    "we need/we require, I think/I believe, I believe that/I think that, very good/really good, "
     "very well/really well, very important/really important, a very/a really, a large/a big, "
     "a big/a large, very few/hardly any, a great deal/a lot, a difficult/a hard, "
     "seemed to/appeared to, seems to/appears to, came back/returned, went back/returned, "

@@ -12,5 +12,5 @@ def is_installed() -> bool:
 def require_extra() -> None:
     if not is_installed():
         raise InputError(
-            "Pretrained models need the “neural” extra: pip install 'phraselab[neural]'."
+            "Pretrained models need the “neural” extra: pip install '.[neural]' in a checkout."
         )

@@ -106,7 +106,8 @@ class Scores:
             return " ".join(side.why_unknown(at) for side, at in sides if not side.known[at])
         adjective, noun = (side.texts[at] for side, at in sides)
         lf = (
-            f"No lf: '{adjective}' is in fewer than {space.settings.lf_examples} phrase rows."
+            f"No lf: the lexical function needs {space.settings.lf_examples} frequent phrases "
+            f"with '{adjective}' to learn from."
             if len(space.phrases)
             else NO_PHRASE_ROWS
         )

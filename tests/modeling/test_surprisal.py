@@ -18,10 +18,10 @@ def study(researcher):
 
 def test_without_the_extra_the_page_and_the_api_name_it(signed_in, study, monkeypatch):
     monkeypatch.setattr(neural_extra, "find_spec", lambda name: None)
-    assert "phraselab[neural]" in signed_in.get(PAGE).text
+    assert ".[neural]" in signed_in.get(PAGE).text
     refusal = signed_in.post(API)
     assert refusal.status_code == 400
-    assert "phraselab[neural]" in refusal.json()["detail"]
+    assert ".[neural]" in refusal.json()["detail"]
 
 
 @needs_extra

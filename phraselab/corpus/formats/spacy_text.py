@@ -20,7 +20,7 @@ def load_pipeline(name: str) -> Any:
     except ImportError:
         raise InputError(
             f"The tagger '{name}' needs spaCy, which is not installed. "
-            "Install phraselab[spacy] and the pipeline, or use the built-in tagger."
+            "Install the “spacy” extra and the pipeline, or use the built-in tagger."
         ) from None
     try:
         pipeline = spacy.load(name, exclude=["ner"])

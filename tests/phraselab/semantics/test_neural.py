@@ -14,7 +14,7 @@ EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(neural_extra, "find_spec", lambda name: None)
     for call in (neural.surprisal, neural.embed):
-        with pytest.raises(InputError, match=r"phraselab\[neural\]"):
+        with pytest.raises(InputError, match="“neural” extra"):
             call(["red car"], "any")
 
 
