@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("--full", action="store_true")
     options = parser.parse_args()
     rows = []
-    for times in (1, 3, 10) if options.full else (1, 2):
+    for times in (1, 10) if options.full else (1, 2):
         with tempfile.TemporaryDirectory() as home:
             measured(home, "corpus", "list")  # makes the database
             paths = [str(options.data / "corpus")] * times

@@ -88,12 +88,13 @@ def installation(offline):
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (chromium := next(filter(None, map(shutil.which, names)), None)):
         outcome = pytest.fail if os.environ.get("CI") else pytest.skip
         outcome("Browser tests need Chromium on PATH.")
+    expect.set_options(timeout=60_000)  # other tests keep the machine busy
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
 

@@ -16,6 +16,7 @@ PHONE = {"viewport": {"width": 390, "height": 750}, "has_touch": True}
 def take_part(browser, link, answer, times):
     """Answer on a phone until the session ends, and return its completion code."""
     with browser.new_context(**PHONE) as phone:
+        phone.set_default_timeout(steps.PATIENCE)
         page = phone.new_page()
         page.goto(link)
         page.locator("#agree").click()
@@ -82,8 +83,8 @@ def test_forced_choice(installation, browser, page, corpus_text, tmp_path):
         if number % 2:
             phone.keyboard.press(str(side + 1))
         else:
-            phone.wait_for_timeout(50)
-            shown.nth(side).dispatch_event("click")
+            phone.wait_for_timeout(500)  # sooner, the page takes it for the end of a double tap
+            shown.nth(side).tap()
 
     assert take_part(browser, link, tap_or_press, 40)
     expect(page.locator("#latest-annotators")).to_contain_text("40", timeout=steps.PATIENCE)
@@ -130,6 +131,7 @@ def test_rank_two(installation, browser, page, corpus_text):
         source, options = phone.locator("#source").inner_text(), shown.all_inner_texts()
         first, second = best(source, options)
         ranked.append([source, options[first], options[second]])
+        phone.wait_for_timeout(500)  # sooner, the page takes it for the end of a double tap
         shown.nth(first).tap()
         phone.keyboard.press(str(second + 1))
         phone.locator("#send").tap()
