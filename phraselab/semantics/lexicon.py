@@ -27,12 +27,6 @@ def split_phrase(space: Space, text: str) -> tuple[str, str] | None:
     return space.in_order(*words) if len(words) == 2 else None
 
 
-def word_vectors(space: Space, store: TokenStore, words: Sequence[str], slot: str) -> np.ndarray:
-    """A row of length 1 for each word taken as "adjective" or "noun"; zeros where it has none."""
-    lexicon = Lexicon(space, store, [normalise(word).lower() for word in words], slot)
-    return lexicon.vectors[lexicon.entries]
-
-
 class Lexicon:
     """The distinct words of a list, as adjectives or nouns; `entries` maps the list onto them.
 
