@@ -14,8 +14,7 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from experiments.bulk import insert_rows
-from judgments.exchange.dump import (
+from exchange.dump import (
     dump_rows,
     load_rows,
     reading_zip,
@@ -23,7 +22,8 @@ from judgments.exchange.dump import (
     write_manifest,
     writing_zip,
 )
-from judgments.exchange.snapshot import snapshot
+from exchange.snapshot import snapshot
+from experiments.bulk import insert_rows
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
 from server.database import migrate

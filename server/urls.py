@@ -13,7 +13,7 @@ AREAS = [
     "experiments",
     "judgments",
     "judgments.monitor",
-    "judgments.exchange",
+    "exchange",
     "modeling",
     "modeling.planning",
     "modeling.surprisal",

@@ -2,9 +2,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from exchange.archive.writing import archive_study
 from experiments.studies import find_study
 from jobs.run import terminal_run
-from judgments.exchange.archive.writing import archive_study
 
 HELP = "Save a whole study to one file, for another installation"
 

@@ -3,12 +3,12 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import Any
 
+from exchange.export.package import export_study
+from exchange.stored import PACKAGE_FORMATS
 from experiments.models import Study
 from experiments.studies import find_study
 from jobs.presence import workers_present
 from jobs.run import Run, terminal_run
-from judgments.exchange.export.package import export_study
-from judgments.exchange.stored import PACKAGE_FORMATS
 from modeling.freshness import answer_count, is_current
 
 HELP = "Write a study's publishable data package"

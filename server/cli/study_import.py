@@ -5,11 +5,11 @@ from typing import Any
 from django.db import transaction
 
 from corpora.library import find_corpus
+from exchange.imports.columns import DAY_FIRST, import_fields
+from exchange.imports.storing import import_judgments
 from experiments.models import State, Study, Task
 from experiments.studies import create_study
 from jobs.run import terminal_run
-from judgments.exchange.imports.columns import DAY_FIRST, import_fields
-from judgments.exchange.imports.storing import import_judgments
 from phraselab.errors import InputError
 from phraselab.tables import Table, read_table
 from phraselab.tables.mapping import names_of

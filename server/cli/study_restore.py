@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from exchange.archive.restoring import restore_study
 from jobs.run import terminal_run
-from judgments.exchange.archive.restoring import restore_study
 
 HELP = "Make a study from an archive"
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from exchange.export.package import export_study
 from jobs.run import Run
-from judgments.exchange.export.package import export_study
 from judgments.quality.exclusion import exclude
 from modeling.work import current_result
 from tests.support.mixed import run_r

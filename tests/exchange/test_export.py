@@ -7,20 +7,20 @@ import pyarrow.parquet as pq
 import pytest
 from django.db import connection
 
+from exchange import work
+from exchange.export.package import export_study
+from exchange.stored import KEPT, PACKAGE_FORMATS, stored_files
 from experiments.items import withdraw_phrases
 from experiments.models import Study
 from experiments.studies import create_study
 from jobs.run import Run
 from judgments.erasure import erase
-from judgments.exchange import work
-from judgments.exchange.export.package import export_study
-from judgments.exchange.stored import KEPT, PACKAGE_FORMATS, stored_files
 from judgments.models import Annotator, Answer
 from judgments.quality.exclusion import exclude
 from judgments.ready_made import ReadyAnswer, store_answers
 from phraselab.errors import InputError
 from phraselab.tables import read_table
-from tests.judgments.exchange.conftest import PHRASES, PLATFORM_ID, records
+from tests.exchange.conftest import PHRASES, PLATFORM_ID, records
 
 
 def problems(folder):

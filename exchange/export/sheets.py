@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 
 from orjson import loads
 
+from exchange.sheet import Column, Sheet
+from exchange.snapshot import raw, stream
+from exchange.task_types import Tally, exchange_type
 from experiments.models import Study
-from judgments.exchange.sheet import Column, Sheet
-from judgments.exchange.snapshot import raw, stream
-from judgments.exchange.task_types import Tally, exchange_type
 from judgments.models import Annotator, Decision, Status
 from phraselab.tables.cells import Memo, name_key
 

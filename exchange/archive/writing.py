@@ -4,11 +4,11 @@ from typing import Any
 import orjson
 from django.db.models import Model
 
+from exchange.archive.parts import KIND, PARTS, RESULT, VERSION, travelling_fields
+from exchange.dump import dump_rows, row_progress, write_manifest, writing_zip
+from exchange.results import stored_result
+from exchange.snapshot import snapshot
 from experiments.models import Study
-from judgments.exchange.archive.parts import KIND, PARTS, RESULT, VERSION, travelling_fields
-from judgments.exchange.dump import dump_rows, row_progress, write_manifest, writing_zip
-from judgments.exchange.signals import stored_result
-from judgments.exchange.snapshot import snapshot
 from phraselab.progress import Progress, silent
 
 

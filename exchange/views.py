@@ -13,17 +13,17 @@ from common.forms import bound, cleaned
 from common.staging import stage
 from common.table_upload import UploadStep, upload_step
 from corpora.forms import ShortNameField
-from experiments.access import study_view
-from experiments.models import Study
-from judgments.exchange.imports.columns import DAY_FIRST, import_fields, suggest
-from judgments.exchange.imports.storing import import_judgments
-from judgments.exchange.requests import (
+from exchange.imports.columns import DAY_FIRST, import_fields, suggest
+from exchange.imports.storing import import_judgments
+from exchange.requests import (
     latest_job,
     request_export,
     request_import,
     request_restore,
 )
-from judgments.exchange.stored import ARCHIVE, KINDS, find_stored, stored_files
+from exchange.stored import ARCHIVE, KINDS, find_stored, stored_files
+from experiments.access import study_view
+from experiments.models import Study
 from phraselab.errors import InputError
 
 IMPORTED_AT_ONCE = 2_000  # rows; an error then shows beside the preview instead of on a job

@@ -2,17 +2,17 @@ from datetime import UTC, datetime
 
 import pytest
 
+from exchange.imports.storing import import_judgments
 from experiments.models import Study
 from experiments.studies import create_study
 from jobs.run import Run
 from judgments.erasure import erase
-from judgments.exchange.imports.storing import import_judgments
 from judgments.models import Annotator, Answer
 from judgments.payments import payment_list
 from modeling.work import current_result
 from phraselab.errors import InputError
 from phraselab.tables import read_table
-from tests.judgments.exchange.conftest import records
+from tests.exchange.conftest import records
 
 CROWDFLOWER = """\
 _unit_id,_created_at,_golden,_tainted,_worker_id,_city,_ip,better,better_gold,id1,id2,text1,text2

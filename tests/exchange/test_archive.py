@@ -3,16 +3,16 @@ import zipfile
 
 import pytest
 
+from exchange.archive.parts import PARTS
+from exchange.archive.restoring import restore_study
+from exchange.archive.writing import archive_study
 from experiments.models import Study
 from jobs.run import Run
-from judgments.exchange.archive.parts import PARTS
-from judgments.exchange.archive.restoring import restore_study
-from judgments.exchange.archive.writing import archive_study
 from judgments.models import Annotator
 from modeling.freshness import is_current
 from modeling.work import current_result, reproduce
 from phraselab.errors import InputError
-from tests.judgments.exchange.conftest import PLATFORM_ID
+from tests.exchange.conftest import PLATFORM_ID
 
 
 @pytest.fixture

@@ -3,12 +3,12 @@
 from typing import Any
 
 from common.staging import Staged
+from exchange.stored import ARCHIVE, KINDS
 from experiments.models import Study
 from jobs.models import Job
 from jobs.queue import enqueue
-from judgments.exchange.stored import ARCHIVE, KINDS
 
-WORK = "judgments.exchange.work"
+WORK = "exchange.work"
 
 
 def request_export(*, study: Study, kind: str, user: Any) -> Job:

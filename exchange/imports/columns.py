@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from judgments.exchange.imports.wide import patterns
-from judgments.exchange.task_types import exchange_type
+from exchange.imports.wide import patterns
+from exchange.task_types import exchange_type
 from phraselab.errors import InputError
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field, check_names, guess_mapping

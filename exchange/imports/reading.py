@@ -6,13 +6,13 @@ from datetime import datetime
 from statistics import median
 from typing import NamedTuple
 
+from exchange.imports.columns import is_crowdflower, is_our_export
+from exchange.imports.given import Given
+from exchange.imports.people import UNKNOWN, storable
+from exchange.imports.wide import NO_ANSWER, unroll
+from exchange.task_types import exchange_type
 from experiments.editing import counted
 from experiments.models import Study
-from judgments.exchange.imports.columns import is_crowdflower, is_our_export
-from judgments.exchange.imports.given import Given
-from judgments.exchange.imports.people import UNKNOWN, storable
-from judgments.exchange.imports.wide import NO_ANSWER, unroll
-from judgments.exchange.task_types import exchange_type
 from phraselab.errors import InputError
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo

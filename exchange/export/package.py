@@ -8,13 +8,13 @@ from typing import Any
 
 import orjson
 
+from exchange.export.describe import codebook, descriptor
+from exchange.export.provenance import provenance
+from exchange.export.sheets import study_sheets
+from exchange.results import stored_result
+from exchange.snapshot import snapshot
+from exchange.task_types import exchange_type
 from experiments.models import Study
-from judgments.exchange.export.describe import codebook, descriptor
-from judgments.exchange.export.provenance import provenance
-from judgments.exchange.export.sheets import study_sheets
-from judgments.exchange.signals import stored_result
-from judgments.exchange.snapshot import snapshot
-from judgments.exchange.task_types import exchange_type
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.tables import write_table

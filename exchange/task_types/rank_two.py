@@ -5,13 +5,13 @@ from typing import Any
 
 import orjson
 
+from exchange.imports.given import Given, Question
+from exchange.sheet import Column, Sheet
+from exchange.snapshot import raw, stream
 from experiments import candidates
 from experiments.bulk import as_json
 from experiments.editing import quoted
 from experiments.models import Kind, Study
-from judgments.exchange.imports.given import Given, Question
-from judgments.exchange.sheet import Column, Sheet
-from judgments.exchange.snapshot import raw, stream
 from phraselab.design.candidate_sets import JOINER, MOST_OPTIONS, CandidateSet
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field

@@ -10,14 +10,14 @@ from django.db import models, transaction
 from orjson import loads
 
 from accounts.teams import log_change
+from exchange.archive.parts import KIND, PARTS, RESULT, VERSION, Part, travelling_fields
+from exchange.dump import load_rows, reading_zip, row_progress
+from exchange.results import adopt_result
+from exchange.snapshot import stream
 from experiments.bulk import insert_rows
 from experiments.models import Item, State, Stimulus, Study, Task
 from experiments.protocol import Protocol
 from experiments.studies import create_study
-from judgments.exchange.archive.parts import KIND, PARTS, RESULT, VERSION, Part, travelling_fields
-from judgments.exchange.dump import load_rows, reading_zip, row_progress
-from judgments.exchange.signals import study_restored
-from judgments.exchange.snapshot import stream
 from judgments.models import Annotator, Answer, Flag, new_token
 from judgments.task_types import TASK_TYPES
 from phraselab.errors import InputError
@@ -48,7 +48,7 @@ def restore_study(
         log_change(study.team, owner, f"Restored the study from {name}")
         # Another release analyses afresh, since its results may have another shape.
         if RESULT in file.namelist() and manifest["phraselab"] == version("phraselab"):
-            study_restored.send(Study, study=study, result=loads(file.read(RESULT)))
+            adopt_result(study, loads(file.read(RESULT)))
     return study
 
 

@@ -5,8 +5,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.models import Role
+from exchange import views
 from experiments.models import Study
-from judgments.exchange import views
 
 TEXT = b"My old study\n\nwho;one;other;pick\nw;<b>a</b>;b b;2\nw;c c;d d;1\n"
 COLUMNS = {"annotator": "who", "left": "one", "right": "other", "chosen": "pick"}

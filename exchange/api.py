@@ -10,13 +10,13 @@ from rest_framework.views import APIView
 
 from common.staging import stage
 from common.table_upload import TableUploadSerializer
+from exchange.imports.columns import DAY_FIRST, import_fields
+from exchange.requests import request_export, request_import, request_restore
+from exchange.stored import KINDS, stored_files
+from exchange.views import stored_response
 from experiments.access import StudyAPIView
 from jobs.api import JobSerializer
 from jobs.models import Job
-from judgments.exchange.imports.columns import DAY_FIRST, import_fields
-from judgments.exchange.requests import request_export, request_import, request_restore
-from judgments.exchange.stored import KINDS, stored_files
-from judgments.exchange.views import stored_response
 from phraselab.tables.mapping import check_names
 
 

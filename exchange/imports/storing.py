@@ -9,13 +9,13 @@ from django.db.models import F
 from orjson import dumps, loads
 
 from accounts.teams import log_change
+from exchange.imports.columns import is_our_export, settle_mapping
+from exchange.imports.people import People
+from exchange.imports.reading import Row, read_rows
+from exchange.snapshot import raw, stream
+from exchange.task_types import exchange_type
 from experiments.editing import batches, changing, check_texts, counted, quoted
 from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Study
-from judgments.exchange.imports.columns import is_our_export, settle_mapping
-from judgments.exchange.imports.people import People
-from judgments.exchange.imports.reading import Row, read_rows
-from judgments.exchange.snapshot import raw, stream
-from judgments.exchange.task_types import exchange_type
 from judgments.models import Annotator
 from judgments.ready_made import ReadyAnswer, store_answers
 from phraselab.errors import InputError

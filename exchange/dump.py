@@ -21,7 +21,7 @@ import orjson
 from django.db import DataError, IntegrityError, connection, models
 from django.utils import timezone
 
-from judgments.exchange.snapshot import raw, stream
+from exchange.snapshot import raw, stream
 from phraselab.errors import InputError
 from phraselab.progress import Progress
 from phraselab.tables.cells import Memo

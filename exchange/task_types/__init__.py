@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
+from exchange.imports.given import Given, Question
+from exchange.sheet import Column, Sheet
+from exchange.task_types import forced_choice, rank_two
 from experiments.models import Study, Task
-from judgments.exchange.imports.given import Given, Question
-from judgments.exchange.sheet import Column, Sheet
-from judgments.exchange.task_types import forced_choice, rank_two
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
 

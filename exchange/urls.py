@@ -1,6 +1,6 @@
 from django.urls import path
 
-from judgments.exchange import views
+from exchange import views
 
 urlpatterns = [
     path("restore/", views.restore, name="study-restore"),

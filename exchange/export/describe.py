@@ -5,8 +5,8 @@ from typing import Any
 
 from django.utils import timezone
 
+from exchange.sheet import Sheet
 from experiments.models import Study
-from judgments.exchange.sheet import Sheet
 
 SIMULATED = "SIMULATED DATA: a program gave these answers. They are not human judgments."
 PACKAGE_VERSION = 1

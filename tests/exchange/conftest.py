@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from exchange.export.package import export_study
 from experiments.candidates import add_sets
 from experiments.items import add_pairs
 from experiments.models import Item, Kind
 from experiments.studies import create_study
-from judgments.exchange.export.package import export_study
 from judgments.models import Annotator
 from judgments.quality.exclusion import exclude
 from judgments.ready_made import ReadyAnswer, store_answers

@@ -7,14 +7,14 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from orjson import loads
 
+from exchange.imports.given import Given, Question
+from exchange.imports.sides import code_of, read_sides
+from exchange.imports.wide import cells_of, members
+from exchange.sheet import Column, Sheet
+from exchange.snapshot import raw, stream
 from experiments.editing import quoted
 from experiments.items import add_pairs
 from experiments.models import MAX_PHRASE_LENGTH, Kind, Stimulus, Study
-from judgments.exchange.imports.given import Given, Question
-from judgments.exchange.imports.sides import code_of, read_sides
-from judgments.exchange.imports.wide import cells_of, members
-from judgments.exchange.sheet import Column, Sheet
-from judgments.exchange.snapshot import raw, stream
 from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHOLE_NUMBERS
 from phraselab.stats.lme4_script import lme4_script
 from phraselab.tables import Table

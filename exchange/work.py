@@ -8,16 +8,16 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 
 from common.staging import Staged, scratch
+from exchange.archive.restoring import restore_study
+from exchange.archive.writing import archive_study
+from exchange.dump import writing_zip
+from exchange.export.package import write_package
+from exchange.imports.columns import import_fields
+from exchange.imports.storing import import_judgments
+from exchange.snapshot import snapshot
+from exchange.stored import ARCHIVE, store
 from experiments.models import Study
 from jobs.run import Run
-from judgments.exchange.archive.restoring import restore_study
-from judgments.exchange.archive.writing import archive_study
-from judgments.exchange.dump import writing_zip
-from judgments.exchange.export.package import write_package
-from judgments.exchange.imports.columns import import_fields
-from judgments.exchange.imports.storing import import_judgments
-from judgments.exchange.snapshot import snapshot
-from judgments.exchange.stored import ARCHIVE, store
 from judgments.models import Annotator, Status
 from phraselab.errors import InputError
 from phraselab.tables import read_table
