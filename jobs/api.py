@@ -13,12 +13,15 @@ from jobs.views import job_to_cancel
 
 class JobSerializer(serializers.ModelSerializer):
     unattended = serializers.BooleanField(read_only=True, help_text="No worker is running.")
+    committed = serializers.BooleanField(
+        read_only=True, help_text="Its work has been saved, so it can no longer be cancelled."
+    )
 
     class Meta:
         model = Job
         fields = [
             *("id", "title", "state", "progress", "message", "result", "error", "unattended"),
-            *("created_at", "finished_at"),
+            *("committed", "cancel_requested", "created_at", "finished_at"),
         ]
 
 
@@ -42,7 +45,7 @@ class JobDetail(JobView, generics.RetrieveAPIView):
 class JobCancel(APIView):
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, job_id: int) -> Response:
-        """Ask a job to stop."""
+        """Ask a job to stop. If the answer says `committed`, it came too late and is refused."""
         job = job_to_cancel(request.user, job_id)
         queue.cancel(job)
         return Response(JobSerializer(job).data)

@@ -42,6 +42,7 @@ class Job(models.Model):
     woken_at = models.DateTimeField(null=True)
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
+    committed_at = models.DateTimeField(null=True)  # see Run.commit
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -65,6 +66,11 @@ class Job(models.Model):
         return self.state in LIVE
 
     @property
+    def committed(self) -> bool:
+        """Whether the job's work has been published."""
+        return self.committed_at is not None or self.state == self.State.DONE
+
+    @property
     def time_left(self) -> timedelta | None:
         if self.state != self.State.RUNNING or self.started_at is None or self.progress < 0.03:
             return None
@@ -72,7 +78,8 @@ class Job(models.Model):
 
     @property
     def result_url(self) -> str:
-        return self.result.get("url", "") if isinstance(self.result, dict) else ""
+        done = self.state == self.State.DONE and isinstance(self.result, dict)
+        return self.result.get("url", "") if done else ""
 
     @property
     def unattended(self) -> bool:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
@@ -12,7 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from jobs.models import Job
-from jobs.queue import claim_next, finish, unchanged
+from jobs.queue import claim_next, commit, finish, unchanged
 from jobs.run import Cancelled, Run
 from phraselab.errors import InputError
 from phraselab.progress import Progress
@@ -56,7 +57,9 @@ def perform(job: Job, *, beat: bool = True) -> None:
         if job.parent_id:
             result = function(**job.arguments)
         else:
-            result = function(Run(heartbeat.report, Pieces(job, beat)), **job.arguments)
+            pieces = Pieces(job, beat)
+            run = Run(heartbeat.report, pieces, partial(commit, job), job.committed, job.result)
+            result = function(run, **job.arguments)
         finish(job, Job.State.DONE, result=result, progress=1)
     except Cancelled:
         finish(job, Job.State.CANCELLED)

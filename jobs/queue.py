@@ -10,6 +10,7 @@ from django.utils.module_loading import import_string
 
 from accounts.models import Role, Team
 from jobs.models import LIVE, Job
+from jobs.run import Cancelled
 
 
 def enqueue(
@@ -24,8 +25,9 @@ def enqueue(
 ) -> Job:
     """Ask for `function(run, **arguments)`; if a live job has the same key, return that one.
 
-    `undo(**arguments)` is called if the job fails or is cancelled. Only a row is written here:
-    the scheduler tells the workers, so this works inside a transaction and without a broker.
+    `undo(**arguments)` is called if the job fails or is cancelled before its commit point. Only
+    a row is written here: the scheduler tells the workers, so this works inside a transaction
+    and without a broker.
     """
     while True:
         if key and (live := Job.objects.filter(key=key, state__in=LIVE).first()):
@@ -80,18 +82,30 @@ def unchanged(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, state=job.state, attempts=job.attempts)
 
 
+def commit(job: Job, result: Any) -> None:
+    """Mark the job as committed, unless it was cancelled or handed to another worker first."""
+    if not transaction.get_connection().in_atomic_block:
+        raise RuntimeError("A job commits inside the transaction that publishes its work.")
+    wanted = unchanged(job).filter(cancel_requested=False)
+    if not wanted.update(committed_at=timezone.now(), result=result):
+        raise Cancelled
+
+
 def finish(job: Job, state: str, **outcome: Any) -> bool:
+    """End the job, undoing it if it published nothing. False if it is no longer ours to end."""
     if not unchanged(job).update(state=state, finished_at=timezone.now(), **outcome):
         return False
     job.pieces.all().delete()
-    if state != Job.State.DONE and job.undo:
+    unpublished = Job.objects.filter(pk=job.pk, committed_at=None)
+    if state != Job.State.DONE and job.undo and unpublished.exists():
         import_string(job.undo)(**job.arguments)
     return True
 
 
 def cancel(job: Job) -> None:
-    """The worker cleans up, so that the web process never imports a job's heavy module."""
-    Job.objects.filter(pk=job.pk, state__in=LIVE).update(cancel_requested=True)
-    if job.state == Job.State.QUEUED and not job.undo:
+    """Ask a job to stop, which has no effect once it has passed its commit point."""
+    stoppable = Job.objects.filter(pk=job.pk, state__in=LIVE, committed_at=None)
+    # An undo is left to the worker, so that the web process never imports a job's heavy module.
+    if stoppable.update(cancel_requested=True) and job.state == Job.State.QUEUED and not job.undo:
         finish(job, Job.State.CANCELLED)
     job.refresh_from_db()

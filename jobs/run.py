@@ -1,7 +1,9 @@
 """What a job's function is given, whether a worker or a command calls it."""
 
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 from tqdm import tqdm
 
@@ -10,17 +12,32 @@ from phraselab.progress import Progress, silent, within
 
 
 class Cancelled(Exception):
-    """Raised by `progress` once the job has been cancelled or handed to another worker."""
+    """The job has been cancelled, or handed to another worker."""
 
 
 @dataclass(frozen=True)
 class Run:
+    """How long work reports progress, shares itself out, and passes its commit point."""
+
     progress: Progress = silent
     spread: Spread = spread_over_cores
+    on_commit: Callable[[Any], None] | None = None
+    committed: bool = False  # an earlier attempt passed the commit point: only finish its work
+    result: Any = None  # what that attempt gave to `commit`
+
+    def commit(self, result: Any = None) -> None:
+        """Pass the job's commit point. Call it inside the transaction that publishes the work.
+
+        If a cancel came first this raises Cancelled, which rolls the transaction back; a later
+        cancel is refused. `result` is JSON that is kept for a repeated attempt. Outside a job,
+        as in a command, this does nothing.
+        """
+        if self.on_commit:
+            self.on_commit(result)
 
     def within(self, start: float, end: float) -> "Run":
         """The run of one stage that fills `start` to `end` of the whole."""
-        return Run(within(self.progress, start, end), self.spread)
+        return replace(self, progress=within(self.progress, start, end))
 
 
 class TerminalProgress:

@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -44,4 +45,6 @@ def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
 def job_cancel(request: HttpRequest, job_id: int) -> HttpResponse:
     job = job_to_cancel(request.user, job_id)
     queue.cancel(job)
+    if job.committed:
+        messages.warning(request, f"Too late to cancel: “{job.title}” had already saved its work.")
     return redirect(job)

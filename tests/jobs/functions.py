@@ -4,6 +4,11 @@ import os
 import time
 from pathlib import Path
 
+from django.db import transaction
+
+from accounts.models import Team
+from jobs.models import Job
+from jobs.queue import cancel
 from phraselab.errors import InputError
 
 
@@ -21,7 +26,7 @@ def broken(run, *, marker):
     return {}["/secret/path"]
 
 
-def leave_marker(*, marker):
+def leave_marker(*, marker, **_):
     Path(marker).touch()
 
 
@@ -43,3 +48,24 @@ def meet(folder, piece):
 def meeting(run, *, folder):
     calls = [{"folder": folder, "piece": piece} for piece in range(4)]
     return {"pieces": run.spread(meet, calls, run.progress, "Meeting")}
+
+
+def publish(run, *, marker, meanwhile):
+    """Publishes one team. `meanwhile` names what goes wrong, and when."""
+    if run.committed:
+        return run.result
+    job = Job.objects.get()
+    if meanwhile == "cancel before":
+        cancel(job)
+    with transaction.atomic():
+        team = Team.objects.create()
+        run.within(0.9, 1).commit({"team": team.pk})
+        if meanwhile == "fault within":
+            raise InputError("No.")
+    if meanwhile == "cancel after":
+        cancel(job)
+    if meanwhile == "fault after":
+        raise InputError("No.")
+    if meanwhile == "death after":
+        raise SystemExit
+    return {"team": team.pk}

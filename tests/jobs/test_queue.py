@@ -4,6 +4,7 @@ from unittest.mock import patch
 import pytest
 from django.utils import timezone
 
+from accounts.models import Team
 from jobs import queue, sweep
 from jobs.models import Job
 from jobs.perform import perform
@@ -82,3 +83,50 @@ def test_the_page_says_when_no_worker_is_running(signed_in, researcher):
     assert "No worker is running" in signed_in.get(job.get_absolute_url()).text
     signed_in.post(f"/jobs/{job.pk}/cancel/")
     assert signed_in.get(f"/api/v1/jobs/{job.pk}/").json()["state"] == "cancelled"
+
+
+def publishing(marker, meanwhile, **options):
+    arguments = {"marker": str(marker), "meanwhile": meanwhile}
+    undo = f"{HERE}.leave_marker"
+    return queue.enqueue(f"{HERE}.publish", title="Save", undo=undo, arguments=arguments, **options)
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "state", "saved", "words"),
+    [
+        ("cancel before", "cancelled", False, "was not saved"),
+        ("fault within", "failed", False, "was not saved"),
+        ("cancel after", "done", True, "is done"),
+        ("fault after", "failed", True, "had already been saved"),
+    ],
+)
+def test_a_job_ends_on_one_side_of_its_commit_point(
+    signed_in, researcher, run_jobs, tmp_path, meanwhile, state, saved, words
+):
+    job = publishing(tmp_path / "undone", meanwhile, user=researcher)
+    run_jobs()
+    assert Team.objects.count() == saved
+    assert (tmp_path / "undone").exists() != saved
+    told = signed_in.get(f"/api/v1/jobs/{job.pk}/").json()
+    assert (told["state"], told["committed"]) == (state, saved)
+    page = signed_in.get(job.get_absolute_url()).text
+    assert words in page
+    assert "goes on" not in page
+
+
+def test_an_attempt_after_the_commit_point_only_finishes(signed_in, researcher, run_jobs, tmp_path):
+    job = publishing(tmp_path / "undone", "death after", user=researcher)
+    with pytest.raises(SystemExit):
+        run_jobs()
+    fall_silent()
+    assert "Too late to cancel" in signed_in.post(f"/jobs/{job.pk}/cancel/", follow=True).text
+    [job] = run_jobs()
+    assert (job.state, job.result) == ("done", {"team": Team.objects.get().pk})
+
+
+def test_a_worker_that_lost_its_job_cannot_publish(tmp_path):
+    publishing(tmp_path / "undone", "")
+    stale = queue.claim_next()
+    fall_silent()
+    perform(stale, beat=False)
+    assert (Team.objects.count(), Job.objects.get().state) == (0, "queued")
