@@ -1,0 +1,24 @@
+"""A study's latest plan, with what it was simulated on."""
+
+from django.db import models
+from django.utils import timezone
+
+from experiments.models import Study
+
+
+class Plan(models.Model):
+    """Simulated power, reliability, hours and cost at several sizes."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="plan")
+    created_at = models.DateTimeField(default=timezone.now)
+    # The assumptions that the researcher set. The others follow the study as it changes.
+    stated = models.JSONField(default=dict)
+    # The sizes of the design that was simulated; empty if they are not known.
+    design = models.JSONField(default=dict)
+    assumptions = models.JSONField(default=dict)
+    items = models.PositiveIntegerField()
+    currency = models.CharField(max_length=3)
+    sizes = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"Plan of study {self.study_id}"
