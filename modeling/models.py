@@ -1,6 +1,17 @@
+"""Stored analyses."""
+
 from django.db import models
 
 from experiments.models import Study
+
+# Raised whenever stored analyses would be misread or misleading, so that every study is refitted.
+FORMAT = 2
+
+
+class ResultQuerySet(models.QuerySet["Result"]):
+    def readable(self) -> "ResultQuerySet":
+        """The results in today's format, with which their stamps begin."""
+        return self.filter(stamp__startswith=f"{FORMAT}/")
 
 
 class Result(models.Model):
@@ -15,6 +26,8 @@ class Result(models.Model):
     versions = models.JSONField()
     analysis = models.JSONField()
     effects = models.JSONField()  # the few numbers that are charted as answers accumulate
+
+    objects = ResultQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]

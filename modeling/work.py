@@ -12,7 +12,7 @@ from jobs.models import Job
 from jobs.run import Run
 from judgments.models import Answer
 from modeling import answers, freshness
-from modeling.models import Result
+from modeling.models import FORMAT, Result
 from modeling.task_types import analyst, presenter
 from phraselab.errors import InputError
 
@@ -49,6 +49,7 @@ def current_result(run: Run, study: Study) -> Result:
         inputs = task.inputs(study, used)
         analysis = task.analyse(run.within(0.35, 0.85), inputs, previous and previous.analysis)
         analysis["messages"] += notes
+        analysis["format"] = FORMAT
         task.publish(run.within(0.85, 1), study, inputs)
         result = Result.objects.create(
             study=study,
@@ -75,7 +76,7 @@ def reproduce(run: Run, result: Result) -> Any:
             f"{result} cannot be reproduced: since then answers have been erased, "
             "or the phrases or their predictors have changed."
         )
-    return task.analyse(run, inputs, None)
+    return task.analyse(run, inputs, None) | {"format": FORMAT}
 
 
 def _digest(inputs: tuple[pd.DataFrame, ...]) -> str:
