@@ -50,7 +50,7 @@ class Protocol(models.Model):
         "Screening": ["native_languages", "countries", "demographics"],
         "Recruitment": [
             "platform", "completion_url", "completed_code", "no_consent_code", "screened_out_code",
-            "full_code",
+            "failed_quiz_code", "full_code",
         ],
         "Language": ["language", "right_to_left"],
     }  # fmt: skip
@@ -150,8 +150,15 @@ class Protocol(models.Model):
     )
     completed_code = code_field("code for completing", "Shown once every answer is stored.")
     no_consent_code = code_field("code for no consent", "On Prolific, ask for a return.")
-    screened_out_code = code_field("code for screened out", "Also shown after a failed quiz.")
-    full_code = code_field("code for a full study", "Also shown when it is paused or closed.")
+    screened_out_code = code_field(
+        "code for screened out", "On Prolific, make it a paid screen-out."
+    )
+    failed_quiz_code = code_field("code for a failed quiz", "On Prolific, ask for a return.")
+    full_code = code_field(
+        "code for no work",
+        "The study is full, paused or closed, or the person has taken part already. "
+        "On Prolific, ask for a return.",
+    )
 
     language = models.CharField(
         "language of the page",

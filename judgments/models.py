@@ -1,4 +1,7 @@
+"""The people in a study, their answers, their visits, and what they earned and were paid."""
+
 import secrets
+from decimal import Decimal
 
 from django.conf import settings
 from django.db import models
@@ -6,6 +9,7 @@ from django.utils import timezone
 
 from experiments.models import Item, Study
 from experiments.protocol import ConsentVersion, Platform
+from judgments.imported import WithoutUnseenImports, import_field
 
 
 def new_pseudonym() -> str:
@@ -34,6 +38,8 @@ class Flag(models.TextChoices):
     SPEEDING = "speeding"
     ONE_SIDE = "one_side", "Always one side"
     LEAVES_TAB = "leaves_tab", "Leaves the tab"
+    IMPOSSIBLE_TIMES = "impossible_times", "Impossible times"
+    ALL_GOLD_WRONG = "all_gold_wrong", "All gold wrong"
 
 
 class AnnotatorQuerySet(models.QuerySet["Annotator"]):
@@ -51,6 +57,9 @@ class Annotator(models.Model):
     last_seen_at = models.DateTimeField(default=timezone.now)
     consent = models.ForeignKey(ConsentVersion, models.RESTRICT, null=True, related_name="+")
     details = models.JSONField(default=dict)  # screening and demographic answers
+    imported = import_field()  # the import that added them; None if they joined here
+    # A keyed hash of their platform id, which stands for it where the id itself may not be kept.
+    fingerprint = models.CharField(max_length=64, blank=True)
 
     # Private: the token and session never leave the installation, the id only in payment lists.
     token = models.CharField(max_length=48, default=new_token)
@@ -73,6 +82,7 @@ class Annotator(models.Model):
     first_picks = models.PositiveIntegerField(default=0)  # chose the option shown first
     last_picks = models.PositiveIntegerField(default=0)
     tab_leaves = models.PositiveIntegerField(default=0)  # trials during which they left the tab
+    impossible_times = models.PositiveIntegerField(default=0)  # see Answer.impossible_time
     withdrawn_answers = models.PositiveIntegerField(default=0)  # deleted, but still paid for
     paid_answers = models.PositiveIntegerField(default=0)
 
@@ -83,8 +93,17 @@ class Annotator(models.Model):
     session_start = models.PositiveIntegerField(default=0)
     holding = models.BooleanField(default=False)
     lease_until = models.FloatField(default=0)
+    # The length of the batch that they are in, which a change of the setting leaves alone.
+    session_length = models.PositiveIntegerField(default=0)
+    # The earliest moment at which their last answer can have been given, by the times claimed.
+    claimed_until = models.FloatField(default=0)
+    # Their latest answers, all at one rate, which are not an Earning yet.
+    unbooked = models.PositiveIntegerField(default=0)
+    unbooked_rate = models.DecimalField(max_digits=8, decimal_places=4, default=Decimal(0))
+    # Items still count their answers up to this number as they did before `excluded` changed.
+    recount_up_to = models.PositiveIntegerField(default=0)
 
-    objects = AnnotatorQuerySet.as_manager()
+    objects = WithoutUnseenImports.from_queryset(AnnotatorQuerySet)()
 
     class Meta:
         constraints = [
@@ -97,7 +116,8 @@ class Annotator(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["study"], condition=models.Q(holding=True), name="lease_holders")
+            models.Index(fields=["study"], condition=models.Q(holding=True), name="lease_holders"),
+            models.Index(fields=["study", "fingerprint"], name="people_by_fingerprint"),
         ]
 
     def __str__(self) -> str:
@@ -119,7 +139,7 @@ class Annotator(models.Model):
 class AnswerQuerySet(models.QuerySet["Answer"]):
     def counted(self, study: Study) -> "AnswerQuerySet":
         """The answers that fill quotas and enter the analysis."""
-        return self.filter(study=study, gold=False, annotator__excluded=False)
+        return self.filter(study=study, gold=False, rejected=False, annotator__excluded=False)
 
 
 class Answer(models.Model):
@@ -137,10 +157,16 @@ class Answer(models.Model):
     gold = models.BooleanField(default=False)
     correct = models.BooleanField(null=True)  # gold only
     late = models.BooleanField(default=False)  # arrived after its lease had ended
-    response_ms = models.PositiveIntegerField(null=True)
+    response_ms = models.PositiveIntegerField(null=True)  # as the browser claims
+    server_ms = models.PositiveIntegerField(null=True)  # from dealing the trial to this answer
+    # The time claimed, after those claimed before it, is more than the server saw pass.
+    impossible_time = models.BooleanField(default=False, db_default=False)
     answered_at = models.DateTimeField(null=True, default=timezone.now)  # imports may not say
+    imported = import_field()
+    # Its file excluded this answer but not the whole person: MTurk rejects single assignments.
+    rejected = models.BooleanField(default=False, db_default=False)
 
-    objects = AnswerQuerySet.as_manager()
+    objects = WithoutUnseenImports.from_queryset(AnswerQuerySet)()
 
     class Meta:
         constraints = [
@@ -163,9 +189,15 @@ class Answer(models.Model):
 class Decision(models.Model):
     """One exclusion or reinstatement: who decided, and why."""
 
+    class Maker(models.TextChoices):
+        RULE = "rule", "the gold rule"
+        RESEARCHER = "researcher", "a researcher"
+        FILE = "file", "an imported file"
+
     annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="decisions")
     excluded = models.BooleanField()
-    user = models.ForeignKey(  # null: the gold rule, an import or a command
+    made_by = models.CharField(max_length=10, choices=Maker, default=Maker.RESEARCHER)
+    user = models.ForeignKey(  # null also after a command, or once restored from an archive
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
     reason = models.CharField(max_length=500)
@@ -176,3 +208,89 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return self.reason
+
+
+class Submission(models.Model):
+    """One visit by one person. It outlives their erasure, without anything that names them."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="submissions")
+    annotator = models.ForeignKey(Annotator, models.SET_NULL, null=True, related_name="submissions")
+    platform = models.CharField(max_length=20, choices=Platform, default=Platform.OPEN)
+    # The service's id for the visit. It proves who is coming back, so it is as secret as a token.
+    session = models.CharField(max_length=100, blank=True)
+    status = models.CharField(max_length=12, choices=Status, default=Status.WORKING)
+    started_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+    # The service's reward pays for this many answers, and is worth this much.
+    covers = models.PositiveIntegerField(default=0)
+    reward = models.DecimalField(max_digits=14, decimal_places=2, default=Decimal(0))
+    # They were told that the visit is complete. Nothing takes that back.
+    rewarded = models.BooleanField(default=False)
+    # They were erased while excluded, in a study that does not pay excluded people.
+    forfeited = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"
+
+
+class Earning(models.Model):
+    """A run of answers in one visit, at the rate that held when they were given."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="earnings")
+    answers = models.PositiveIntegerField()
+    rate = models.DecimalField(max_digits=8, decimal_places=4)  # 0: no pay was set
+    booked_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.answers} answers at {self.rate}"
+
+
+class Payment(models.Model):
+    """Money that went to a person for a visit: its reward, by approval, or a bonus."""
+
+    class Purpose(models.TextChoices):
+        REWARD = "reward"
+        BONUS = "bonus"
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="payments")
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    amount = models.DecimalField(max_digits=14, decimal_places=2)
+    currency = models.CharField(max_length=3)
+    paid_at = models.DateTimeField(null=True, default=timezone.now)  # release 1 kept no time
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    undone_at = models.DateTimeField(null=True)  # it was recorded by mistake
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.amount} {self.currency}"
+
+
+class FingerprintKey(models.Model):
+    """The key of a study's fingerprints. It is the study's own, so that it can move with it."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=48, default=new_token)
+
+    def __str__(self) -> str:
+        return f"Key of study {self.study_id}"
+
+
+class ErasedFingerprint(models.Model):
+    """What keeps an erased person from joining, or being imported, a second time."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    fingerprint = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "fingerprint"], name="erased_once")]
+
+    def __str__(self) -> str:
+        return self.fingerprint
