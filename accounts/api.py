@@ -15,7 +15,7 @@ from accounts import invitations
 from accounts.access import get_team, require_administrator
 from accounts.models import Change, Invitation, Membership, Role, Token
 from accounts.people import set_active
-from accounts.signin import reset_link
+from accounts.signin import reset_account
 from accounts.teams import set_role
 from accounts.tokens import issue_token
 from common.api import valid
@@ -122,7 +122,7 @@ class People(ForAdministrators, generics.ListAPIView):
 class Person(ForAdministrators):
     @extend_schema(request=PersonSerializer, responses=PersonSerializer)
     def put(self, request: Any, user_id: int) -> Response:
-        """Disable or enable an account."""
+        """Disable or enable an account. Disabling ends its tokens for good."""
         active = valid(PersonSerializer(data=request.data))["is_active"]
         user = set_active(user_id=user_id, active=active, by=request.user)
         return Response(PersonSerializer(user).data)
@@ -131,8 +131,9 @@ class Person(ForAdministrators):
 class PasswordReset(ForAdministrators):
     @extend_schema(request=None, responses={201: OneTimeLinkSerializer})
     def post(self, request: Any, user_id: int) -> Response:
-        """Make a link that sets a new password."""
-        return link_reply(request, reset_link(get_object_or_404(User, pk=user_id)))
+        """Make a link that sets a new password, and end the account's tokens and sessions."""
+        user = get_object_or_404(User, pk=user_id)
+        return link_reply(request, reset_account(user, by=request.user))
 
 
 class TeamList(generics.ListAPIView):
@@ -174,7 +175,7 @@ class WithdrawInvitation(APIView):
     def delete(self, request: Any, team_id: int, invitation_id: int) -> Response:
         """Withdraw an invitation."""
         team = get_team(request.user, team_id, Role.OWNER)
-        get_object_or_404(team.invitations, pk=invitation_id).delete()
+        invitations.withdraw(team=team, invitation_id=invitation_id, by=request.user)
         return Response(status=204)
 
 

@@ -1,9 +1,12 @@
+"""One-time links that make an account or join a team."""
+
 from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
@@ -31,6 +34,12 @@ def invite(
     if team:
         log_change(team, by, f"Invited someone with the role {role.label.lower()}")
     return reverse("invitation", args=[secret])
+
+
+def withdraw(*, team: Team, invitation_id: int, by: Any) -> None:
+    """Cancel one of the team's unused links."""
+    get_object_or_404(team.invitations, pk=invitation_id).delete()
+    log_change(team, by, "Withdrew an invitation")
 
 
 def first_account_link() -> str | None:

@@ -1,3 +1,5 @@
+"""Teams and their logs, and the links and tokens that let people in."""
+
 from typing import Any, ClassVar, Self
 
 from django.conf import settings
@@ -93,3 +95,24 @@ class Token(models.Model):
 
     class Meta:
         ordering = ["-id"]
+
+
+class ResetLink(models.Model):
+    """The one link that sets an account's password. A newer one takes its place."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64)
+    made_by = models.ForeignKey(  # null: a command, or the forgotten-password page
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+"
+    )
+    expires_at = models.DateTimeField()
+
+
+class RefusedMail(models.Model):
+    """Why an account's latest reset mail did not go out. Only administrators see it."""
+
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="refused_mail"
+    )
+    reason = models.TextField()
+    at = models.DateTimeField(auto_now=True)

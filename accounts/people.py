@@ -1,25 +1,40 @@
+"""Finding, disabling and changing accounts."""
+
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.shortcuts import get_object_or_404
 
-from accounts.models import Invitation
+from accounts.models import ResetLink
+from accounts.signin import shut_out
 from phraselab.errors import InputError
 
 
+@transaction.atomic
 def set_active(*, user_id: int, active: bool, by: Any) -> User:
-    """A disabled account cannot sign in or use its tokens; its studies stay."""
+    """Disabling ends an account's tokens, sessions and links for good; its studies stay."""
     user = get_object_or_404(User, pk=user_id)
     if user == by and not active:
         raise InputError("You cannot disable your own account.")
-    user.is_active = active
-    user.save(update_fields=["is_active"])
-    if not active:
-        Invitation.objects.filter(invited_by=user).delete()
+    if user.is_active != active:
+        user.is_active = active
+        user.save(update_fields=["is_active"])
+        shut_out(user)  # on enabling too: an account may have been disabled with them in place
     return user
 
 
+@transaction.atomic
+def set_email(*, user: User, address: str) -> None:
+    """Add, change or remove the address. A link mailed to the old one stops working."""
+    if address != user.email:
+        user.email = address
+        user.save(update_fields=["email"])
+        ResetLink.objects.filter(user=user).delete()
+
+
 def user_named(username: str) -> User:
+    """For commands, which name an account."""
     if user := User.objects.filter(username=username).first():
         return user
     raise InputError(f"There is no account called {username}.")

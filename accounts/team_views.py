@@ -1,5 +1,6 @@
 """The people who share a study or corpus, and the log of what they changed."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -44,15 +45,18 @@ def invite_member(request: HttpRequest, team_id: int) -> HttpResponse:
 
 @require_POST
 def withdraw_invitation(request: HttpRequest, team_id: int, invitation_id: int) -> HttpResponse:
+    """Cancel an unused invitation."""
     team = get_team(request.user, team_id, Role.OWNER)
-    get_object_or_404(team.invitations, pk=invitation_id).delete()
+    invitations.withdraw(team=team, invitation_id=invitation_id, by=request.user)
+    messages.success(request, "The invitation is withdrawn.")
     return redirect("team", team_id)
 
 
 @require_POST
 def change_member(request: HttpRequest, team_id: int, user_id: int) -> HttpResponse:
+    """Give a member another role, or remove them."""
     team = get_team(request.user, team_id, Role.OWNER)
     membership = get_object_or_404(team.memberships, user_id=user_id)
     role = None if "remove" in request.POST else cleaned(RoleForm, request)["role"]
-    set_role(membership=membership, role=role, by=request.user)
+    messages.success(request, f"{set_role(membership=membership, role=role, by=request.user)}.")
     return redirect("team", team_id) if team.role_of(request.user) else redirect("/")

@@ -1,3 +1,5 @@
+"""Making teams, changing their members and logging what they do."""
+
 from typing import Any
 
 from django.db import transaction
@@ -19,8 +21,8 @@ def log_change(team: Team, user: Any, text: str) -> None:
 
 
 @transaction.atomic
-def set_role(*, membership: Membership, role: Role | None, by: Any) -> None:
-    """Change a member's role, or with None remove them."""
+def set_role(*, membership: Membership, role: Role | None, by: Any) -> str:
+    """Change a member's role, or with None remove them. Returns what the log says of it."""
     team = Team.objects.select_for_update().get(pk=membership.team_id)  # two owners may both leave
     owners = set(team.memberships.filter(role=Role.OWNER).values_list("pk", flat=True))
     if role != Role.OWNER:
@@ -30,8 +32,10 @@ def set_role(*, membership: Membership, role: Role | None, by: Any) -> None:
         team.invitations.filter(invited_by=membership.user).delete()
     if role is None:
         membership.delete()
-        log_change(team, by, f"Removed {membership.user} from the team")
+        text = f"Removed {membership.user} from the team"
     else:
         membership.role = role
         membership.save()
-        log_change(team, by, f"Gave {membership.user} the role {role.label.lower()}")
+        text = f"Gave {membership.user} the role {role.label.lower()}"
+    log_change(team, by, text)
+    return text

@@ -7,9 +7,12 @@ from rest_framework import authentication, exceptions
 
 from accounts.models import Token
 from accounts.secrets import digest, new_secret
+from accounts.signin import require_active
 
 
 def issue_token(*, user: Any, name: str) -> tuple[Token, str]:
+    """A new token and its secret, which is not stored."""
+    require_active(user)
     secret = new_secret()
     return Token.objects.create(user=user, name=name, digest=digest(secret)), secret
 

@@ -1,29 +1,16 @@
-from django.conf import settings
+"""The addresses of sign-in, accounts, people and teams."""
+
 from django.contrib.auth import views as auth
-from django.contrib.auth.decorators import login_not_required
 from django.urls import path
-from django.views.generic import TemplateView
 
-from accounts import team_views, views
-
-# A reset mail needs a mail server, and an address for its link that no request header can alter.
-if settings.EMAIL_HOST and settings.PHRASELAB_URL:
-    forgotten = auth.PasswordResetView.as_view(
-        template_name="accounts/forgotten.html",
-        email_template_name="accounts/reset_mail.txt",
-        extra_email_context={"site_url": settings.PHRASELAB_URL},
-    )
-else:
-    forgotten = login_not_required(TemplateView.as_view(template_name="accounts/forgotten.html"))
-
-new_password = {"template_name": "accounts/password.html", "success_url": "/account/"}
+from accounts import password_views, team_views, views
 
 urlpatterns = [
     path("sign-in/", auth.LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
     path("invitations/<str:secret>/", views.invitation, name="invitation"),
-    path("password/", auth.PasswordChangeView.as_view(**new_password), name="password"),
-    path("password/forgotten/", forgotten, name="password-forgotten"),
+    path("password/", password_views.ChangePassword.as_view(), name="password"),
+    path("password/forgotten/", password_views.forgotten, name="password-forgotten"),
     path(
         "password/sent/",
         auth.PasswordResetDoneView.as_view(template_name="accounts/reset_sent.html"),
@@ -31,7 +18,7 @@ urlpatterns = [
     ),
     path(
         "password/<uidb64>/<token>/",
-        auth.PasswordResetConfirmView.as_view(**new_password),
+        password_views.ResetPassword.as_view(),
         name="password_reset_confirm",
     ),
     path("account/", views.account, name="account"),

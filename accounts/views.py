@@ -12,10 +12,11 @@ from django.views.decorators.http import require_GET, require_POST
 
 from accounts import invitations
 from accounts.access import require_administrator
-from accounts.forms import AccountForm, TokenForm
+from accounts.forms import AccountForm, EmailForm, TokenForm
+from accounts.mail import can_mail
 from accounts.models import Token
-from accounts.people import set_active
-from accounts.signin import reset_link
+from accounts.people import set_active, set_email
+from accounts.signin import reset_account
 from accounts.tokens import issue_token
 from common.forms import bound
 from common.listing import Listing
@@ -47,13 +48,22 @@ def invitation(request: Any, secret: str) -> HttpResponse:
 
 
 def account(request: Any) -> HttpResponse:
-    form = bound(TokenForm, request)
+    """One's own e-mail address and API tokens."""
+    about_email = "password" in request.POST
+    email_form = EmailForm(request.POST if about_email else None, user=request.user)
+    form = TokenForm() if about_email else bound(TokenForm, request)
+    if email_form.is_valid():
+        address = email_form.cleaned_data["email"]
+        set_email(user=request.user, address=address)
+        messages.success(request, f"Your e-mail address is {'saved' if address else 'removed'}.")
+        return redirect("account")
     if form.is_valid():
         _, secret = issue_token(user=request.user, name=form.cleaned_data["name"])
         text = "Copy it now: it is not shown again. It can do whatever you can."
         return show_secret(request, title="API token", text=text, secret=secret, back=request.path)
     tokens = Token.objects.filter(user=request.user)
-    return render(request, "accounts/account.html", {"form": form, "tokens": tokens})
+    context = {"form": form, "email_form": email_form, "can_mail": can_mail(), "tokens": tokens}
+    return render(request, "accounts/account.html", context)
 
 
 @require_POST
@@ -65,8 +75,10 @@ def revoke_token(request: Any, token_id: int) -> HttpResponse:
 
 @require_GET
 def people(request: Any) -> HttpResponse:
+    """Every account, for administrators."""
     require_administrator(request.user)
-    listing = Listing(request, User.objects.order_by("username"), search=["username", "email"])
+    users = User.objects.select_related("refused_mail").order_by("username")
+    listing = Listing(request, users, search=["username", "email"])
     return render(request, "accounts/people.html", {"listing": listing})
 
 
@@ -78,15 +90,21 @@ def invite_person(request: Any) -> HttpResponse:
 
 @require_POST
 def reset_person(request: Any, user_id: int) -> HttpResponse:
+    """Reset an account, and show the link that sets its new password."""
     require_administrator(request.user)
     user = get_object_or_404(User, pk=user_id)
-    text = f"Send this link to {user}. It sets a new password, once, within three days."
-    link = request.build_absolute_uri(reset_link(user))
+    text = (
+        f"Send this link to {user}. It sets a new password, once, within three days. "
+        "Their API tokens, sessions and earlier links have ended."
+    )
+    link = request.build_absolute_uri(reset_account(user, by=request.user))
     return show_secret(request, title="Password reset", text=text, secret=link, back="/people/")
 
 
 @require_POST
 def switch_person(request: Any, user_id: int) -> HttpResponse:
+    """Disable or enable an account."""
     require_administrator(request.user)
-    set_active(user_id=user_id, active=request.POST.get("active") == "yes", by=request.user)
+    user = set_active(user_id=user_id, active=request.POST.get("active") == "yes", by=request.user)
+    messages.success(request, f"{user} is {'enabled' if user.is_active else 'disabled'}.")
     return redirect("people")

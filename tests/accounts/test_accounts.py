@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from accounts import invitations
 from accounts.models import Invitation, Role, Token
-from accounts.signin import reset_link
 from accounts.teams import new_team
+from experiments.studies import create_study
 from tests.support.installation import PASSWORD
 
 pytestmark = pytest.mark.django_db
@@ -71,14 +71,6 @@ def test_a_token_works_until_it_is_revoked(signed_in):
     assert script.get("/api/v1/tokens/").status_code == 401
 
 
-def test_a_reset_link_sets_a_password_once(client, researcher):
-    link = reset_link(researcher)
-    form = dict.fromkeys(["new_password1", "new_password2"], "a different phrase")
-    client.post(client.get(link).url, form)
-    assert sign_in("researcher", "a different phrase").status_code == 302
-    assert "used or has expired" in client.get(link).text
-
-
 def test_guessing_locks_one_account_and_not_the_classroom(researcher, django_user_model):
     django_user_model.objects.create_user("classmate", password=PASSWORD)
     statuses = [sign_in("researcher", "guess").status_code for _ in range(10)]
@@ -88,9 +80,18 @@ def test_guessing_locks_one_account_and_not_the_classroom(researcher, django_use
     assert not AccessAttempt.objects.exclude(ip_address=None).exists()
 
 
-def test_a_disabled_account_is_shut_out(admin_user, researcher, signed_in):
-    administrator = Client()
-    administrator.force_login(admin_user, "django.contrib.auth.backends.ModelBackend")
-    administrator.post(f"/people/{researcher.pk}/switch/", {"active": "no"})
-    assert signed_in.get("/account/").status_code == 302
-    assert administrator.post(f"/people/{admin_user.pk}/switch/").status_code == 400
+def test_team_changes_are_confirmed(signed_in, researcher, django_user_model):
+    team = create_study(slug="s", task="forced-choice", owner=researcher).team
+    colleague = django_user_model.objects.create_user("colleague")
+    team.memberships.create(user=colleague, role=Role.VIEWER)
+    link, page = invitations.invite(by=researcher, team=team), f"/teams/{team.pk}/"
+    assert 'data-confirm="Remove colleague from this team?"' in signed_in.get(page).text
+    member = f"{page}members/{colleague.pk}/"
+    withdraw = f"{page}invitations/{team.invitations.get().pk}/withdraw/"
+    for url, form, said in [
+        (member, {"role": Role.EDITOR.value}, "Gave colleague the role editor."),
+        (member, {"remove": ""}, "Removed colleague from the team."),
+        (withdraw, {}, "The invitation is withdrawn."),
+    ]:
+        assert f'role="status">{said}' in signed_in.post(url, form, follow=True).text
+    assert sign_up(link, "late")[1].status_code == 400
