@@ -13,12 +13,11 @@ from rest_framework.request import Request
 from accounts.access import get_shared
 from accounts.models import Role
 from experiments.models import Study
+from experiments.protocol import Protocol
 
 View = Callable[..., HttpResponseBase]
 # Whoever has these can claim pay or credit, so viewers do not see them.
-PRIVATE_SETTINGS = (
-    "completion_url", "completed_code", "no_consent_code", "screened_out_code", "full_code",
-)  # fmt: skip
+PRIVATE_SETTINGS = tuple(name for name in Protocol.GROUPS["Recruitment"] if name != "platform")
 
 
 def study_view(

@@ -1,18 +1,91 @@
-"""Storing and removing very many rows, ten times faster than through model instances."""
+"""Storing and removing very many rows, ten times faster than through model instances.
 
-from collections.abc import Iterable, Iterator, Sequence
+The functions that work `in_pieces` let annotators' answers in between, and so are not all or
+nothing: use them on rows that nobody sees yet, or any more (see `edits` and `unseen`).
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
+from common.writers import short_transaction
+
+T = TypeVar("T")
+
+PIECE_SECONDS = 0.08  # about as long as an answer waits
+_REST_SECONDS = 0.01  # or this writer could take the next turn before a waiting one has woken
+_LARGEST_PIECE = 30_000  # SQLite binds at most 32,766 values
 _SQLITE_VALUES = 8_000
 _SQLITE_CACHE_KB = 64_000
 
 
 def as_json(value: Any) -> str:
     return orjson.dumps(value).decode()
+
+
+def in_pieces(rows: Iterable[T], write: Callable[[list[T]], object], first: int = 500) -> None:
+    """Call `write` on successive pieces of `rows`, each in a short transaction of its own.
+
+    Pieces start at `first` rows and grow or shrink to take PIECE_SECONDS. `rows` is read between
+    the transactions; it must not be an open query, beside which SQLite refuses to write.
+    """
+    rest, size = iter(rows), first
+    piece = list(islice(rest, size))
+    while piece:
+        with short_transaction():
+            start = time.monotonic()
+            write(piece)
+        pace = PIECE_SECONDS / (time.monotonic() - start)
+        size = min(max(1, int(size * min(pace, 2))), _LARGEST_PIECE)
+        piece = list(islice(rest, size))
+        if piece and connection.vendor == "sqlite" and not connection.in_atomic_block:
+            time.sleep(_REST_SECONDS)
+
+
+def insert_in_pieces(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[tuple], **shared: Any
+) -> None:
+    """As `insert_rows`, in short transactions."""
+    in_pieces(rows, lambda piece: insert_rows(model, names, piece, **shared))
+
+
+def delete_in_pieces(rows: models.QuerySet) -> None:
+    """Delete `rows` in short transactions, after all that cascades from them or restricts them."""
+    if not (ids := list(rows.order_by("pk").values_list("pk", flat=True))):
+        return
+    for relation in rows.model._meta.get_fields(include_hidden=True):
+        if not isinstance(relation, models.ManyToOneRel):
+            continue
+        name, model = relation.field.name, relation.field.model
+        related = model._base_manager.filter(**{f"{name}__in": rows})
+        if relation.on_delete is models.SET_NULL:
+            linked = list(related.values_list("pk", flat=True))
+            in_pieces(linked, partial(update_ids, model, values={name: None}))
+        elif relation.on_delete in (models.CASCADE, models.RESTRICT):
+            delete_in_pieces(related)
+    in_pieces(ids, partial(delete_ids, rows.model))
+
+
+def update_ids(model: type[models.Model], ids: Sequence[int], values: dict[str, Any]) -> None:
+    """Give the same values to the rows with these primary keys."""
+    _with_ids(model, ids).update(**values)
+
+
+def delete_ids(model: type[models.Model], ids: Sequence[int]) -> None:
+    """Delete the rows with these primary keys, and nothing that refers to them."""
+    rows = _with_ids(model, ids)
+    rows._raw_delete(rows.db)
+
+
+def _with_ids(model: type[models.Model], ids: Sequence[int]) -> models.QuerySet:
+    # Django takes longer to prepare a long list than the database takes to change the rows.
+    return model._base_manager.filter(pk__in=RawSQL(", ".join(["%s"] * len(ids)), ids))
 
 
 def insert_rows(

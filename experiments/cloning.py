@@ -10,6 +10,7 @@ from experiments.background import take_step
 from experiments.bulk import as_json, insert_rows
 from experiments.editing import Outcome, changing
 from experiments.generation import usable_corpora
+from experiments.history import record_settings
 from experiments.items import is_balanced
 from experiments.models import (
     Item,
@@ -25,7 +26,7 @@ from phraselab.errors import InputError
 COPIED_AT_ONCE = 5_000  # items
 _SETTINGS = (
     *("task", "seed", "overlap", "per_side", "planned_answers", "pay_per_answer", "currency"),
-    *("sensitive_words", "register", "needs_pairing"),
+    *("sensitive_words", "register", "fixed_sides", "needs_pairing"),
 )
 # A completion code or URL that two studies shared would pay for either.
 _NOT_COPIED = ("id", "study", *PRIVATE_SETTINGS)
@@ -56,6 +57,7 @@ def clone_study(*, study: Study, user: Any, slug: str, title: str) -> tuple[Stud
     # The launch checklist asks for the new completion URL where the platform needs one.
     clone.protocol.platform = platform
     clone.protocol.save(update_fields=["platform"])
+    record_settings(clone)
     long = study.items.all()[COPIED_AT_ONCE:].exists()
     step, title = "experiments.cloning.copy_design", f"Copying {study.title}"
     return clone, take_step(step, study=clone, user=user, title=title, long=long, original=study.pk)
@@ -80,7 +82,7 @@ def copy_design(run: Run, study: Study, *, original: int) -> Outcome:
         items = source.items.filter(retired=False)
         if not is_balanced(source):  # a struck ready pair comes back when its phrase is restored
             items |= source.items.filter(left__isnull=False)
-        columns = "kind source options methods correct feedback retired left_id right_id"
+        columns = "kind source options methods correct feedback retired ready_made left_id right_id"
         rows = _rows(items, columns.split(), {"left_id": phrases, "right_id": phrases})
         shuffled = [(*row, new_shuffle()) for row in rows]
         insert_rows(

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from accounts.teams import log_change
+from common.writers import short_transaction
 from experiments.bulk import delete_rows
 from experiments.models import Item, State, Study
 from phraselab.errors import InputError
@@ -53,10 +53,10 @@ def require_editable(study: Study) -> None:
 
 @contextmanager
 def changing(study: Study) -> Iterator[None]:
-    """All or nothing, one change to a study at a time, and its results follow."""
-    with transaction.atomic():
+    """One short transaction on a study, which its results follow. Many rows need `edits`."""
+    with short_transaction():
         # Not a key lock, which would hold up the foreign keys of incoming answers.
-        study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+        study.refresh_from_db(from_queryset=Study.with_unseen.select_for_update(no_key=True))
         yield
         study.touch()
 

@@ -83,7 +83,7 @@ def add_pairs(*, study: Study, pairs: Sequence[tuple[str, str]]) -> Outcome:
             for left, right in distinct
             if not taken or (ids[left], ids[right]) not in taken
         ]
-        _store_pairs(study, [(ids[text], text) for text in texts], new)
+        _store_pairs(study, [(ids[text], text) for text in texts], new, ready_made=True)
         for batch in batches(struck):
             _pairs_with(study, batch).update(retired=True)
         if new:
@@ -213,12 +213,14 @@ def _pair_up(study: Study, phrases: list[Phrase], *, alone: bool) -> list[str]:
     return notes
 
 
-def _store_pairs(study: Study, phrases: list[Phrase], pairs: list[tuple[int, int]]) -> None:
+def _store_pairs(
+    study: Study, phrases: list[Phrase], pairs: list[tuple[int, int]], ready_made: bool = False
+) -> None:
     ids = [pk for pk, _ in phrases]
     encoded = [as_json(text) for _, text in phrases]
     rows = ((f"[{encoded[a]},{encoded[b]}]", ids[a], ids[b], random.random()) for a, b in pairs)
     columns = ["options", "left_id", "right_id", "shuffle"]
-    insert_rows(Item, columns, rows, study_id=study.pk, target=study.overlap)
+    insert_rows(Item, columns, rows, study_id=study.pk, target=study.overlap, ready_made=ready_made)
 
 
 def _check_size(pairs: int) -> None:

@@ -4,6 +4,7 @@ import random
 import secrets
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -11,7 +12,8 @@ from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
-from accounts.models import Shared
+from accounts.models import Shared, SharedQuerySet
+from experiments.history import SettingsVersion  # noqa: F401 (registers it)
 from experiments.protocol import ConsentVersion, Protocol  # noqa: F401 (registers them)
 
 MAX_PHRASE_LENGTH = 600  # what fits in a PostgreSQL index entry, in any script
@@ -49,6 +51,24 @@ class Kind(models.TextChoices):
     QUIZ = "quiz"
 
 
+class SeenStudies(models.Manager.from_queryset(SharedQuerySet)):  # type: ignore[misc]
+    """The studies that exist for users: not those being built or removed."""
+
+    def get_queryset(self) -> SharedQuerySet:
+        return super().get_queryset().filter(unseen=False)
+
+
+def staged_study_key(related_name: str, **options: Any) -> Any:
+    """The `study` of rows that an edit can stage, under an id that no study has (see `edits`)."""
+    return models.ForeignKey(
+        "experiments.Study",
+        models.CASCADE,
+        related_name=related_name,
+        db_constraint=False,
+        **options,
+    )
+
+
 class Study(Shared):
     slug = models.SlugField(
         "short name", max_length=60, unique=True, help_text="Annotators see it in their link."
@@ -77,6 +97,12 @@ class Study(Shared):
         validators=[MinValueValidator(1), MaxValueValidator(100)],
         help_text="How often the balanced design puts each phrase on the left, and on the right.",
     )
+    fixed_sides = models.BooleanField(
+        "keep ready pairs on their sides",
+        default=False,
+        help_text="For options such as Yes and No. Otherwise each ready pair is shown in both "
+        "orders equally often, so that a liking for one side cancels out.",
+    )
     planned_answers = models.PositiveIntegerField(
         null=True,
         blank=True,
@@ -102,6 +128,12 @@ class Study(Shared):
     preview_key = models.CharField(max_length=32, default=new_preview_key)
     revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+    unseen = models.BooleanField(default=False, editable=False)  # being built or removed
+    # Names the form that made it, so that sending that form twice makes one study.
+    creation_key = models.CharField(max_length=64, null=True, unique=True, editable=False)
+
+    objects = SeenStudies()
+    with_unseen = models.Manager()
 
     class Meta:
         verbose_name_plural = "studies"
@@ -123,18 +155,24 @@ class Study(Shared):
 
     def touch(self) -> None:
         """Note that something other than a new answer has changed the results."""
-        Study.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
+        Study.with_unseen.filter(pk=self.pk).update(revision=F("revision") + 1)
         self.refresh_from_db(fields=["revision"])
 
 
 class Stimulus(models.Model):
     """A phrase of a forced-choice study."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="stimuli")
+    class StruckBy(models.TextChoices):
+        HAND = "hand"
+        WORD = "word"  # it returns when its word does
+        REPLACEMENT = "replacement"  # out of the design, but somebody may still answer its pair
+
+    study = staged_study_key("stimuli")
     text = models.TextField()
     adjective = models.TextField(blank=True, default="")  # both blank unless it has two words
     noun = models.TextField(blank=True, default="")
     struck = models.BooleanField(default=False)
+    struck_by = models.CharField(max_length=12, choices=StruckBy, blank=True, default="")
     expected_count = models.FloatField(null=True, blank=True)
     predictors = models.JSONField(default=dict, blank=True)  # computed from the corpus
     uploaded = models.JSONField(default=dict, blank=True)  # the researcher's own predictors
@@ -143,6 +181,7 @@ class Stimulus(models.Model):
     pooled = models.FloatField(null=True, blank=True)
     low = models.FloatField(null=True, blank=True)
     high = models.FloatField(null=True, blank=True)
+    converged = models.BooleanField(default=True)  # whether the pooling behind those three settled
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "text"], name="one_phrase")]
@@ -154,14 +193,19 @@ class Stimulus(models.Model):
 class Item(models.Model):
     """One question. Add real ones through `experiments.items`, which keeps the stimuli in step."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="items", db_index=False)
+    study = staged_study_key("items", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.REAL)
     source = models.TextField(blank=True, default="")
-    options = models.JSONField()  # texts; a real pair is shown in this order
+    options = models.JSONField()  # texts
     methods = models.JSONField(default=list, blank=True)  # per option, the methods that chose it
     correct = models.PositiveSmallIntegerField(null=True, blank=True)
     feedback = models.TextField(blank=True, default="")
     retired = models.BooleanField(default=False)
+    replaced = models.BooleanField(default=False)  # retired for good, by a new design
+    # The researcher's own pair, whose sides no design has balanced: see `Study.fixed_sides`.
+    ready_made = models.BooleanField(default=False)
+    # Which of the study's imports of judgments added it, so that undoing that can remove it.
+    import_number = models.PositiveIntegerField(null=True, blank=True)
     # A real pair's stimuli. Unconstrained, since checks would double the time to load a design.
     left = models.ForeignKey(
         Stimulus, models.DO_NOTHING, null=True, blank=True, related_name="+", db_constraint=False
@@ -177,6 +221,7 @@ class Item(models.Model):
     )
     target = models.PositiveIntegerField(default=1)  # answers wanted
     taken = models.IntegerField(default=0)  # counted answers and live leases
+    turned = models.IntegerField(default=0, db_default=0)  # of those, with the options reversed
     answered = models.IntegerField(default=0)  # counted answers
     shuffle = models.FloatField(default=new_shuffle)  # breaks ties at random
 
@@ -206,7 +251,7 @@ class Word(models.Model):
         ADJECTIVE = "adjective"
         NOUN = "noun"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="words")
+    study = staged_study_key("words")
     role = models.CharField(max_length=10, choices=Role)
     text = models.TextField()
     frequency = models.BigIntegerField(default=0)
@@ -220,7 +265,7 @@ class Word(models.Model):
 class Sentence(models.Model):
     """A sentence in a rank-two study's pool."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="sentences")
+    study = staged_study_key("sentences")
     text = models.TextField()
     digest = models.CharField(max_length=32)  # sentences can be too long to index
     struck = models.BooleanField(default=False)
@@ -235,9 +280,10 @@ class Sentence(models.Model):
 class Candidate(models.Model):
     """One row of the candidate sets. Items are made of these rows, less what is struck out."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="candidates")
+    study = staged_study_key("candidates")
     source = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
+    variant = models.PositiveIntegerField(default=0)  # tells apart the sets of one source
     methods = models.JSONField(default=list)
 
     def __str__(self) -> str:
@@ -247,7 +293,7 @@ class Candidate(models.Model):
 class Method(models.Model):
     """A researcher's own similarity method, as the best candidates that it gives each source."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="own_methods")
+    study = staged_study_key("own_methods")
     name = models.CharField(max_length=30)
     scores = models.JSONField()  # source -> [[candidate, score], ...], best first
     graded = models.BooleanField()  # whether scores compare across sources
@@ -272,13 +318,35 @@ class Gold(models.Model):
         UPLOADED = "uploaded"
         PROPOSED = "proposed"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="gold")
+    study = staged_study_key("gold")
     text = models.TextField()
     label = models.CharField(max_length=10, choices=Label)
     source = models.TextField(blank=True, default="")
     distractors = models.JSONField(default=list, blank=True)
     approved = models.BooleanField(default=True)
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.UPLOADED)
+    discarded = models.BooleanField(default=False)  # a proposal that is not to be made again
 
     def __str__(self) -> str:
         return self.text
+
+
+class UnfinishedEdit(models.Model):
+    """Marks a study whose edit is under way, or was when its process died (see `edits`)."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
+    committed = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Edit of study {self.study_id}"
+
+
+class EditStep(models.Model):
+    """A small write that an edit still owes. The transaction that makes it deletes this row."""
+
+    edit = models.ForeignKey(UnfinishedEdit, models.CASCADE, related_name="steps")
+    function = models.CharField(max_length=200)
+    arguments = models.TextField()  # JSON
+
+    def __str__(self) -> str:
+        return self.function

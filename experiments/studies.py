@@ -4,13 +4,15 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.db.models import F, Model
 
 from accounts.teams import log_change, new_team
+from common.writers import short_transaction
 from corpora.models import Corpus
 from experiments.editing import Outcome, changing, is_frozen, require_editable
 from experiments.gold import make_known_items
+from experiments.history import record_settings
 from experiments.items import follow_changes, is_balanced
 from experiments.models import Kind, Study
 from experiments.protocol import Protocol
@@ -42,12 +44,13 @@ def create_study(
     validate(study, exclude=["team"])
     _check_corpus(study.corpus)
     try:
-        with transaction.atomic():
+        with short_transaction():
             study.team = new_team(owner)
             study.save()
             rules = Protocol(study=study, **protocol or {})
             validate(rules)
             rules.save()
+            record_settings(study)
             log_change(study.team, owner, "Created the study")
     except IntegrityError:
         raise InputError(f"There is already a study called “{slug}”.") from None
@@ -93,6 +96,7 @@ def update_settings(
             }
         own, notes = _update_study(study, values)
         labels = _labels(study, own) + _labels(study.protocol, _update_protocol(study, rules))
+        record_settings(study)
     summary = f"Changed: {'; '.join(labels)}." if labels else "Nothing was changed."
     return Outcome(summary, len(labels), notes)
 

@@ -1,0 +1,210 @@
+"""Changing very many of a study's rows: all or nothing, yet never keeping an answer waiting.
+
+An edit has two halves, each made of short transactions, with the commit point between them.
+
+1. It is prepared. New rows are stored under the negative of the study's id, where no query finds
+   them, and every other write is only noted as a step. The study reads as it did before.
+2. The steps are carried out in order, and new rows get the study's id. A small edit does that in
+   the committing transaction itself.
+
+If the process dies, `finish_abandoned` drops an edit in the first half and completes one in the
+second.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Any
+
+import orjson
+from django.apps import apps
+from django.db import DatabaseError, connection
+from django.db.models import Max, Model, QuerySet
+from django.utils.module_loading import import_string
+
+from common.writers import short_transaction
+from experiments import bulk
+from experiments.editing import batches
+from experiments.locks import PATIENCE_SECONDS, study_lock
+from experiments.models import EditStep, Study, UnfinishedEdit
+from jobs.run import Run
+
+ROWS_PER_STEP = 1_000
+ROWS_AT_COMMIT = 5_000  # an edit of up to this many is applied in one transaction
+
+_open: ContextVar["Edit | None"] = ContextVar("edit", default=None)
+
+
+class Edit:
+    """What is to happen to a study. Queries see none of it until the `editing` block has ended."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.staging_id = -study.pk
+        self.result: Any = None  # JSON for `Run.commit`
+        self._fields: set[str] = set()
+        self._at_commit: list[Callable[[], object]] = []
+        self._steps: list[tuple[str, str]] = []
+        self._rows = 0
+        self._marked = False
+
+    def insert(
+        self,
+        model: type[Model],
+        names: Sequence[str],
+        rows: Iterable[tuple],
+        *,
+        once_seen: Mapping[str, Any] | None = None,
+        **shared: Any,
+    ) -> list[int]:
+        """Stage rows as `bulk.insert_rows` takes them, and return their ids in order.
+
+        The model's `study` must have no database constraint. The values in `once_seen` are given
+        to the rows as they join the study.
+        """
+        self._mark()
+        staged = model._base_manager.filter(study=self.staging_id)
+        newest = model._base_manager.aggregate(newest=Max("pk", default=0))["newest"]
+        bulk.insert_in_pieces(model, names, rows, study_id=self.staging_id, **shared)
+        ids = sorted(staged.filter(pk__gt=newest).values_list("pk", flat=True))
+        self.update_ids(model, ids, study_id=self.study.pk, **once_seen or {})
+        return ids
+
+    def update(self, rows: QuerySet, **values: Any) -> int:
+        """Give JSON `values` to the rows that the query finds now. Returns how many they are."""
+        ids = _ids(rows)
+        self.update_ids(rows.model, ids, **values)
+        return len(ids)
+
+    def update_ids(self, model: type[Model], ids: Sequence[int], **values: Any) -> None:
+        self.for_batches(_update, ids, model._meta.label, values)
+
+    def delete(self, rows: QuerySet) -> int:
+        """Delete the rows that the query finds now; delete what refers to them first."""
+        ids = _ids(rows)
+        self.for_batches(_delete, ids, rows.model._meta.label)
+        return len(ids)
+
+    def for_batches(self, function: Callable[..., object], rows: Sequence, *arguments: Any) -> None:
+        """Have `function(batch, *arguments)` called for each batch of `rows`, as `later` does."""
+        for batch in batches(rows, ROWS_PER_STEP):
+            self.later(function, batch, *arguments)
+        self._rows += len(rows)
+
+    def later(self, function: Callable[..., object], *arguments: Any) -> None:
+        """Have a module's `function(*arguments)` called exactly once, after the earlier steps.
+
+        The arguments are JSON. It runs in a transaction, so it must be quick, and must not refuse.
+        """
+        name = f"{function.__module__}.{function.__name__}"
+        self._steps.append((name, bulk.as_json(arguments)))
+
+    def at_commit(self, function: Callable[[], object]) -> None:
+        """Call a quick `function` in the committing transaction. If it raises, nothing changes."""
+        self._at_commit.append(function)
+
+    def set(self, **values: Any) -> None:
+        """Change fields of the study: at once on this instance, and in the database at commit."""
+        for name, value in values.items():
+            setattr(self.study, name, value)
+        self._fields |= values.keys()
+
+    def _mark(self) -> None:
+        if not self._marked:
+            with short_transaction():
+                UnfinishedEdit.objects.create(study=self.study)
+            self._marked = True
+
+    def _commit(self, run: Run) -> None:
+        large = self._rows > ROWS_AT_COMMIT
+        if large:
+            self._mark()
+            names, owner = ["function", "arguments"], self.study.pk
+            bulk.in_pieces(
+                self._steps, lambda some: bulk.insert_rows(EditStep, names, some, edit_id=owner), 4
+            )
+        marker = UnfinishedEdit.objects.filter(study=self.study)
+        with short_transaction():
+            run.commit(self.result)
+            self.study.save(update_fields=self._fields)
+            for function in self._at_commit:
+                function()
+            if large:
+                marker.update(committed=True)
+            else:
+                _take_steps(self._steps)
+                bulk.delete_rows(marker)
+            self.study.touch()
+
+
+@contextmanager
+def editing(study: Study, run: Run | None = None) -> Iterator[Edit]:
+    """Prepare an edit in the block, and commit it at the end, which is `run`'s commit point.
+
+    A block inside another joins the outer edit. Do not open a transaction around it, which would
+    make one long transaction of the short ones.
+    """
+    if (outer := _open.get()) and outer.study.pk == study.pk:
+        yield outer
+        return
+    with study_lock(study.pk, float("inf") if run else PATIENCE_SECONDS):
+        finish_abandoned(study.pk)
+        study.refresh_from_db()
+        edit = Edit(study)
+        token = _open.set(edit)
+        try:
+            try:
+                yield edit
+            finally:
+                _open.reset(token)
+            edit._commit(run or Run())
+        except BaseException:
+            if not connection.needs_rollback:
+                with suppress(DatabaseError):  # then it is left to `unseen.clear_leftovers`
+                    finish_abandoned(study.pk)
+                    study.refresh_from_db()
+            raise
+        if run:
+            run.progress(0.95, "Saving")
+        finish_abandoned(study.pk)
+        study.refresh_from_db(fields=["revision"])
+
+
+def finish_abandoned(study_id: int) -> None:
+    """Complete the study's unfinished edit if it was committed, else drop it. Hold its lock."""
+    marker = UnfinishedEdit.objects.filter(study=study_id)
+    if not (edit := marker.first()):
+        return
+    if edit.committed:
+        bulk.in_pieces(_ids(edit.steps.all()), _take_stored_steps, 1)
+        with short_transaction():
+            Study.with_unseen.get(pk=study_id).touch()
+    else:
+        for relation in Study._meta.related_objects:
+            if not getattr(relation.field, "db_constraint", True):
+                staged = {relation.field.name: -study_id}
+                bulk.delete_in_pieces(relation.field.model._base_manager.filter(**staged))
+    bulk.delete_in_pieces(marker)
+
+
+def _take_stored_steps(ids: list[int]) -> None:
+    steps = EditStep.objects.filter(pk__in=ids).order_by("pk")
+    _take_steps(list(steps.values_list("function", "arguments")))
+    bulk.delete_ids(EditStep, ids)
+
+
+def _take_steps(steps: Iterable[tuple[str, str]]) -> None:
+    for function, arguments in steps:
+        import_string(function)(*orjson.loads(arguments))
+
+
+def _ids(rows: QuerySet) -> list[int]:
+    return sorted(rows.values_list("pk", flat=True))
+
+
+def _update(ids: list[int], model: str, values: dict[str, Any]) -> None:
+    bulk.update_ids(apps.get_model(model), ids, values)
+
+
+def _delete(ids: list[int], model: str) -> None:
+    bulk.delete_ids(apps.get_model(model), ids)
