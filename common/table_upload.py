@@ -20,7 +20,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import orjson
 from django import forms
@@ -30,6 +30,7 @@ from rest_framework import serializers
 
 from common.sideline import sideline
 from common.staging import Staged, find_staged, stage
+from phraselab.decoding import check_encoding
 from phraselab.errors import InputError
 from phraselab.tables import Table, read_table
 from phraselab.tables.mapping import Field, apply_mapping, guess_mapping, names_of, preview
@@ -40,6 +41,28 @@ __all__ = ["Field", "TableUploadSerializer", "UploadStep", "upload_step"]
 # From a preview: what each menu offers, and the first choice for each field.
 Suggest = Callable[[Table], tuple[list[str], dict[str, str]]]
 
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "windows-1252": "Western (Windows-1252)",
+    "mac-roman": "Western (Mac Roman)",
+    "cp850": "Western (DOS 850)",
+    "windows-1250": "Central European (Windows-1250)",
+    "iso-8859-2": "Central European (ISO 8859-2)",
+    "windows-1257": "Baltic (Windows-1257)",
+    "windows-1251": "Cyrillic (Windows-1251)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "windows-1253": "Greek (Windows-1253)",
+    "windows-1254": "Turkish (Windows-1254)",
+    "windows-1255": "Hebrew (Windows-1255)",
+    "windows-1256": "Arabic (Windows-1256)",
+    "windows-1258": "Vietnamese (Windows-1258)",
+    "cp874": "Thai (Windows-874)",
+    "gb18030": "Chinese, simplified (GB 18030)",
+    "big5": "Chinese, traditional (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (Windows-949)",
+}
 _SMALL_BYTES = 1_000_000
 _WIDE = 10  # columns
 _PLAIN = (".csv", ".tsv", ".txt")
@@ -52,12 +75,14 @@ class UploadStep:
     others: bool = False
     upload: Staged | None = None
     header: bool | None = None
+    encoding: str | None = None
     preview: Table | None = None
     row_count: int = 0
     columns: forms.Form | None = None  # a menu for each field
     confirmed: bool = False
     error: str = ""
     mapping: dict[str, str] = field(default_factory=dict)
+    encodings: ClassVar = ENCODINGS
 
     @cached_property
     def table(self) -> Table | None:
@@ -70,10 +95,15 @@ class UploadStep:
             self.fail(error)
             return None
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments with which `read_table` reads the file as it was previewed."""
+        return {"header": self.header, "encoding": self.encoding, "expect": names_of(self.fields)}
+
     def read(self) -> Table:
         """The whole file, under its own column names."""
         assert self.upload
-        return _read(self.upload, self.header, self.fields)
+        return _call(read_table, self.upload, **self.options)
 
     @cached_property
     def shown(self) -> Table:
@@ -125,13 +155,16 @@ def upload_step(
             return UploadStep(fields, prefix, others)
         if step.upload is None:
             raise InputError("That upload is no longer here." if action else "Choose a file.")
-        if action:
+        if action in ("confirm", "header"):
             step.header = (request.POST.get("upload-header") == "yes") != (action == "header")
-        step.preview, step.row_count = _preview(step.upload, step.header, fields)
+        step.encoding = request.POST.get("upload-encoding") or None
+        if step.encoding != (request.POST.get("upload-previewed-as") or None):
+            action = None  # nothing is confirmed in an encoding that has not been shown
+        step.preview, step.row_count = _call(preview, step.upload, **step.options)
         choices, guess = (suggest or _by_name(fields))(step.preview)
     except InputError as error:
         step.finish()
-        return UploadStep(fields, prefix, others, error=str(error))
+        return UploadStep(fields, prefix, others, encoding=step.encoding, error=str(error))
     step.columns = forms.Form(
         request.POST if action == "confirm" else None, initial=guess, prefix=prefix
     )
@@ -170,14 +203,6 @@ def _call(function: Callable[..., Any], upload: Staged, **arguments: Any) -> Any
     return sideline(dotted, source=upload.path, name=name, **arguments)
 
 
-def _preview(upload: Staged, header: bool | None, fields: Sequence[Field]) -> tuple[Table, int]:
-    return _call(preview, upload, header=header, expect=names_of(fields))
-
-
-def _read(upload: Staged, header: bool | None, fields: Sequence[Field]) -> Table:
-    return _call(read_table, upload, header=header, expect=names_of(fields))
-
-
 class TableUploadSerializer(serializers.Serializer):
     """A table sent as multipart form data."""
 
@@ -190,6 +215,12 @@ class TableUploadSerializer(serializers.Serializer):
     header = serializers.ChoiceField(
         ["auto", "yes", "no"], default="auto", help_text="Whether the first row names the columns."
     )
+    encoding = serializers.CharField(
+        default="auto", max_length=40, help_text="Such as windows-1251. By default, recognised."
+    )
+
+    def validate_encoding(self, name: str) -> str:
+        return name if name == "auto" else check_encoding(name)
 
     def validate_columns(self, text: str) -> dict[str, str]:
         try:
@@ -208,6 +239,10 @@ class TableUploadSerializer(serializers.Serializer):
     def has_header(self) -> bool | None:
         return {"yes": True, "no": False}.get(self.validated_data["header"])
 
+    @property
+    def named_encoding(self) -> str:
+        return self.validated_data["encoding"]
+
     def staged(self) -> Staged:
         """The file, kept for a job to read and discard."""
         return _stage(self.validated_data["file"], None)
@@ -216,7 +251,14 @@ class TableUploadSerializer(serializers.Serializer):
         """After `is_valid`: the table under the fields' names."""
         upload = self.staged()
         try:
-            table = _read(upload, self.has_header, fields)
+            expect = [*names_of(fields), *self.mapping.values()]
+            table = _call(
+                read_table,
+                upload,
+                expect=expect,
+                header=self.has_header,
+                encoding=self.named_encoding,
+            )
         finally:
             upload.discard()
         return apply_mapping(table, fields, self.mapping, others=others)

@@ -15,12 +15,14 @@ from jobs.models import Job
 from jobs.run import Run
 from phraselab.errors import InputError
 from phraselab.tables import Table, read_table
-from phraselab.tables.mapping import apply_mapping, names_of
+from phraselab.tables.mapping import apply_mapping, choose, names_of
+from phraselab.tables.reading import read_further_table
 
 SMALL_BYTES = 50_000
 
 
 def uploads_for(task: str) -> dict[str, Upload]:
+    """The kinds of file that a study of this task takes."""
     kind = TASK_TYPES[task]
 
     def store_gold(study: Study, table: Table, name: str) -> Outcome:
@@ -33,20 +35,31 @@ def uploads_for(task: str) -> dict[str, Upload]:
 UPLOAD_KINDS = list(dict.fromkeys(kind for task in TASK_TYPES for kind in uploads_for(task)))
 
 
-def read_items(task: str, path: Path, column: str | None = None) -> tuple[Upload, Table]:
-    """A command's file of items: what it holds, and its table under the expected names."""
+def read_items(
+    task: str, path: Path, column: str | None = None, **options: Any
+) -> tuple[Upload, Table]:
+    """A command's file of items: what it holds, and its table under the expected names.
+
+    `column` names or numbers a column of phrases; `options` are those of `read_table`.
+    """
     uploads = uploads_for(task)
     expected = [name for upload in uploads.values() for name in names_of(upload.fields)]
-    table = read_table(path, expect=[column, *expected] if column else expected)
+    table = read_table(path, expect=[column or "", *expected], **options)
+    if len(table.columns) == 1 and table.find(*expected) and not table.has("phrase"):
+        # A list may begin with a word, such as "left", that names a column only beside others.
+        table = read_table(path, expect=[column or ""], **options)
     if column and "phrases" in uploads:
-        return uploads["phrases"], table.select({"phrase": column})
-    upload = uploads[TASK_TYPES[task].kind_of_items(table)]
-    return upload, apply_mapping(table, upload.fields, {})
+        upload = uploads["phrases"]
+        chosen = choose(table, upload.fields[0], column)
+    else:
+        upload, chosen = uploads[TASK_TYPES[task].kind_of_items(table)], {}
+    return upload, apply_mapping(table, upload.fields, chosen)
 
 
-def read_gold(task: str, path: Path) -> tuple[Upload, Table]:
+def read_gold(task: str, path: Path, **options: Any) -> tuple[Upload, Table]:
+    """A command's file of gold, under the expected names."""
     upload = uploads_for(task)["gold"]
-    table = read_table(path, expect=names_of(upload.fields))
+    table = read_further_table(path, expect=names_of(upload.fields), **options)
     return upload, apply_mapping(table, upload.fields, {})
 
 
@@ -59,6 +72,7 @@ def store_upload(
     header: bool | None,
     mapping: dict[str, str],
     name: str = "",
+    encoding: str | None = None,
 ) -> Outcome | Job:
     """Store an uploaded file under a mapping of its columns: by a job, if it is large."""
     accepted = uploads_for(study.task)
@@ -79,6 +93,7 @@ def store_upload(
         kind=kind,
         upload=upload.token,
         header=header,
+        encoding=encoding,
         mapping=mapping,
         name=name,
     )
@@ -93,10 +108,13 @@ def store_step(
     header: bool | None,
     mapping: dict[str, str],
     name: str,
+    encoding: str | None = None,
 ) -> Outcome:
+    """Read a staged file and store what it holds."""
     staged, wanted = Staged(upload), uploads_for(study.task)[kind]
     run.progress(0.05, "Reading the file")
-    table = read_table(staged.path, staged.name, header=header, expect=names_of(wanted.fields))
+    expect = [*names_of(wanted.fields), *mapping.values()]
+    table = read_table(staged.path, staged.name, header=header, encoding=encoding, expect=expect)
     table = apply_mapping(table, wanted.fields, mapping, others=wanted.others)
     run.progress(0.3, f"Storing {len(table):,} rows")
     outcome = wanted.store(study, table, name)

@@ -3,32 +3,48 @@
 import csv
 import io
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
+from typing import Any
 
 from phraselab.errors import InputError
+from phraselab.tables import r_tables
 from phraselab.tables.layout import SAMPLE_ROWS, known_names
 
 NO_SEPARATOR = "\x1f"  # a list of one column, whose commas are part of the text
 _SAMPLE_CHARACTERS = 500_000
 _FENCED = re.compile(r"```\w*(\r?\n.*)```\s*", re.DOTALL)  # pasted from Markdown
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
+_QUOTED_LINE = re.compile(r'^"[^\r\n]*(,|"")[^\r\n]*"$', re.MULTILINE)
+
+
+class BadQuote(InputError):
+    """A quote that is never closed, or is closed only by one in a later row."""
 
 
 def split_rows(text: str, name: str, names: Collection[str]) -> tuple[Iterator[list[str]], str]:
     """The rows, empty ones included, and their separator."""
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
+    quoted_names = r_tables.QUOTED_NAMES.match(text)
     if declared := _DECLARED.match(text):
         separator, text = declared[1], "\n" + text[declared.end() :]
+    elif quoted_names and (quoted_names[1] == " " or quoted_names[2]):
+        separator = quoted_names[1] or quoted_names[2]
     else:
         separator = _separator(text[:_SAMPLE_CHARACTERS], name, names)
-    literal = separator in ("\t", NO_SEPARATOR) and _has_literal_quotes(text, separator)
-    return _rows(text, name, separator, literal), separator
+    if quoted_names and '\\"' in text and _has_bad_quote(text, name, separator):
+        text = text.replace('\\"', '""')  # as write.table escapes a quote
+    # Lists and TSV are often written without quoting, and a sentence may open with a quote.
+    literal = separator in ("\t", NO_SEPARATOR) and _has_bad_quote(text, name, separator)
+    if not literal and r_tables.quotes_text(text):
+        text = r_tables.without_bare_na(text, separator)
+    rows = _rows(text, name, separator, literal=literal)
+    return r_tables.without_row_names(rows, quoted=bool(quoted_names)), separator
 
 
-def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Iterator[list[str]]:
+def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Any:
     # UTF-8 bytes take a quarter of the memory of a StringIO.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     return csv.reader(
@@ -40,22 +56,28 @@ def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Iterat
     )
 
 
-def _has_literal_quotes(text: str, separator: str) -> bool:
-    """Lists and TSV are often written without quoting, and a sentence may open with a quote."""
-    if '"' not in text:
-        return False
+def _has_bad_quote(text: str, name: str, separator: str) -> bool:
     try:
-        deque(_reader(text, separator, literal=False, strict=True), maxlen=0)
-    except csv.Error:
+        for _ in _rows(text, name, separator, literal=False) if '"' in text else ():
+            pass
+    except BadQuote:
         return True
     return False
 
 
-def _rows(text: str, name: str, separator: str, literal: bool) -> Iterator[list[str]]:
-    read = 0
+def _rows(text: str, name: str, separator: str, *, literal: bool) -> Iterator[list[str]]:
+    reader = _reader(text, separator, literal=literal, strict=True)
+    read = line_breaks = 0
+    # A writer that ends rows with CRLF, or that quotes its commas, meant a line break in a cell.
+    crlf = "\r\n" in text[:_SAMPLE_CHARACTERS]
+    quotes_commas = separator == NO_SEPARATOR and _QUOTED_LINE.search(text, 0, _SAMPLE_CHARACTERS)
     try:
-        for row in _reader(text, separator, literal=literal, strict=True):
-            read += 1
+        for read, row in enumerate(reader, 1):
+            if reader.line_num > read + line_breaks:
+                line_breaks = reader.line_num - read
+                lines = separator.join(row).split("\r\n" if crlf else "\n")
+                if not quotes_commas and _are_rows(lines, separator, len(row)):
+                    raise _joined(name, read, len(lines), separator)
             yield row
     except csv.Error as error:
         problem = (
@@ -63,7 +85,22 @@ def _rows(text: str, name: str, separator: str, literal: bool) -> Iterator[list[
             if "limit" in str(error)
             else 'a quoted cell is not closed properly. Write a quote inside it twice ("")'
         )
-        raise InputError(f"{name}, row {read + 1}: {problem}.") from None
+        raise BadQuote(f"{name}, row {read + 1}: {problem}.") from None
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether each line of what was read as one row is a whole row. Prose spaces its commas."""
+    counts = [line.count(separator) - line.count(separator + " ") for line in lines if line]
+    return len(counts) > 1 and all(count == width - 1 for count in counts)
+
+
+def _joined(name: str, row: int, lines: int, separator: str) -> InputError:
+    kind = InputError if separator == NO_SEPARATOR and name.lower().endswith(".csv") else BadQuote
+    return kind(
+        f"{name}, row {row}: a quote opens here and closes {lines - 1} line(s) later, which would "
+        'join these rows. If quotes are part of the text, write such a cell as """Go"" she said", '
+        "or save the table as xlsx, where a cell may also hold line breaks."
+    )
 
 
 def _separator(sample: str, name: str, names: Collection[str]) -> str:
@@ -82,6 +119,9 @@ def _separator(sample: str, name: str, names: Collection[str]) -> str:
         if not widths:
             return 0, 0.0
         width, count = widths.most_common(1)[0]
+        if separator == " ":  # as R writes; only a header of known names tells it from phrases
+            named = known_names(rows[0], names)
+            return (named if named > 1 and count >= len(rows) - 1 else -1), 0.0
         if separator != "\t" and not any(known_names(r, names) for r in rows[:20] if len(r) > 1):
             # Prose has a space after each comma, and a list of sentences has nothing else.
             in_prose = sample.count(separator + " ") == sample.count(separator)
@@ -91,4 +131,6 @@ def _separator(sample: str, name: str, names: Collection[str]) -> str:
         return named, count / len(rows) + min(width, 50) * 1e-6 * (separator != ",")
 
     present = [separator for separator in "\t;,|" if separator in sample]
+    if not set(present) & set(sample.partition("\n")[0]):
+        present.append(" ")
     return max([*present, NO_SEPARATOR], key=merit)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from phraselab.errors import InputError
 from phraselab.tables.cells import name_key
@@ -25,6 +26,7 @@ class Field:
 
 
 def names_of(fields: Sequence[Field]) -> list[str]:
+    """Every name that the fields go by: what `read_table` should expect."""
     return [name for field in fields for name in (field.name, *field.aliases)]
 
 
@@ -44,6 +46,7 @@ def guess_mapping(table: Table, fields: Sequence[Field]) -> dict[str, str]:
 
 
 def check_names(fields: Sequence[Field], chosen: Mapping[str, str]) -> None:
+    """Refuse a mapping to a field that does not exist."""
     known = [field.name for field in fields]
     if unknown := [name for name in chosen if name not in known]:
         raise InputError(f"No column can be mapped to “{unknown[0]}”; use {', '.join(known)}.")
@@ -57,6 +60,8 @@ def apply_mapping(
     With `others`, the columns that no field takes follow under their own names.
     """
     check_names(fields, chosen)
+    if not any(chosen.values()):
+        table.check_header()
     mapping = {**guess_mapping(table, fields), **chosen}
     selected: dict[str, str | int] = {}
     for field in fields:
@@ -77,7 +82,15 @@ def apply_mapping(
     return table.select(selected)
 
 
-def preview(source: Path, name: str, header: bool | None, expect: list[str]) -> tuple[Table, int]:
+def choose(table: Table, field: Field, column: str | None) -> dict[str, str]:
+    """The mapping that a command's --column stands for: a name, or a number from 1."""
+    if column and column.isdecimal() and int(column) and not table.has(column):
+        table.check_header()
+        column = table.columns[table.position(int(column) - 1)]
+    return {field.name: column} if column else {}
+
+
+def preview(source: Path, name: str, **options: Any) -> tuple[Table, int]:
     """The first rows of a file that has been read to its end, and how many rows it has."""
-    table = read_table(source, name, header=header, expect=expect)
+    table = read_table(source, name, **options)
     return table.head(PREVIEW_ROWS), len(table)

@@ -5,7 +5,9 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."})
+NOT_AVAILABLE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", "."})
+# "none" is a gap where numbers are asked for, but elsewhere may be a level beside 1 and 2.
+MISSING = NOT_AVAILABLE | {"none"}
 
 _POINT = re.compile(r"[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 _SWAP_MARKS = str.maketrans(",.", ".,")

@@ -6,10 +6,17 @@ from array import array
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, compress, islice, zip_longest
 from pathlib import Path
+from typing import Any
 
 from phraselab.errors import InputError
 from phraselab.tables.cells import Memo, name_key
-from phraselab.tables.layout import KNOWN_NAMES, SAMPLE_ROWS, find_start, rows_under_header
+from phraselab.tables.layout import (
+    SAMPLE_ROWS,
+    USUAL_NAMES,
+    find_start,
+    rows_under_header,
+    uncommented,
+)
 from phraselab.tables.memory import without_cycle_collection
 from phraselab.tables.sources import MAX_CELLS, MAX_COLUMNS, Source, open_source, too_large
 from phraselab.tables.table import Table
@@ -25,21 +32,23 @@ def read_table(
     *,
     header: bool | None = None,
     expect: Collection[str] = (),
+    encoding: str | None = None,
 ) -> Table:
     """Read CSV, TSV, a plain list, xlsx, xls, ods, Parquet or JSON Lines, compressed or not.
 
     `source` is a path or the file's bytes; `name` is what messages call it. Titles above the
     table and empty rows are left out. `header` says whether the table starts with column names;
-    by default its first rows decide, helped by the column names that you `expect`.
-    A file without rows of data is an error.
+    by default it does if it has names that you `expect`. See `Table.check_header` for a row that
+    only looks like names. `encoding` overrules the one detected. A file without data is an error.
     """
     if not isinstance(source, bytes):
         source = Path(source)
         name = name or source.name
     name = name or "The table"
-    names = KNOWN_NAMES | {name_key(column) for column in expect}
-    opened = open_source(source, name, names)
+    names = USUAL_NAMES | {name_key(column) for column in expect if column}
+    opened = open_source(source, name, names, encoding)
     table = Table(name, [], [], [], continental=opened.semicolons, notes=opened.notes)
+    table.na_is_word, table.format = opened.na_is_word, opened.format
     if opened.columns is None:
         rows, first_number = _below_the_header(table, opened, header, names)
     else:
@@ -51,6 +60,14 @@ def read_table(
     top = (cell for cells in table.cells for cell in cells[:SAMPLE_ROWS])
     table.continental |= any(map(_DECIMAL_COMMA.fullmatch, top))
     _drop_total_row(table)
+    return table
+
+
+def read_further_table(path: Path, *, header: bool | None = None, **options: Any) -> Table:
+    """A command's second file. `header` was said of the first, so it only settles a doubt."""
+    table = read_table(path, **options)
+    if table.header_doubt and header is not None:
+        return read_table(path, header=header, **options)
     return table
 
 
@@ -69,18 +86,28 @@ def _below_the_header(
     if max(map(len, top)) > MAX_COLUMNS:
         raise too_large(table.name, f"{MAX_COLUMNS:,} columns")
     sample = [list(map(source.clean, row)) for row in top]
-    start, has_header = find_start(sample, names)
-    table.has_header = has_header if header is None else header
+    start, table.has_header, is_certain = find_start(sample, names)
+    if header is False and table.has_header and not is_certain:
+        start = 0  # what stood above the supposed header is data too
+    if header is not None:
+        table.has_header = header
+    elif not is_certain:
+        table.header_doubt = f"row {empty + start + 1} (“{_shown(sample[start])}”)"
     if start:
-        title = " ".join(filter(None, sample[0]))[:60]
-        table.notes.append(f"Left out what stands above row {empty + start + 1}: “{title}”.")
+        table.notes.append(
+            f"Left out what stands above row {empty + start + 1}: “{_shown(sample[0])}”."
+        )
     if table.has_header:
-        table.columns = sample[start]
+        table.columns = [uncommented(sample[start][0]), *sample[start][1:]]
         start += 1
         if extra := rows_under_header(sample[start:]):
             table.notes.append(f"Left out row {empty + start + 1}, which describes the columns.")
             start += extra
     return chain(top[start:], rows), empty + start + 1
+
+
+def _shown(row: Sequence[str]) -> str:
+    return ", ".join(filter(None, row))[:60]
 
 
 def _fill(table: Table, rows: Iterator[Sequence[str]], number: int, cleaned: Memo) -> None:

@@ -5,56 +5,74 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import chardet
-import orjson
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from xopen import xopen
 
+from phraselab.decoding import encoding_notes, find_encoding
 from phraselab.errors import InputError
+from phraselab.json_text import parse_json
 from phraselab.tables import writing
 from phraselab.tables.cells import as_text, tidy, unescape, without_nul
 from phraselab.tables.delimited import split_rows
 from phraselab.tables.layout import known_names
+from phraselab.tables.pcibex import is_pcibex, pcibex_records
+from phraselab.tables.r_tables import quotes_text
 
 MAX_BYTES = 500_000_000  # after unpacking
 MAX_CELLS = 100_000_000
 MAX_COLUMNS = 2_000
 
 _COMPRESSED = re.compile(r"\.(gz|xz|bz2|zst)$", re.IGNORECASE)
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass
 class Source:
+    """The rows of a file as it has them, and what its format says about them."""
+
     rows: Iterator[Sequence[str]]
     clean: Callable[[str], str] = without_nul
     columns: list[str] | None = None  # given by formats that name their columns
     semicolons: bool = False
+    na_is_word: bool = False
+    format: str = ""
     notes: list[str] = field(default_factory=list)
 
 
-def open_source(source: Path | bytes, name: str, names: Collection[str]) -> Source:
+def open_source(
+    source: Path | bytes, name: str, names: Collection[str], encoding: str | None
+) -> Source:
+    """Unpack and decode a file. Known column `names` pick its sheet and its separator."""
     data = _unpacked(source, name)
     name_inside = _COMPRESSED.sub("", name).lower()
     if data.startswith(_WORKBOOK_STARTS):
         return _workbook(data, name, names)
     if data.startswith(b"PAR1") and name_inside.endswith((".parquet", ".pq")):
         return _parquet(data, name)
-    text = _decoded(data, name)
+    text, notes = _decoded(data, name, encoding)
     if name_inside.endswith((".jsonl", ".ndjson", ".json")):
-        return _json(text, name)
+        return replace(_from_records(_json(text, name)), notes=notes, na_is_word=True)
+    if is_pcibex(text):
+        records = list(pcibex_records(text, name))
+        return replace(_from_records(records), clean=tidy, notes=notes, format="PCIbex")
     rows, separator = split_rows(text, name, names)
-    return Source(rows, lambda cell: unescape(tidy(cell)), semicolons=separator == ";")
+    return Source(
+        rows,
+        lambda cell: unescape(tidy(cell)),
+        semicolons=separator == ";",
+        na_is_word=quotes_text(text),
+        notes=notes,
+    )
 
 
 def too_large(name: str, limit: str) -> InputError:
+    """The error for a table past one of the limits."""
     return InputError(f"{name} is too large: a table may have {limit}. Split it into several.")
 
 
@@ -76,15 +94,22 @@ def _unpacked(source: Path | bytes, name: str) -> bytes:
     return data.getvalue()
 
 
-def _decoded(data: bytes, name: str) -> str:
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
-    try:
-        return data.decode(found["encoding"] or "")
-    except (LookupError, UnicodeError):
+def _decoded(data: bytes, name: str, named: str | None) -> tuple[str, list[str]]:
+    encoding = find_encoding(data, named)
+    if encoding is None:
         raise InputError(
-            f"{name} is not a table in UTF-8, UTF-16 or Windows-1252 text. "
-            "Save it as “CSV UTF-8” or as xlsx."
+            f"{name} is not a table of text. Save it as “CSV UTF-8” or as xlsx, "
+            "or name its encoding (--encoding)."
+        )
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{name}, line {line}: this is not {encoding} text. "
+            "Correct the line, or name another encoding (--encoding)."
         ) from None
+    return text, encoding_notes(name, encoding, text)
 
 
 def _check_workbook_size(data: bytes, name: str) -> None:
@@ -160,24 +185,23 @@ def _parquet(data: bytes, name: str) -> Source:
         for batch in table.to_batches(20_000)
         for row in zip(*(map(as_text, column.to_pylist()) for column in batch.columns), strict=True)
     )
-    return Source(rows, columns=columns)
+    return Source(rows, columns=columns, na_is_word=True)
 
 
-def _json(text: str, name: str) -> Source:
+def _json(text: str, name: str) -> list[dict[str, Any]]:
     """JSON Lines, or one array of objects as jsPsych saves."""
-    is_array = text.lstrip().startswith("[")
-    records: Any = []
-    for number, line in enumerate([text] if is_array else text.split("\n"), 1):
-        try:
-            records.append(orjson.loads(line) if line.strip() else {})
-        except orjson.JSONDecodeError as error:
-            place = error.lineno if is_array else number
-            raise InputError(f"{name}, line {place}: not valid JSON ({error.msg}).") from None
-    records = records[0] if is_array else records
-    columns: dict[str, None] = {}
+    if text.lstrip().startswith("["):
+        records = parse_json(text, name)
+    else:
+        lines = enumerate(text.split("\n"), 1)
+        records = [parse_json(line, name, line=n) if line.strip() else {} for n, line in lines]
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict):
             raise InputError(f'{name}, row {number}: expected an object like {{"phrase": "…"}}.')
-        columns.update(dict.fromkeys(record))
+    return records
+
+
+def _from_records(records: list[dict[str, Any]]) -> Source:
+    columns = list(dict.fromkeys(chain.from_iterable(records)))
     rows = ([as_text(record.get(column)) for column in columns] for record in records)
-    return Source(rows, columns=list(columns))
+    return Source(rows, columns=columns)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from phraselab.errors import InputError
 from phraselab.tables.cells import name_key
-from phraselab.tables.numbers import MISSING, BadCell, is_number, parse_numbers
+from phraselab.tables.numbers import MISSING, NOT_AVAILABLE, BadCell, is_number, parse_numbers
 from phraselab.tables.times import parse_times
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ _FLAGS = {
 
 @dataclass
 class Table:
+    """Columns of text, with the numbers that their rows have in the file."""
+
     name: str  # the file's, for messages
     columns: list[str]  # "column 1", "column 2", ... when the file has no header
     cells: list[list[str]]  # one list per column
@@ -34,6 +36,9 @@ class Table:
     continental: bool = False  # it has semicolons or decimal commas
     notes: list[str] = field(default_factory=list)  # what was left out, for a preview
     renamed: dict[str, str] = field(default_factory=dict)  # column -> its name in the file
+    header_doubt: str = ""  # the row taken for the header, if no name shows that it is one
+    na_is_word: bool = False  # the file tells missing values, which are empty, from the text NA
+    format: str = ""  # "PCIbex", whose rows are events rather than answers
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -58,7 +63,16 @@ class Table:
         """Whether every one of `names` is a column."""
         return all(self.find(name) is not None for name in names)
 
+    def check_header(self) -> None:
+        """Ask before columns are taken by their place under a row that may be data."""
+        if self.header_doubt:
+            raise InputError(
+                f"{self.name}: {self.header_doubt} could be column names or data. "
+                "Say which with --header yes or --header no (in the API, `header`)."
+            )
+
     def position(self, column: Column) -> int:
+        """The place of a column, from 0. It is an error if there is none."""
         if isinstance(column, int):
             if column >= len(self.columns):
                 raise InputError(
@@ -144,6 +158,9 @@ class Table:
             cells = self.text(name)
             kind = "text" if self.position(name) in kept_as_text else _kind(set(cells))
             if kind == "numbers" or (kind == "mostly numbers" and columns is not None):
+                if levels := [c for c in set(cells) if c.lower() in MISSING - NOT_AVAILABLE]:
+                    with self._naming_the_row(name):
+                        raise BadCell(levels[0], "is not a number; write NA if it is missing")
                 numbers = pd.Series(self.numbers(name), dtype="float64")
                 whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
                 series[name] = numbers.astype("int64") if whole else numbers
@@ -167,7 +184,7 @@ class Table:
 def _kind(distinct: set[str]) -> str:
     if distinct and all(cell.lower() in ("true", "false") for cell in distinct):
         return "flags"
-    filled = [cell for cell in distinct if cell.lower() not in MISSING]
+    filled = [cell for cell in distinct if cell.lower() not in NOT_AVAILABLE]
     # Zero-padded codes, and ids too long for a float, would merge if read as numbers.
     if any(
         cell.isdigit() and (len(cell) > 15 or (cell[0] == "0" and cell != "0")) for cell in filled

@@ -7,10 +7,13 @@ from corpora.phrases_work import generate
 from jobs.run import terminal_run
 from phraselab.design.phrase_settings import PhraseSettings
 from phraselab.design.sensitive import SENSITIVE_WORDS
-from phraselab.tables import read_table, write_table
+from phraselab.tables import write_table
+from phraselab.tables.mapping import Field
+from server.cli._reading import Tables, add_table_arguments
 
 HELP = "Sample adjective-noun phrases that never occur in a corpus"
 COLUMNS = ["phrase", "adjective", "noun", "expected_count"]
+WORDS = Field("word", "Word", position=0)
 WORD_COLUMNS = ["word", "role", "frequency", "sensitive", "struck"]
 
 
@@ -26,16 +29,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--sensitive", type=Path, metavar="FILE", help="replaces the list of sensitive words")
     add("--veto", action="append", default=[], metavar="CORPUS", help="its phrases are out too")
     add("--words-out", type=Path, metavar="FILE", help="also write the word lists, for review")
+    add_table_arguments(parser)
 
 
 def run(options: Namespace) -> dict[str, Any]:
+    tables = Tables(options)
     settings = PhraseSettings(
         count=options.count,
         seed=options.seed,
         adjectives=options.adjectives,
         nouns=options.nouns,
-        struck=_words(options.strike) if options.strike else (),
-        sensitive=_words(options.sensitive) if options.sensitive else SENSITIVE_WORDS,
+        struck=tables.listed(options.strike, WORDS) if options.strike else (),
+        sensitive=tables.listed(options.sensitive, WORDS) if options.sensitive else SENSITIVE_WORDS,
     )
     corpus, veto = find_corpus(options.corpus), [find_corpus(name) for name in options.veto]
     made = generate(terminal_run(), corpus, settings, veto)
@@ -47,6 +52,7 @@ def run(options: Namespace) -> dict[str, Any]:
             for word in made[f"{role}s"]
         )
         write_table(options.words_out, WORD_COLUMNS, rows)
+    made["notes"] = [*tables.notes, *made["notes"]]
     sizes = {name: len(made[name]) for name in ("phrases", "adjectives", "nouns")}
     return sizes | {name: made[name] for name in ("available", "vetoed", "notes")}
 
@@ -57,7 +63,3 @@ def describe(result: dict[str, Any]) -> str:
         "of {adjectives:,} adjectives and {nouns:,} nouns."
     )
     return "\n".join([drawn.format(**result), *result["notes"]])
-
-
-def _words(path: Path) -> list[str]:
-    return read_table(path, expect=["word", "phrase"]).text(0)

@@ -10,6 +10,7 @@ from phraselab.stats.pooling.counts_file import read_counts
 from phraselab.stats.pooling.features import Profiles
 from phraselab.stats.pooling.scores import pool_counts
 from phraselab.tables import write_table
+from server.cli._reading import add_table_arguments, table_options
 
 HELP = "Pool phrases' shown and chosen counts into scores with intervals"
 NEEDS_DATABASE = False  # but for a corpus, whose set-up would double the time without one
@@ -22,10 +23,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="FILE")
     add("--corpus", metavar="NAME", help="also draw on similar words and the predictors")
     add("--column", metavar="NAME", help="the column of phrases; by default the first")
+    add_table_arguments(parser)
 
 
 def run(options: Namespace) -> dict[str, Any]:
-    counts, terminal = read_counts(options.file, options.column), terminal_run()
+    counts = read_counts(options.file, options.column, **table_options(options))
+    terminal = terminal_run()
     phrases, profiles = counts[[]], None
     if options.corpus:
         phrases, profiles = _from_corpus(
@@ -37,7 +40,12 @@ def run(options: Namespace) -> dict[str, Any]:
     table[list(pooled)] = pooled.to_numpy()
     rows = table.round(6).reset_index()[COLUMNS].itertuples(index=False)
     write_table(options.out, COLUMNS, rows)
-    return {"phrases": len(table), "interval_width": float((table["high"] - table["low"]).mean())}
+    return {
+        "phrases": len(table),
+        "interval_width": float((table["high"] - table["low"]).mean()),
+        "converged": pooled.attrs.get("converged", True),
+        "notes": counts.attrs["notes"],
+    }
 
 
 def _from_corpus(terminal: Run, name: str, texts: list[str]) -> tuple[pd.DataFrame, Profiles]:
@@ -58,4 +66,6 @@ def describe(result: dict[str, Any]) -> str:
     text = (
         "Pooled {phrases:,} phrases. Their 95% intervals are {interval_width:.2f} wide on average."
     )
-    return text.format(**result)
+    if not result["converged"]:
+        text += " Pooling did not converge, so the scores and their intervals are approximate."
+    return "\n".join([text.format(**result), *result["notes"]])

@@ -3,12 +3,13 @@ from pathlib import Path
 from typing import Any
 
 from corpora.library import find_corpus
-from corpora.spaces.score_sets import FIELDS, Judged, judged_rows
+from corpora.spaces.score_sets import FIELDS, PHRASE, Judged, judged_rows
 from corpora.spaces.work import score
 from jobs.run import terminal_run
 from phraselab.semantics import neural
-from phraselab.tables import read_table, write_table
+from phraselab.tables import write_table
 from phraselab.tables.mapping import apply_mapping, names_of
+from server.cli._reading import Tables, add_table_arguments
 
 HELP = "Compute every predictor for a list of phrases"
 
@@ -21,13 +22,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--column", metavar="NAME", help="the column of phrases; by default the first")
     add("--train", type=Path, metavar="FILE", help="phrases with a score: adds `predicted`")
     add("--language-model", metavar="NAME_OR_FOLDER", help="a causal model: adds `surprisal`")
+    add_table_arguments(parser)
 
 
 def run(options: Namespace) -> dict[str, Any]:
     corpus, terminal = find_corpus(options.corpus), terminal_run()
-    expected = [options.column or "phrase"]
-    phrases = read_table(options.file, expect=expected).text(options.column or 0)
-    judged = _judged(options.train, options.column) if options.train else None
+    tables = Tables(options)
+    phrases = tables.listed(options.file, PHRASE, options.column)
+    judged = _judged(tables, options.train, options.column) if options.train else None
     surprisal = None
     if options.language_model:  # first, since a wrong name should not cost a whole run
         surprisal = neural.surprisal(
@@ -43,11 +45,12 @@ def run(options: Namespace) -> dict[str, Any]:
         "covered": int(table["cosine_dil"].notna().sum()),
         "with_lf": int(table["cosine_lf"].notna().sum()),
         "incomplete": int((table["notes"] != "").sum()),
+        "notes": tables.notes,
     }
 
 
-def _judged(path: Path, column: str | None) -> list[Judged]:
-    table = read_table(path, expect=names_of(FIELDS))
+def _judged(tables: Tables, path: Path, column: str | None) -> list[Judged]:
+    table = tables.read(path, [*names_of(FIELDS), column or ""])
     chosen = {"phrase": column} if column and table.has(column) else {}
     return judged_rows(apply_mapping(table, FIELDS, chosen))
 
@@ -56,4 +59,4 @@ def describe(result: dict[str, Any]) -> str:
     text = "Scored {phrases:,} phrases: {covered:,} have vectors, {with_lf:,} a lexical function."
     if result["incomplete"]:
         text += " For {incomplete:,}, the notes column says why some predictors are empty."
-    return text.format(**result)
+    return "\n".join([text.format(**result), *result["notes"]])

@@ -8,8 +8,9 @@ from corpora.library import find_corpus
 from corpora.sentences.work import ensure_index
 from jobs.run import terminal_run
 from phraselab.semantics.sentences.compare import compare, paper_measures
-from phraselab.tables import read_table, write_table
-from phraselab.tables.mapping import Field, apply_mapping, names_of
+from phraselab.tables import write_table
+from phraselab.tables.mapping import Field
+from server.cli._reading import Tables, add_table_arguments
 
 HELP = "Compute BIGRAM, VECTORBAG and COMPEXP for pairs of texts"
 FIELDS = [Field("left", "Left text"), Field("right", "Right text")]
@@ -21,13 +22,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("file", type=Path, metavar="FILE", help="columns `left` and `right`; others are kept")
     add("--out", type=Path, required=True, metavar="FILE")
     add("--embedding-model", default="", metavar="NAME_OR_FOLDER", help="adds `embedding`")
+    add_table_arguments(parser)
 
 
 def run(options: Namespace) -> dict[str, Any]:
     corpus, terminal = find_corpus(options.corpus), terminal_run()
-    table = apply_mapping(
-        read_table(options.file, expect=names_of(FIELDS)), FIELDS, {}, others=True
-    )
+    table = Tables(options).mapped(options.file, FIELDS, others=True)
     measures = paper_measures(
         ensure_index(terminal.within(0, 0.1), corpus), options.embedding_model
     )
@@ -38,11 +38,11 @@ def run(options: Namespace) -> dict[str, Any]:
     columns = kept | {name: values.round(6).tolist() for name, values in scores.items()}
     write_table(options.out, list(columns), zip(*columns.values(), strict=True))
     incomplete = np.isnan(list(scores.values())).any(axis=0)
-    return {"pairs": len(table), "incomplete": int(incomplete.sum())}
+    return {"pairs": len(table), "incomplete": int(incomplete.sum()), "notes": table.notes}
 
 
 def describe(result: dict[str, Any]) -> str:
     text = "Compared {pairs:,} pairs."
     if result["incomplete"]:
         text += " For {incomplete:,}, a score is empty: the corpus knows too little of a text."
-    return text.format(**result)
+    return "\n".join([text.format(**result), *result["notes"]])

@@ -9,8 +9,9 @@ from jobs.run import terminal_run
 from phraselab.design.candidate_sets import COLUMNS, to_rows
 from phraselab.errors import InputError
 from phraselab.semantics.sentences.uploaded import COLUMN_NAMES, OwnMethod, read_method
-from phraselab.tables import read_table, write_table
-from phraselab.tables.mapping import Field, apply_mapping, names_of
+from phraselab.tables import write_table
+from phraselab.tables.mapping import Field
+from server.cli._reading import Tables, add_table_arguments
 
 HELP = "Choose source sentences and their candidates for a rank-two study"
 SENTENCES = Field("sentence", "Sentence", aliases=["text"], position=0)
@@ -31,40 +32,40 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--pool-out", type=Path, metavar="FILE", help="also write the pool")
     add("--method", action="append", default=[], metavar="NAME=FILE", help="your scores or choices")
     add("--embedding-model", default="", metavar="NAME_OR_FOLDER", help="adds `embedding`")
+    add_table_arguments(parser)
 
 
 def run(options: Namespace) -> dict[str, Any]:
+    tables = Tables(options)
     made = generate(
         terminal_run(),
         find_corpus(options.corpus),
-        register=_listed(options.register, LEMMAS),
-        pool=_listed(options.pool, SENTENCES),
+        register=_listed(tables, options.register, LEMMAS),
+        pool=_listed(tables, options.pool, SENTENCES),
         size=options.size,
         keep=options.keep,
         seed=options.seed,
-        struck=_listed(options.strike, SENTENCES) or (),
-        own_methods=[_own_method(argument) for argument in options.method],
+        struck=_listed(tables, options.strike, SENTENCES) or (),
+        own_methods=[_own_method(tables, argument) for argument in options.method],
         neural_model=options.embedding_model,
     )
     rows = to_rows(made.sets)
     write_table(options.out, COLUMNS, rows)
     if options.pool_out:
         write_table(options.pool_out, [SENTENCES.name], ([text] for text in made.pool))
-    return made.provenance | {"candidates": len(rows)}
+    notes = [*tables.notes, *made.provenance["notes"]]
+    return made.provenance | {"candidates": len(rows), "notes": notes}
 
 
-def _listed(path: Path | None, field: Field) -> list[str] | None:
-    if path is None:
-        return None
-    table = apply_mapping(read_table(path, expect=names_of([field])), [field], {})
-    return table.text(field.name)
+def _listed(tables: Tables, path: Path | None, field: Field) -> list[str] | None:
+    return tables.listed(path, field) if path else None
 
 
-def _own_method(argument: str) -> OwnMethod:
+def _own_method(tables: Tables, argument: str) -> OwnMethod:
     name, _, path = argument.partition("=")
     if not path:
         raise InputError(f"--method takes NAME=FILE, not “{argument}”.")
-    return read_method(name, read_table(Path(path), expect=COLUMN_NAMES))
+    return read_method(name, tables.read(Path(path), COLUMN_NAMES))
 
 
 def describe(result: dict[str, Any]) -> str:

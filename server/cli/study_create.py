@@ -3,15 +3,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
-
 from corpora.library import find_corpus
 from experiments.models import State, Task
 from experiments.states import set_state
-from experiments.studies import create_study
 from experiments.summary import summarise
+from experiments.unseen import building
 from experiments.uploads import read_gold, read_items
 from phraselab.errors import InputError
+from server.cli._reading import add_table_arguments, table_options
 
 HELP = "Make a study from a file of phrases, pairs or candidate sets."
 
@@ -25,12 +24,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         required=True,
         type=Path,
         metavar="FILE",
-        help="phrases; left, right; or source, candidate, methods",
+        help="phrases; [prompt,] left, right; or source, candidate, methods",
     )
-    add("--column", help="the phrase column, if not the first")
+    add("--column", help="the phrase column's name or number, if not the first")
     add("--gold", type=Path, metavar="FILE", help="phrase, label; or source, paraphrase")
     add("--corpus", metavar="NAME", help="the corpus that supplies the predictors")
     add("--overlap", type=int, metavar="N", help="answers per item (forced choice 1, rank two 5)")
+    about = "keep ready pairs on their sides, as for Yes and No (default: both orders equally)"
+    add("--fixed-sides", action="store_true", help=about)
     add("--open", action="store_true", help="open it to annotators at once")
     add("--title", default="")
     add("--seed", type=int, default=1, metavar="N", help="fixes the pairing (default 1)")
@@ -39,29 +40,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--session-length", type=int, metavar="N", help="answers in one paid batch")
     add("--practice", type=int, default=0, metavar="N", help="practice trials; needs --gold")
     add("--quiz", type=int, default=0, metavar="N", help="entry quiz questions; needs --gold")
+    add_table_arguments(parser)
 
 
 def run(options: Namespace) -> dict[str, Any]:
     corpus = find_corpus(options.corpus) if options.corpus else None
-    files = [read_items(options.task, options.items, options.column)]
+    files = [read_items(options.task, options.items, options.column, **table_options(options))]
     if options.gold:
-        files.append(read_gold(options.task, options.gold))
-    with transaction.atomic():
-        study = create_study(
-            slug=options.slug,
-            task=options.task,
-            title=options.title,
-            corpus=corpus,
-            overlap=options.overlap,
-            seed=options.seed,
-            per_side=options.per_side,
-            protocol={
-                "cap": options.cap,
-                "session_length": options.session_length,
-                "practice_trials": options.practice,
-                "quiz_trials": options.quiz,
-            },
-        )
+        files.append(read_gold(options.task, options.gold, **table_options(options)))
+    with building(
+        slug=options.slug,
+        task=options.task,
+        title=options.title,
+        corpus=corpus,
+        overlap=options.overlap,
+        seed=options.seed,
+        per_side=options.per_side,
+        protocol={
+            "cap": options.cap,
+            "session_length": options.session_length,
+            "practice_trials": options.practice,
+            "quiz_trials": options.quiz,
+        },
+        fixed_sides=options.fixed_sides,
+    ) as study:
         notes = [
             note
             for upload, table in files

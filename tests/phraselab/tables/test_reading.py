@@ -10,6 +10,7 @@ import pytest
 
 from phraselab.errors import InputError
 from phraselab.tables import FORMATS, read_table, sources, write_table
+from phraselab.tables.mapping import Field, apply_mapping
 
 CLEAN = "phrase,score\nred café,0.25\nnull,-1.5\n007,1234.5\n"
 PHRASES, SCORES = ["red café", "null", "007"], [0.25, -1.5, 1234.5]
@@ -61,6 +62,18 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
     [
         ("red car\nbig idea\n", False, [("red car",), ("big idea",)]),
         ("AN_pair\nred car\nbig idea\n", True, [("red car",), ("big idea",)]),
+        (
+            "apple\npear\nsentence\nriver\n",
+            False,
+            [("apple",), ("pear",), ("sentence",), ("river",)],
+        ),
+        (
+            "red car\nbig idea,3\nold moon,4\n",
+            False,
+            [("red car", ""), ("big idea", "3"), ("old moon", "4")],
+        ),
+        ("# Made in May\nred car\n", False, [("red car",)]),
+        ("# A set\n# Left\tRight\tRating\ncup\tmug\t4\n", True, [("cup", "mug", "4")]),
         ("My list\nPhrase\nred car\n", True, [("red car",)]),
         ("cat\nword\nitem\n", False, [("cat",), ("word",), ("item",)]),
         ("phrase\nbig, bad wolf\nred, red rose\n", True, [("big, bad wolf",), ("red, red rose",)]),
@@ -83,8 +96,114 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
     ],
 )
 def test_no_row_of_data_is_taken_for_a_header_or_title(text, has_header, rows):
-    table = read_table(text.encode())
+    table = read_table(text.encode(), expect=["left", "right"])
     assert (table.has_header, table.rows) == (has_header, rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fox,hen\nowl,rat\nbee,ant\n",
+        "fox\nred car\nbig idea\n",
+        "fox,unrated\nowl,3\nbee,4\n",
+        "fox,hen\nleft,right\nbee,ant\n",
+        "fox\nowl\n\nword\nbee\n",
+        "fox hole\nphrase\nred car\nbig idea\n",
+    ],
+)
+def test_a_row_that_only_looks_like_a_header_is_asked_about(text):
+    fields, expect = [Field("phrase", "", position=0)], ["left", "right"]
+    with pytest.raises(InputError, match=r"could be column names or data.*--header"):
+        apply_mapping(read_table(text.encode(), expect=expect), fields, {})
+    table = apply_mapping(read_table(text.encode(), expect=expect, header=False), fields, {})
+    assert table.text("phrase") == [line.split(",")[0] for line in text.split("\n") if line]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("тёплый закон и громкая мысль", "cp1251"),
+        ("żółty księżyc", "cp1250"),
+        ("κόκκινη ιδέα", "cp1253"),
+        ("静かな月と赤い車", "shift_jis"),
+    ],
+)
+def test_another_encoding_is_read_and_named_with_a_word(text, encoding):
+    table = read_table(f"phrase\n{text}\n".encode(encoding))
+    assert table.text(0) == [text]
+    assert f"“{text.split()[0]}”" in table.notes[0]
+    assert "--encoding" in table.notes[0]
+
+
+def test_a_named_encoding_overrules_and_must_fit():
+    data = "phrase\nred car\ncrème brûlée\n".encode("mac-roman")
+    assert read_table(data, encoding="mac-roman").text(0)[1] == "crème brûlée"
+    assert read_table("\ufeffphrase\né\n".encode(), encoding="utf-8").notes == []
+    for name, message in (("utf-8", "line 3: this is not utf-8"), ("rot13", "not a known text")):
+        with pytest.raises(InputError, match=message):
+            read_table(data, encoding=name)
+
+
+OPEN_QUOTE = [('"Stay here.', "Here stay."), ("It rains.", "It rain."), ('Or go."', "Go or.")]
+
+
+def test_quotes_in_tsv_and_lists_do_not_join_rows():
+    assert read_table("\n".join(map("\t".join, OPEN_QUOTE)).encode(), "a.tsv").rows == OPEN_QUOTE
+    lines = [left for left, _ in OPEN_QUOTE]
+    assert read_table("\n".join(lines).encode(), "a.txt").text(0) == lines
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_quote_that_joins_rows_of_csv_is_refused(width, ending):
+    rows = [("text", "other"), *OPEN_QUOTE]
+    with pytest.raises(InputError, match="row 2: a quote opens here and closes 2 line"):
+        read_table(ending.join(",".join(row[:width]) for row in rows).encode(), "a.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'text,n\n"One, two\nthree",1\n',
+        'text\r\n"One, two\nthree"\r\n',
+        'text\tn\n"One, two\nthree"\t1\n',
+    ],
+)
+def test_a_cell_may_hold_a_line_break(text):
+    assert read_table(text.encode(), "a.csv").text(0) == ["One, two\nthree"]
+
+
+@pytest.mark.parametrize("separator", " \t,;")
+@pytest.mark.parametrize("row_names", [True, False])
+def test_what_r_writes(separator, row_names):
+    rows = [['"a \\"b\\" NA c"', "NA"], ['"NA"', "2"], ["NA", "3"]]
+    named = [[f'"{7 * n}"'] * row_names + row for n, row in enumerate(rows)]
+    table = read_table("\n".join(map(separator.join, [['"w"', '"n"'], *named])).encode())
+    assert (table.columns, table.na_is_word) == (["w", "n"], True)
+    assert table.rows == [('a "b" NA c', ""), ("NA", "2"), ("", "3")]
+
+
+def test_what_r_writes_unquoted_or_in_one_column():
+    assert read_table(b"w n\n1 a 5\n2 b 6\n", expect="wn").rows == [("a", "5"), ("b", "6")]
+    assert read_table(b'"phrase"\n"1" "red car"\n"2" "NA"\n').rows == [("red car",), ("NA",)]
+
+
+def test_pcibex_comments_name_the_columns():
+    lines = ["#", "# Columns below this comment are as follows:", "# 1. Value.", "# 2. Comments."]
+    lines += ["a%2C b,x", "# 2. left.", "# 3. Comments.", "c,red car,y"]
+    table = read_table("\n".join(lines).encode())
+    assert (table.format, table.columns) == ("PCIbex", ["Value", "Comments", "left"])
+    assert table.rows == [("a, b", "x", ""), ("c", "y", "red car")]
+    assert list(table.row_numbers) == [5, 8]
+
+
+@pytest.mark.parametrize("depth", [101, 300, 5000])
+def test_deep_json_is_refused(depth):
+    line = '{"a": ' + "[" * depth + "]" * depth + "}"
+    for text in (f"{{}}\n{line}", f"[{line}]"):
+        with pytest.raises(InputError, match="nested more than 100 deep"):
+            read_table(text.encode(), "a.json")
+    assert read_table(("[" + '{"a": [1]},' * depth + "{}]").encode(), "a.json").text(0)[0] == "[1]"
 
 
 def test_the_header_can_be_overruled():

@@ -78,6 +78,13 @@ def test_a_stray_word_does_not_turn_a_predictor_into_text():
         column("1", "2", "3o").frame(["value"])
 
 
+def test_the_level_none_is_not_dropped_as_missing():
+    table = column("none", "1", "2")
+    assert table.frame(["value"], text=["value"])["value"].tolist() == ["none", "1", "2"]
+    with pytest.raises(InputError, match="row 2: “none” in “value” is not a number"):
+        table.frame(["value"])
+
+
 def test_errors_name_the_columns():
     with pytest.raises(InputError, match=r"no column “score”\. Its columns are: item, value"):
         column("1").text("score")
