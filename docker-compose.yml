@@ -32,12 +32,13 @@ services:
       <<: *often
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health/')"]
 
+  # Workers for any job, and one more that only refits, so that live results never wait.
   worker:
     <<: *phraselab
     command: [phraselab, worker]
     healthcheck:
       <<: *often
-      test: [CMD-SHELL, "find $$PHRASELAB_HOME/run/worker.alive -mmin -1 | grep -q ."]
+      test: [CMD-SHELL, "cd $$PHRASELAB_HOME/run && test $$(find worker.alive refits.alive -mmin -1 | wc -l) = 2"]
 
   scheduler:
     <<: *phraselab

@@ -1,14 +1,24 @@
-"""What every API view shares: paging, and one shape for errors."""
+"""What every API view shares: parsing, paging, and one shape for errors."""
 
-from typing import Any
+from io import BytesIO
+from typing import IO, Any
 
 from django.core.exceptions import ValidationError as ModelValidationError
 from rest_framework.exceptions import ValidationError
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer, as_serializer_error
 
 from phraselab.errors import InputError
+from phraselab.nesting import check_nesting
+
+
+class ShallowJSONParser(JSONParser):
+    """Refuses JSON that is nested too deeply to be validated or stored."""
+
+    def parse(self, stream: IO[Any], *args: Any, **kwargs: Any) -> Any:
+        return super().parse(BytesIO(check_nesting(stream.read())), *args, **kwargs)
 
 
 class Paging(PageNumberPagination):

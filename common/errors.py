@@ -1,17 +1,55 @@
 """Refusals: a page for people, JSON under /api/."""
 
-from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+import logging
+import sys
 
-TITLES = {400: "That did not work", 403: "Not allowed", 404: "Not found", 413: "Too large"}
+from django.core.exceptions import RequestDataTooBig
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from common import disk
+
+TITLES = {
+    400: "That did not work",
+    403: "Not allowed",
+    404: "Not found",
+    413: "Too large",
+    500: "Something went wrong",
+    503: "Not available just now",
+}
+DATABASE_AWAY = "The database is unavailable."
+
+log = logging.getLogger(__name__)
 
 
 def refusal(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    """Say `detail` in the form that suits the address."""
+    headers = {"Retry-After": "5"} if status == 503 else None
     if request.path.startswith("/api/v1/"):
-        return JsonResponse({"detail": detail}, status=status)
+        return JsonResponse({"detail": detail}, status=status, headers=headers)
     context = {"title": TITLES[status], "detail": detail}
-    return render(request, "common/refusal.html", context, status=status)
+    # Showing who is signed in needs the database, which may be what failed.
+    page = render_to_string("common/refusal.html", context, request if status < 500 else None)
+    return HttpResponse(page, status=status, headers=headers)
+
+
+def outage(error: BaseException | None) -> str:
+    """The sentence for an error that a full disk or an absent database caused; else nothing."""
+    if disk.explains(error):
+        disk.note_refusal()
+        return disk.DISK_FULL
+    if isinstance(error, OperationalError | InterfaceError):
+        log.warning("%s %s", DATABASE_AWAY, error)
+        return DATABASE_AWAY
+    return ""
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Answer an error that nothing else handled."""
+    if detail := outage(sys.exception()):
+        return refusal(request, 503, detail)
+    return refusal(request, 500, "Phraselab met a fault of its own; the server's log has more.")
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -1,9 +1,12 @@
+"""What every page and API call passes through."""
+
 from collections.abc import Callable
 from typing import Any
 
+from django.db import DatabaseError
 from django.http import Http404, HttpRequest, HttpResponse
 
-from common.errors import refusal
+from common.errors import outage, refusal
 from phraselab.errors import InputError
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -38,4 +41,8 @@ class BadInputMiddleware:
             raise Http404  # no database has such an id, and SQLite cannot look for one
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return refusal(request, 400, str(error)) if isinstance(error, InputError) else None
+        if isinstance(error, InputError):
+            return refusal(request, 400, str(error))
+        if isinstance(error, OSError | DatabaseError) and (detail := outage(error)):
+            return refusal(request, 503, detail)  # and the log is spared a traceback for each
+        return None

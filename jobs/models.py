@@ -28,6 +28,7 @@ class Job(models.Model):
     key = models.CharField(max_length=300, blank=True, db_index=True)
     team = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="jobs")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    is_refit = models.BooleanField(default=False)  # one worker takes nothing else
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="pieces")
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)

@@ -12,6 +12,7 @@ from django.db import DatabaseError, InterfaceError, OperationalError, connectio
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from common import disk
 from jobs.models import Job
 from jobs.queue import claim_next, commit, finish, unchanged
 from jobs.run import Cancelled, Run
@@ -24,9 +25,9 @@ log = logging.getLogger(__name__)
 class Heartbeat(threading.Thread):
     """Writes progress from its own connection, so that it shows during a job's transaction."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, on_beat: Callable[[], None] | None) -> None:
         super().__init__(daemon=True)
-        self.job = job
+        self.job, self.on_beat = job, on_beat
         self.latest: dict[str, Any] = {}
         self.cancelled = job.cancel_requested
         self.finished = threading.Event()
@@ -38,6 +39,8 @@ class Heartbeat(threading.Thread):
 
     def run(self) -> None:
         while not self.finished.wait(0.7):
+            if self.on_beat:
+                self.on_beat()
             try:
                 row = unchanged(self.job)
                 row.update(heartbeat_at=timezone.now(), **self.latest)
@@ -47,8 +50,9 @@ class Heartbeat(threading.Thread):
         connection.close()
 
 
-def perform(job: Job, *, beat: bool = True) -> None:
-    heartbeat = Heartbeat(job)
+def perform(job: Job, *, beat: bool = True, on_beat: Callable[[], None] | None = None) -> None:
+    """Run a claimed job and record how it ended."""
+    heartbeat = Heartbeat(job, on_beat)
     if beat:
         heartbeat.start()
     try:
@@ -63,22 +67,27 @@ def perform(job: Job, *, beat: bool = True) -> None:
         finish(job, Job.State.DONE, result=result, progress=1)
     except Cancelled:
         finish(job, Job.State.CANCELLED)
-    except (OperationalError, InterfaceError):
-        # The database is away. The job falls silent and is queued again when it returns.
-        log.exception("Job %s lost the database", job.pk)
-        with suppress(DatabaseError, InterfaceError):
-            connection.close()
+    except InputError as error:
+        finish(job, Job.State.FAILED, error=str(error))
     except Exception as error:
-        if not isinstance(error, InputError):
+        if disk.explains(error):
+            log.warning("Job %s failed. %s", job.pk, disk.DISK_FULL)
+            with suppress(DatabaseError):  # with no room even for this, it is queued again later
+                finish(job, Job.State.FAILED, error=disk.DISK_FULL)
+        elif isinstance(error, OperationalError | InterfaceError):
+            # The database is away. The job falls silent and is queued again when it returns.
+            log.exception("Job %s lost the database", job.pk)
+            with suppress(DatabaseError, InterfaceError):
+                connection.close()
+        else:
             log.exception("Job %s (%s) failed", job.pk, job.function)
-        finish(job, Job.State.FAILED, error=in_plain_words(error))
+            finish(job, Job.State.FAILED, error=in_plain_words(error))
     finally:
         heartbeat.finished.set()
 
 
 def in_plain_words(error: Exception) -> str:
-    if isinstance(error, InputError):
-        return str(error)
+    """An unexpected error as a job's page shows it, without internals."""
     if isinstance(error, MemoryError):
         return "The server ran out of memory. Try a smaller input or a larger machine."
     if isinstance(error, OSError) and error.strerror:

@@ -22,6 +22,7 @@ def enqueue(
     key: str = "",
     undo: str = "",
     arguments: dict[str, Any] | None = None,
+    is_refit: bool = False,
 ) -> Job:
     """Ask for `function(run, **arguments)`; if a live job has the same key, return that one.
 
@@ -42,6 +43,7 @@ def enqueue(
                     key=key,
                     undo=undo,
                     arguments=arguments or {},
+                    is_refit=is_refit,
                 )
         except IntegrityError:  # another process took the key first
             if not key:
@@ -62,11 +64,13 @@ def visible_jobs(user: Any, role: Role = Role.VIEWER) -> QuerySet[Job]:
     return jobs.filter(Q(team__in=teams) | own)
 
 
-def claim_next(*, parent: Job | None = None) -> Job | None:
+def claim_next(*, parent: Job | None = None, only_refits: bool = False) -> Job | None:
     """Whole jobs go before pieces of others, which their parents work through anyway."""
     queued = Job.objects.filter(state=Job.State.QUEUED)
     if parent:
         queued = queued.filter(parent=parent)
+    if only_refits:
+        queued = queued.filter(is_refit=True)
     while job := queued.order_by(F("parent_id").asc(nulls_first=True), "id").first():
         now = timezone.now()
         if queued.filter(pk=job.pk, attempts=job.attempts).update(

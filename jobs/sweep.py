@@ -4,14 +4,12 @@ import time
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Q
 from django.utils import timezone
 
 from jobs.models import Job
 from jobs.queue import finish, unchanged
-from jobs.tasks import work
+from jobs.tasks import ANY_JOB, REFITS, wake
 
-WAKE_AGAIN_AFTER = timedelta(seconds=5)
 MOST_WAKE_UPS = 16
 MOST_ATTEMPTS = 5
 LAST_CHANCE_SECONDS = 2
@@ -19,17 +17,17 @@ KEPT_FOR = timedelta(days=30)
 
 
 def wake_workers() -> None:
-    now = timezone.now()
-    waiting = Job.objects.filter(state=Job.State.QUEUED)
-    if new := list(waiting.filter(woken_at=None).values_list("pk", flat=True)[:MOST_WAKE_UPS]):
-        wake_ups = len(new)
-    elif waiting.filter(woken_at__lt=now - WAKE_AGAIN_AFTER).exists():
-        wake_ups = 1  # the message was lost, or every worker is busy
-    else:
-        return
-    for _ in range(wake_ups):
-        work.delay()
-    waiting.filter(Q(pk__in=new) | Q(woken_at__isnull=False)).update(woken_at=now)
+    """Send a message for each job that is new."""
+    new = Job.objects.filter(state=Job.State.QUEUED, woken_at=None)
+    for pk, is_refit in list(new.values_list("pk", "is_refit")[:MOST_WAKE_UPS]):
+        wake(REFITS if is_refit else ANY_JOB)
+        new.filter(pk=pk).update(woken_at=timezone.now())
+
+
+def call_roll() -> None:
+    """Wake a worker of each queue. That makes up for lost messages, and shows who is there."""
+    wake(ANY_JOB)
+    wake(REFITS)
 
 
 def requeue_silent() -> None:
@@ -51,4 +49,5 @@ def requeue_silent() -> None:
 
 
 def forget_old() -> None:
+    """Delete the jobs that ended long ago."""
     Job.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR).delete()

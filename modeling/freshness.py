@@ -60,6 +60,7 @@ def request_refit(study: Study, user: Any = None) -> Job:
         user=user,
         key=refit_key(study),
         arguments={"study_id": study.pk, "stamp": stamp(study)},
+        is_refit=True,
     )
 
 

@@ -29,12 +29,17 @@ def public_url(host: str = LOOPBACK[0], port: int = DEFAULT_PORT) -> str:
     return settings.PHRASELAB_URL or local_url(host, port)
 
 
-def claim(host: str, port: int) -> None:
-    """Fail now, in plain words, rather than in a child process."""
+def listen(host: str, port: int) -> socket.socket:
+    """Open the listening socket, or say in plain words why not."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        socket.create_server((host, port), family=family).close()
+        return socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot listen on {netloc(host, port)}: {error}. Try --port.") from error
+
+
+def claim(host: str, port: int) -> None:
+    """Fail now, rather than in a child process."""
+    listen(host, port).close()
     if host not in LOOPBACK:
         os.environ["PHRASELAB_ANY_HOST"] = "1"

@@ -1,32 +1,69 @@
 """The Celery app: Redis when there is one, else a broker in a SQLite file of its own."""
 
+import os
+import resource
 import sqlite3
+import sys
 from contextlib import closing
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery
+from celery.signals import task_postrun
 from django.conf import settings
 
 BROKER_FILE = settings.PHRASELAB_HOME / "run" / "broker.sqlite3"
+MOST_MEMORY_KEPT = 10**9
+
+
+def verifying(url: str) -> str:
+    """Make a rediss:// address check the certificate and its name, which kombu alone does not."""
+    parts = urlsplit(url)
+    if parts.scheme != "rediss":
+        return url
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+    return parts._replace(query=urlencode(options | dict(parse_qsl(parts.query)))).geturl()
+
 
 app = Celery("phraselab", include=["jobs.tasks"])
 app.conf.update(
-    broker_url=settings.REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}",
+    broker_url=verifying(settings.REDIS_URL) or f"sqla+sqlite:///{BROKER_FILE}",
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     task_ignore_result=True,
     task_publish_retry=False,  # the scheduler repeats any wake-up that had no effect
     worker_prefetch_multiplier=1,
-    worker_max_memory_per_child=1_000_000,  # kB; hands memory back after a large job
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
 )
 if settings.REDIS_URL:
-    app.conf.broker_transport_options = {"socket_connect_timeout": 2, "max_retries": 0}
+    app.conf.broker_transport_options = {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "max_retries": 0,
+    }
 else:
     from kombu.transport.sqlalchemy import Transport
 
     # As a transport option this would be passed on to SQLAlchemy, which refuses it.
-    Transport.polling_interval = 0.2
+    Transport.polling_interval = 0.5
+
+
+def consume(queue: str) -> None:
+    """Be one worker, which runs its jobs in this very process.
+
+    Celery's own pool shares a lock among its processes, and hangs if one is killed holding it.
+    """
+    task_postrun.connect(_hand_back_memory)
+    app.set_default()
+    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    app.WorkController(pool_cls="solo", concurrency=1, queues=[queue], **alone).start()
+
+
+def _hand_back_memory(**_: Any) -> None:
+    """End after a large job. A fresh process takes this one's place."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit > MOST_MEMORY_KEPT:
+        os._exit(0)
 
 
 def prune_embedded_broker() -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -28,10 +29,27 @@ def main() -> None:
         dispatch(sys.argv[1:])
     except InputError as error:
         fail(str(error))
-    except OSError as error:
-        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except KeyboardInterrupt:
         sys.exit(130)
+    except Exception as error:
+        fail(in_words(error))
+
+
+def in_words(error: Exception) -> str:
+    """One line for a failure of the machine. A fault of our own keeps its traceback."""
+    from django.db import InterfaceError, OperationalError
+
+    from common import disk
+
+    if isinstance(error, OSError) and error.filename and error.errno != errno.ENOSPC:
+        return f"{error.filename}: {error.strerror}"
+    if disk.explains(error):
+        return disk.DISK_FULL
+    if isinstance(error, OperationalError | InterfaceError):
+        return f"Cannot use the database: {error}"
+    if isinstance(error, OSError):
+        return str(error)
+    raise error
 
 
 def fail(message: str) -> NoReturn:

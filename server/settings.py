@@ -87,6 +87,7 @@ JOB_SILENCE = timedelta(seconds=float(os.environ.get("PHRASELAB_JOB_SILENCE", 30
 PHRASELAB_LANGUAGE_MODEL = os.environ.get("PHRASELAB_LANGUAGE_MODEL", "openai-community/gpt2")
 PERIODIC = {  # function: seconds between the scheduler's calls
     "jobs.sweep.wake_workers": 0.2,
+    "jobs.sweep.call_roll": 3,
     "jobs.sweep.requeue_silent": 2,
     "modeling.freshness.notice_changes": 2,
     "jobs.sweep.forget_old": 3600,
@@ -157,6 +158,7 @@ DEFAULT_FROM_EMAIL = os.environ.get("PHRASELAB_MAIL_FROM", EMAIL_HOST_USER)
 
 # Going public
 
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PHRASELAB_URL:
     ALLOWED_HOSTS.append(urlsplit(PHRASELAB_URL).hostname or "")
@@ -164,7 +166,6 @@ if PHRASELAB_URL:
 elif os.environ.get("PHRASELAB_ANY_HOST"):  # set by `serve --host` for a local network
     ALLOWED_HOSTS = ["*"]
 if PHRASELAB_URL.startswith("https://"):
-    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^health/$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
@@ -180,7 +181,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": [
-        "rest_framework.parsers.JSONParser",
+        "common.api.ShallowJSONParser",
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_METADATA_CLASS": None,  # the OpenAPI description says what OPTIONS would

@@ -36,6 +36,14 @@ class Service:
         self.process.communicate()
 
 
+def stop_requested() -> threading.Event:
+    """An event that Ctrl-C, SIGTERM or a closed terminal sets, instead of ending the process."""
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
+    return stopping
+
+
 def stop_all(services: list[Service]) -> None:
     """Requests in flight may finish. A job cut short is taken up again at the next start."""
     for service in services:

@@ -1,14 +1,14 @@
+"""`phraselab serve`: everything that an installation needs, under one supervisor."""
+
 import http.client
-import signal
 import sys
-import threading
 from argparse import ArgumentParser, Namespace
 from typing import Any
 from urllib.parse import urlsplit
 
 from server.address import add_address_arguments, claim, local_url, public_url
 from server.demo.request import request_demo
-from server.supervisor import Service, stop_all
+from server.supervisor import Service, stop_all, stop_requested
 
 HELP = "Run the web server, workers and scheduler"
 
@@ -20,9 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> dict[str, Any]:
     claim(options.host, options.port)
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
+    stopping = stop_requested()
     url = public_url(options.host, options.port)
     if not options.no_demo:
         request_demo()
@@ -48,7 +46,7 @@ def answers(url: str) -> bool:
     connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=2)
     try:
         connection.request("GET", "/health/", headers={"Host": "localhost"})
-        return connection.getresponse().status == 200
+        return connection.getresponse().status in (200, 503)  # `web` prints what is wrong
     except OSError:
         return False
     finally:

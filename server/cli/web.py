@@ -1,50 +1,28 @@
+"""`phraselab web`: the web server's processes, on one listening socket."""
+
 import gc
 import os
+import resource
+import sys
 import warnings
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import resolve
-from gunicorn.app.base import BaseApplication
 
 from accounts.invitations import first_account_link
-from server.address import add_address_arguments, netloc, public_url
+from jobs.health import storage_problems
+from server.address import add_address_arguments, listen, public_url
+from server.forks import keep_running
 from server.supervisor import end_with_supervisor
+from server.web import serve
 
 HELP = "Run the web server alone"
-
-
-class WebServer(BaseApplication):
-    def __init__(self, options: Namespace) -> None:
-        self.options = options
-        super().__init__()
-
-    def load_config(self) -> None:
-        for name, value in {
-            "bind": netloc(self.options.host, self.options.port),
-            "workers": self.options.processes,
-            "worker_class": "gthread",
-            "threads": 4,
-            "worker_connections": 2000,
-            "keepalive": 75,  # an annotator keeps one connection from answer to answer
-            "preload_app": True,
-            "graceful_timeout": 3,
-            "timeout": 120,
-            "limit_request_line": 8190,
-            "loglevel": "warning",
-            "control_socket_disable": True,
-        }.items():
-            self.cfg.set(name, value)
-
-    def load(self) -> Any:
-        warnings.filterwarnings("ignore", "No directory at")  # WhiteNoise uses the finders
-        application = get_wsgi_application()
-        resolve("/health/")  # imports every view once, before the fork
-        connections.close_all()
-        gc.freeze()
-        return application
+OPEN_FILES = 10_000  # a connection may need a socket and two files; the usual limit is 1,024
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -54,8 +32,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> dict[str, Any]:
     end_with_supervisor()
+    listener = listen(options.host, options.port)
+    for problem in storage_problems():
+        print(problem, file=sys.stderr)
     if link := first_account_link():
         url = public_url(options.host, options.port)
         print(f"Create the first account with this one-time link:\n  {url}{link}", flush=True)
-    WebServer(options).run()
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        most = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+    warnings.filterwarnings("ignore", "No directory at")  # WhiteNoise uses the finders
+    application = get_wsgi_application()
+    resolve("/health/")  # imports every view once, before the fork
+    connections.close_all()
+    gc.freeze()
+    keep_running([partial(serve, application, listener)] * max(options.processes, 1))
     return {}

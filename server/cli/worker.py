@@ -1,11 +1,15 @@
+"""`phraselab worker`: Celery workers for any job, and one more that only refits."""
+
 import os
-import warnings
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
 from django.db import connections
 
-from jobs.presence import announce_forever
+from jobs.tasks import ANY_JOB, REFITS
+from server.celery import consume
+from server.forks import keep_running
 from server.supervisor import end_with_supervisor
 
 HELP = "Run the Celery workers alone"
@@ -13,23 +17,19 @@ HELP = "Run the Celery workers alone"
 
 def add_arguments(parser: ArgumentParser) -> None:
     # One more than the cores, so that a short job need not wait behind long ones.
-    parser.add_argument("--processes", type=int, default=min((os.cpu_count() or 1) + 1, 8))
+    parser.add_argument(
+        "--processes",
+        type=int,
+        default=min((os.cpu_count() or 1) + 1, 8),
+        help="for jobs of any kind; live results always have one more of their own",
+    )
 
 
 def run(options: Namespace) -> dict[str, Any]:
     end_with_supervisor()
     os.nice(10)  # annotators come first
-    os.environ.update(
-        NUMBA_THREADING_LAYER="forksafe",
-        REMAP_SIGTERM="SIGQUIT",  # stop at once: jobs resume
-        C_FORCE_ROOT="1",
-        CELERY_SKIP_CHECKS="1",
-    )
-    from server.celery import app  # Celery reads those variables on import
-
-    warnings.filterwarnings("ignore", "You're running the worker with superuser")
-    announce_forever("worker")
+    os.environ.update(NUMBA_THREADING_LAYER="forksafe", CELERY_SKIP_CHECKS="1")
     connections.close_all()
-    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
-    app.start(["--quiet", "worker", f"--concurrency={options.processes}", *quiet])
+    queues = [REFITS, *[ANY_JOB] * max(options.processes, 1)]
+    keep_running([partial(consume, queue) for queue in queues])
     return {}

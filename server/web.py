@@ -1,0 +1,95 @@
+"""One process of the web server.
+
+Waitress reads a whole request before it gives it a thread, and takes the whole response before
+it sends it, so a slow client costs a socket and never a thread.
+"""
+
+import io
+import logging
+import signal
+import socket
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+from waitress import create_server, wasyncore
+from waitress.buffers import OverflowableBuffer
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+
+LARGEST_REQUEST = 50 * 10**9
+FINISH_SECONDS = 2
+OPTIONS = {
+    "threads": 4,
+    "connection_limit": 2000,
+    "backlog": 2048,
+    "asyncore_use_poll": True,  # select() stops at 1,024 sockets
+    "channel_timeout": 130,  # of silence; longer than a proxy keeps an idle connection
+    "recv_bytes": 256 * 1024,
+    "max_request_header_size": 64 * 1024,
+    "max_request_body_size": LARGEST_REQUEST,
+    "outbuf_high_watermark": 2**62,  # at the watermark a thread would wait for its client
+    "clear_untrusted_proxy_headers": False,  # the settings say which of them Django believes
+    "ident": None,
+}
+
+
+def serve(application: Any, listener: socket.socket) -> None:
+    """Answer requests until SIGTERM, and then let those in flight finish."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # waiting for a thread is routine
+    stopping = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    sockets: dict[int, Any] = {}
+    server = create_server(application, sockets, sockets=[listener], **OPTIONS)
+    server.channel_class = Channel
+    while not stopping.is_set():
+        wasyncore.poll2(0.5, sockets)
+    server.accepting = False
+    deadline = time.monotonic() + FINISH_SECONDS
+    channels = server.active_channels.values()
+    while time.monotonic() < deadline and any(c.requests or c.writable() for c in channels):
+        wasyncore.poll2(0.05, sockets)
+
+
+class Body(OverflowableBuffer):
+    """A request's body. If the disk cannot hold it, the view that reads it gets the error.
+
+    Waitress alone would drop the connection, and the sender would never learn why.
+    """
+
+    error: OSError | None = None
+
+    def append(self, data: bytes) -> None:
+        try:
+            if not self.error:
+                super().append(data)
+        except OSError as error:
+            self.error = error
+            self.close()
+
+    def getfile(self) -> Any:
+        return Unreadable(self.error) if self.error else super().getfile()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
+class Unreadable(io.RawIOBase):
+    def __init__(self, error: OSError) -> None:
+        self.error = error
+
+    def readinto(self, buffer: Any) -> int:
+        raise self.error
+
+
+class Request(HTTPRequestParser):
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.body_rcv is not None:
+            self.body_rcv.buf = Body(self.adj.inbuf_overflow)
+
+
+class Channel(HTTPChannel):
+    parser_class = Request
