@@ -19,6 +19,7 @@ TITLES = {
     503: "Not available just now",
 }
 DATABASE_AWAY = "The database is unavailable."
+OWN_FAULT = "Phraselab met a fault of its own. What was stored before is safe; its log has more."
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +50,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     """Answer an error that nothing else handled."""
     if detail := outage(sys.exception()):
         return refusal(request, 503, detail)
-    return refusal(request, 500, "Phraselab met a fault of its own; the server's log has more.")
+    return refusal(request, 500, OWN_FAULT)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -3,25 +3,32 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import QuerySet, Sum
+from django.db.models import OuterRef, Subquery, Sum
 from django.utils import timezone
 
+from common.disk import DISK_FULL
+from corpora.models import Corpus
 from experiments.models import State, Study
 from jobs.models import Job
 from jobs.queue import enqueue, latest
-from judgments.models import Annotator
+from judgments.models import Annotator, Answer
 from judgments.monitor.progress import quota
-from modeling.models import Result
+from modeling.models import FORMAT, Result
 
 SHORTEST_REST = timedelta(seconds=3)
+REST_ON_A_FULL_DISK = timedelta(seconds=30)
 
 
 def space_stamp(study: Study) -> str:
     """Changes when the study gets another corpus, or its corpus another space."""
-    if study.corpus is None or not study.corpus.ready:
+    return _space_stamp(study.corpus)
+
+
+def _space_stamp(corpus: Corpus | None) -> str:
+    if corpus is None or not corpus.ready:
         return ""
-    folder = study.corpus.space_folder
-    return f"{study.corpus.pk}.{folder.stat().st_mtime_ns if folder.exists() else 0}"
+    folder = corpus.space_folder
+    return f"{corpus.pk}.{folder.stat().st_mtime_ns if folder.exists() else 0}"
 
 
 def answer_count(study: Study) -> int:
@@ -30,15 +37,30 @@ def answer_count(study: Study) -> int:
 
 
 def stamp(study: Study) -> str:
-    return f"{study.revision}:{answer_count(study)}:{space_stamp(study)}"
+    """The state of everything that a result depends on."""
+    start = _quick_stamp(study.revision, _newest_answer(study).first(), space_stamp(study))
+    return f"{start}{answer_count(study)}"
+
+
+def _quick_stamp(revision: int, newest_answer: int | None, space: str) -> str:
+    """The start of a stamp, which one query gives for every study at once."""
+    return f"{FORMAT}/{revision}:{newest_answer}:{space}:"
+
+
+def _newest_answer(study: Study | OuterRef) -> Any:
+    return (
+        Answer.objects.filter(study=study, gold=False).order_by("-pk").values_list("pk", flat=True)
+    )
 
 
 def is_current(study: Study) -> bool:
+    """Whether the latest result is of the study as it stands."""
     return study.results.values_list("stamp", flat=True).first() == stamp(study)
 
 
 def latest_result(study: Study) -> Result | None:
-    return study.results.defer("answer_ids").first()
+    """The newest result that this release can show."""
+    return study.results.readable().defer("answer_ids").first()
 
 
 def is_interim(study: Study, result: Result) -> bool:
@@ -65,11 +87,28 @@ def request_refit(study: Study, user: Any = None) -> Job:
 
 
 def notice_changes() -> None:
-    studies: QuerySet[Study] = Study.objects.select_related("corpus").defer("provenance")
-    for study in studies:
-        unstarted = study.state == State.DRAFT and not study.results.exists()
-        if not (unstarted and not answer_count(study)) and not is_current(study) and _due(study):
+    """Ask for a refit of each study whose result is out of date. The scheduler calls this."""
+    for study in Study.objects.filter(pk__in=_possibly_changed()).select_related("corpus"):
+        if not is_current(study) and _due(study):
             request_refit(study)
+
+
+def _possibly_changed() -> list[int]:
+    """Rule out the studies at rest without a query for each."""
+    spaces = {corpus.pk: _space_stamp(corpus) for corpus in Corpus.objects.all()}
+    rows = Study.objects.annotate(
+        newest=Subquery(_newest_answer(OuterRef("pk"))[:1]),
+        fitted=Subquery(Result.objects.filter(study=OuterRef("pk")).values("stamp")[:1]),
+    ).values_list("pk", "state", "revision", "corpus", "newest", "fitted")
+    changed = []
+    for pk, state, revision, corpus, newest, fitted in rows:
+        if state == State.DRAFT and not (newest or fitted):
+            continue
+        now = _quick_stamp(revision, newest, spaces.get(corpus, ""))
+        # While people answer side by side, an answer may commit after one with a higher id.
+        if state == State.OPEN or not (fitted or "").startswith(now):
+            changed.append(pk)
+    return changed
 
 
 def _due(study: Study) -> bool:
@@ -78,6 +117,8 @@ def _due(study: Study) -> bool:
         return True
     if last.finished_at is None:
         return False
+    if last.error == DISK_FULL:
+        return timezone.now() > last.finished_at + REST_ON_A_FULL_DISK
     if last.state != Job.State.DONE and last.arguments["stamp"] == stamp(study):
         return False  # it would only fail again; the results page offers a retry
     # Resting as long as the refit took leaves at least half the time to other work.

@@ -1,8 +1,10 @@
 """`phraselab scheduler`: the chores in settings.PERIODIC, for ever."""
 
 import logging
+import threading
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
@@ -17,6 +19,7 @@ from server.supervisor import end_with_supervisor
 
 HELP = "Run the scheduler alone"
 PAUSE_AFTER_FAILURE = 3
+KEEP_CONNECTION_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
@@ -29,24 +32,30 @@ def run(options: Namespace) -> dict[str, Any]:
     """Chores run here, not as Celery tasks, so that busy or dead workers cannot hold them up."""
     end_with_supervisor()
     app.set_default()
-    due = dict.fromkeys(settings.PERIODIC, 0.0)
-    complaints: dict[str, str] = {}
+    chores = {name: import_string(name) for name in settings.PERIODIC}
+    for name, chore in chores.items():  # a thread each, so that a slow one delays no other
+        threading.Thread(target=repeat, args=(name, chore), daemon=True).start()
     while True:
         announce("scheduler")
-        chore = min(due, key=due.__getitem__)
-        time.sleep(max(0, due[chore] - time.monotonic()))
-        pause = settings.PERIODIC[chore]
+        time.sleep(2)
+
+
+def repeat(name: str, chore: Callable[[], object]) -> None:
+    """Call a chore for ever. The database or the broker may be away, so failure is survived."""
+    complaint = ""
+    while True:
+        pause = settings.PERIODIC[name]
         try:
-            import_string(chore)()
-            complaints.pop(chore, None)
-        except Exception as error:  # the database or the broker may be restarting
-            complaint = in_words(chore, error)
-            if complaint not in complaints.values():
+            chore()
+            complaint = ""
+        except Exception as error:
+            earlier, complaint = complaint, in_words(name, error)
+            if complaint != earlier:
                 log.warning("%s The scheduler keeps trying.", complaint)
-            complaints[chore] = complaint
-            connections.close_all()
             pause = PAUSE_AFTER_FAILURE
-        due[chore] = time.monotonic() + pause
+        if complaint or pause > KEEP_CONNECTION_SECONDS:
+            connections.close_all()
+        time.sleep(pause)
 
 
 def in_words(chore: str, error: Exception) -> str:
