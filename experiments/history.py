@@ -8,7 +8,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-_OF_THE_STUDY = ("overlap", "planned_answers", "pay_per_answer", "currency")
+_OF_THE_STUDY = ("overlap", "planned_answers", "pay_per_answer", "currency", "fixed_sides")
 
 
 class SettingsVersion(models.Model):

@@ -1,14 +1,11 @@
 """Store each study's latest plan, which used to be its job's result only.
 
-What such a plan was simulated on is not known, so it is shown as out of date. Pay and the share of
-gold came from the study, and follow it again; the other assumptions are kept as stated.
+What such a plan was simulated on is not known, so it has no basis and is shown as out of date.
 """
 
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
-
-FROM_THE_STUDY = ("pay_per_answer", "gold_share")
 
 
 def store_plans(apps, schema_editor):
@@ -18,11 +15,9 @@ def store_plans(apps, schema_editor):
     studies = apps.get_model("experiments", "Study").objects.using(alias)
     for study, team in studies.values_list("pk", "team"):
         if job := done.filter(team=team).values("result", "finished_at", "created_at").first():
-            assumed = job["result"]["assumptions"]
             apps.get_model("modeling", "Plan").objects.using(alias).create(
                 study_id=study,
                 created_at=job["finished_at"] or job["created_at"],
-                stated={name: assumed[name] for name in assumed if name not in FROM_THE_STUDY},
                 **{name: job["result"][name] for name in ("assumptions", "items", "currency", "sizes")},
             )
 
@@ -45,8 +40,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("stated", models.JSONField(default=dict)),
-                ("design", models.JSONField(default=dict)),
+                ("basis", models.JSONField(default=dict)),
                 ("assumptions", models.JSONField(default=dict)),
                 ("items", models.PositiveIntegerField()),
                 ("currency", models.CharField(max_length=3)),

@@ -1,3 +1,5 @@
+"""A study's plan in the API."""
+
 from typing import Any
 
 from django import forms
@@ -11,7 +13,14 @@ from rest_framework.response import Response
 from experiments.access import StudyAPIView
 from jobs.api import JobSerializer
 from modeling.planning.forms import PlanForm
-from modeling.planning.plans import checked_assumptions, latest_plan, request_plan
+from modeling.planning.models import Plan
+from modeling.planning.plans import (
+    checked_assumptions,
+    latest_plan,
+    plan_basis,
+    request_plan,
+    why_outdated,
+)
 
 
 class AssumptionsSerializer(serializers.Serializer):
@@ -40,7 +49,6 @@ class PlannedSizeSerializer(serializers.Serializer):
     judgments = serializers.IntegerField()
     answers = serializers.IntegerField(help_text="With gold and excluded answers.")
     power = serializers.FloatField()
-    false_alarms = serializers.FloatField(required=False, help_text="Forced choice only.")
     reliability = serializers.FloatField()
     pooled_reliability = serializers.FloatField(required=False, help_text="Forced choice only.")
     hours = serializers.FloatField(help_text="On the clock.")
@@ -53,6 +61,11 @@ class PlanSerializer(serializers.Serializer):
     currency = serializers.CharField()
     assumptions = AssumptionsSerializer()
     sizes = PlannedSizeSerializer(many=True)
+    created_at = serializers.DateTimeField()
+    outdated = serializers.SerializerMethodField(help_text="Why it is out of date; else empty.")
+
+    def get_outdated(self, plan: Plan) -> str:
+        return why_outdated(plan, plan_basis(plan.study))
 
 
 class StudyPlan(StudyAPIView):

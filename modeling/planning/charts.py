@@ -3,20 +3,21 @@
 from typing import Any
 
 from common.charts import PALETTE, Spec
+from modeling.planning.models import Plan
 
 SHARE = {"scale": {"domain": [0, 1]}, "axis": {"format": ".0%", "tickCount": 5}}
 
 
-def plan_charts(plan: dict[str, Any]) -> list[tuple[str, Spec]]:
-    sizes = plan["sizes"]
-    power = {"power": "With the effect", "false_alarms": "With no effect"}
+def plan_charts(plan: Plan) -> list[tuple[str, Spec]]:
+    """Each chart with its title."""
+    sizes, power = plan.sizes, {"power": "Power"}
     reliability = {"pooled_reliability": "Pooled score", "reliability": "Raw share"}
     unit = {"scale": {"domain": [0, 1]}, "axis": {"tickCount": 5}}
     return [
         ("Power", _lines(sizes, power, "Chance of a significant result", ".0%", SHARE)),
         ("Reliability of scores", _lines(sizes, reliability, "Reliability", ".2f", unit)),
         ("Time", _lines(sizes, {"hours": "Hours"}, "Hours to collect", ",.1f", {})),
-        ("Cost", _lines(sizes, {"cost": "Cost"}, f"Cost in {plan['currency']}", ",.2f", {})),
+        ("Cost", _lines(sizes, {"cost": "Cost"}, f"Cost in {plan.currency}", ",.2f", {})),
     ]
 
 

@@ -11,10 +11,8 @@ class Plan(models.Model):
 
     study = models.OneToOneField(Study, models.CASCADE, related_name="plan")
     created_at = models.DateTimeField(default=timezone.now)
-    # The assumptions that the researcher set. The others follow the study as it changes.
-    stated = models.JSONField(default=dict)
-    # The sizes of the design that was simulated; empty if they are not known.
-    design = models.JSONField(default=dict)
+    # The study's design and pay at the time, to tell when they change. Empty if not known.
+    basis = models.JSONField(default=dict)
     assumptions = models.JSONField(default=dict)
     items = models.PositiveIntegerField()
     currency = models.CharField(max_length=3)

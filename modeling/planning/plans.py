@@ -1,24 +1,29 @@
-"""Asking for a study's plan. A plan is its job's result: it changes nothing in the study."""
+"""Asking for a study's plan, and telling whether the study has changed since it was made."""
 
 import hashlib
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count
 
+from experiments.items import real_items
 from experiments.models import Kind, Study, Task
 from jobs.models import Job
 from jobs.queue import enqueue
 from judgments.quality.rules import gold_chance
 from modeling.planning.forms import PlanForm
+from modeling.planning.models import Plan
+from modeling.presentation import listed
 from phraselab.errors import InputError
 from phraselab.stats.planning.assumptions import ANSWERS_PER_ANNOTATOR, RANK_TWO, Assumptions
 
 WORK = "modeling.planning.work.plan"
+FROM_THE_STUDY = {"pay_per_answer": "the pay", "gold_share": "the share of gold"}
 
 
 def default_assumptions(study: Study) -> dict[str, Any]:
+    """The task's usual assumptions, with the study's own pay and gold."""
     protocol = study.protocol
     trials = min(protocol.session_length or ANSWERS_PER_ANNOTATOR, protocol.cap, 10_000)
     gold = study.items.filter(kind=Kind.GOLD, retired=False).count()
@@ -39,23 +44,69 @@ def checked_assumptions(study: Study, given: dict[str, Any]) -> dict[str, Any]:
     return form.cleaned_data
 
 
+def plan_basis(study: Study) -> dict[str, Any]:
+    """What a plan takes from the study. It holds no ids, so it stays true in a restored study."""
+    defaults = default_assumptions(study)
+    phrases = study.stimuli.filter(struck=False).aggregate(
+        phrases=Count("pk"),
+        adjectives=Count("adjective", distinct=True),
+        nouns=Count("noun", distinct=True),
+    )
+    design = phrases | {
+        "items": real_items(study).count(),
+        "candidates": study.candidates.filter(sentence__struck=False).count(),
+    }
+    return {name: defaults[name] for name in FROM_THE_STUDY} | {
+        "design": design,
+        "size": [study.per_side, study.overlap],
+        "currency": study.currency,
+    }
+
+
+def carried_over(
+    assumptions: dict[str, Any], then: dict[str, Any], now: dict[str, Any]
+) -> dict[str, Any]:
+    """Earlier assumptions, but with whatever the study itself has since changed."""
+    changed = {name: now[name] for name in FROM_THE_STUDY if then.get(name) != now[name]}
+    if then.get("design") != now["design"] and now["design"]["items"]:
+        changed["items"] = None
+    return assumptions | changed
+
+
+def why_outdated(plan: Plan, now: dict[str, Any]) -> str:
+    """A sentence on what has changed since the plan was made; empty if nothing has."""
+    if not plan.basis:
+        return "It was made by an earlier release, whose tests were different."
+    fresh = carried_over(plan.assumptions, plan.basis, now)
+    changes = [
+        words for name, words in FROM_THE_STUDY.items() if fresh[name] != plan.assumptions[name]
+    ]
+    others = {"design": "the design", "size": "the number of answers", "currency": "the currency"}
+    changes += [words for name, words in others.items() if plan.basis.get(name) != now[name]]
+    return f"The study has changed since: {listed(changes)}." if changes else ""
+
+
 def request_plan(*, study: Study, assumptions: dict[str, Any], user: Any) -> Job:
-    digest = hashlib.sha256(repr(assumptions).encode()).hexdigest()
+    """Start the simulation, unless the very same one is under way."""
+    arguments = {"study_id": study.pk, "assumptions": assumptions, "basis": plan_basis(study)}
     return enqueue(
         WORK,
         title=f"Planning {study.title}",
         team=study.team,
         user=user,
-        key=f"plan-{study.pk}-{digest}",
-        arguments={"study_id": study.pk, "assumptions": assumptions},
+        key=f"plan-{hashlib.sha256(repr(arguments).encode()).hexdigest()}",
+        arguments=arguments,
     )
 
 
-def plan_jobs(study: Study) -> QuerySet[Job]:
-    """Newest first."""
-    return Job.objects.filter(team=study.team_id, function=WORK)
+def latest_plan(study: Study) -> Plan | None:
+    """The stored plan, if the study has been simulated."""
+    return Plan.objects.filter(study=study).first()
 
 
-def latest_plan(study: Study) -> dict[str, Any] | None:
-    job = plan_jobs(study).filter(state=Job.State.DONE).first()
-    return job.result if job else None
+def unfinished_job(study: Study, plan: Plan | None) -> Job | None:
+    """The newest request, if it is under way, or has come to nothing since the plan was made."""
+    job = Job.objects.filter(team=study.team_id, function=WORK).first()
+    if job is None or job.state == Job.State.DONE:
+        return None
+    return job if job.live or plan is None or job.created_at > plan.created_at else None

@@ -3,11 +3,15 @@
 from typing import Any
 
 import pandas as pd
+from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
 
 from experiments.items import is_balanced, real_items
 from experiments.models import Study, Task
 from jobs.run import Run
+from modeling.planning.models import Plan
+from modeling.planning.plans import plan_basis
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.errors import InputError
 from phraselab.stats.planning.assumptions import Assumptions
@@ -17,18 +21,25 @@ from phraselab.stats.planning.rank_two import invent_sets, plan_rank_two
 Sizes = list[dict[str, Any]]
 
 
-def plan(run: Run, *, study_id: int, assumptions: dict[str, Any]) -> dict[str, Any]:
+def plan(
+    run: Run, *, study_id: int, assumptions: dict[str, Any], basis: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """Simulate the study and store its plan. `basis` is the study as it was when asked."""
+    if run.committed:
+        return run.result
+    run.progress(0.01, "Reading the design")
     study = Study.objects.get(pk=study_id)
+    basis = basis or plan_basis(study)
     assumed = Assumptions(**{name: v for name, v in assumptions.items() if name != "items"})
     simulate = _rank_two if study.task == Task.RANK_TWO else _forced_choice
-    items, sizes = simulate(run, study, assumed, assumptions["items"])
-    return {
-        "items": items,
-        "currency": study.currency,
-        "assumptions": assumptions,
-        "sizes": sizes,
-        "url": reverse("study-plan", args=[study.slug]),
-    }
+    items, sizes = simulate(run.within(0.02, 1), study, assumed, assumptions["items"])
+    made = {"items": items, "currency": study.currency, "assumptions": assumptions, "sizes": sizes}
+    result = made | {"url": reverse("study-plan", args=[study.slug])}
+    with transaction.atomic():
+        run.commit(result)
+        stored = made | {"basis": basis, "created_at": timezone.now()}
+        Plan.objects.update_or_create(study=study, defaults=stored)
+    return result
 
 
 def _forced_choice(

@@ -1,3 +1,5 @@
+"""`study plan`: simulate a study, and store the plan for its page."""
+
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
@@ -13,7 +15,6 @@ HELP = "Simulate a study's power, reliability, hours and cost at several sizes"
 COLUMNS = {
     "judgments": ("judgments", ","),
     "power": ("power", ".0%"),
-    "false_alarms": ("no effect", ".0%"),
     "reliability": ("reliability", ".2f"),
     "pooled_reliability": ("pooled", ".2f"),
     "hours": ("hours", ",.1f"),

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 import vl_convert
 
@@ -5,8 +7,12 @@ from accounts.models import Role
 from common.charts import themed
 from experiments.candidates import add_sets
 from experiments.items import add_phrases
-from experiments.studies import create_study
+from experiments.studies import create_study, update_study
+from jobs.models import Job
+from jobs.queue import cancel
+from jobs.run import Cancelled, Run
 from judgments.models import Answer
+from modeling.planning import work
 from modeling.planning.charts import plan_charts
 from modeling.planning.plans import default_assumptions, latest_plan
 from tests.experiments.conftest import PHRASES, SETS
@@ -19,8 +25,8 @@ def empty(researcher):
     return create_study(slug="odd", task="forced-choice", owner=researcher, overlap=2)
 
 
-def planned(plan):
-    return next(size for size in plan["sizes"] if size["planned"])
+def planned(sizes):
+    return next(size for size in sizes if size["planned"])
 
 
 def test_the_page_plans_the_studys_own_design(signed_in, empty, run_jobs):
@@ -31,12 +37,56 @@ def test_the_page_plans_the_studys_own_design(signed_in, empty, run_jobs):
     assert "Waiting for a worker" in signed_in.post(PAGE, given, follow=True).text
     run_jobs()
     plan = latest_plan(empty)
-    assert planned(plan)["judgments"] == 2 * empty.items.count() == 300
-    assert planned(plan)["cost"] == pytest.approx(90)
+    assert planned(plan.sizes)["judgments"] == 2 * empty.items.count() == 300
+    assert planned(plan.sizes)["cost"] == pytest.approx(90)
     assert "90.00" in signed_in.get(PAGE).text
     assert not Answer.objects.exists()
     for _, spec in plan_charts(plan):
         assert "Judgments" in vl_convert.vegalite_to_svg(themed(spec))
+
+
+def test_the_page_follows_the_study_and_marks_an_outdated_plan(signed_in, empty, run_jobs):
+    def shown():
+        page = signed_in.get(PAGE)
+        form = page.context["form"].initial
+        assert ("out of date" in page.text) == bool(signed_in.get(API).json()["outdated"])
+        return form["effect"], form["items"], form["pay_per_answer"], page.context["outdated"]
+
+    def simulate(**given):
+        form = signed_in.get(PAGE).context["form"].initial | given
+        signed_in.post(PAGE, form | {"items": form["items"] or ""})
+        assert [job.error for job in run_jobs()] == [""]
+
+    simulate(effect=0.4, items=12, pay_per_answer=0.5)
+    Job.objects.all().delete()  # as the sweeper does in time
+    update_study(study=empty, title="Another title")
+    assert shown() == (0.4, 12, 0.5, "")
+    update_study(study=empty, pay_per_answer=Decimal("0.5"))  # as was planned
+    assert shown() == (0.4, 12, 0.5, "")
+    update_study(study=empty, pay_per_answer=Decimal("0.03"))
+    add_phrases(study=empty, phrases=PHRASES)
+    assert shown() == (0.4, None, 0.03, "The study has changed since: the pay and the design.")
+    simulate()
+    assert shown() == (0.4, None, 0.03, "")
+    update_study(study=empty, overlap=3)
+    assert shown()[-1] == "The study has changed since: the number of answers."
+
+
+def test_a_cancelled_plan_leaves_the_stored_one(signed_in, empty):
+    def too_late(result):
+        raise Cancelled
+
+    assumptions = default_assumptions(empty) | {"items": 12}
+    signed_in.post(API, {"items": 30}, "application/json")
+    cancel(Job.objects.get())
+    assert "was cancelled" in signed_in.get(PAGE).text
+    work.plan(Run(), study_id=empty.pk, assumptions=assumptions)
+    with pytest.raises(Cancelled):
+        work.plan(
+            Run(on_commit=too_late), study_id=empty.pk, assumptions=assumptions | {"items": 20}
+        )
+    assert latest_plan(empty).items == 12
+    assert "was cancelled" not in signed_in.get(PAGE).text
 
 
 def test_the_api_plans_a_rank_two_study(signed_in, researcher, run_jobs):
@@ -69,7 +119,8 @@ def test_the_command_plans_for_a_stated_number(offline, tmp_path):
         "study", "create", "odd", "--task", "forced-choice", "--items", tmp_path / "phrases.csv"
     )
     plan = offline.run("study", "plan", "odd", "--items", 12, "--seconds-per-answer", 57)
-    assert (planned(plan)["judgments"], planned(plan)["work_hours"]) == (60, pytest.approx(1))
+    size = planned(plan["sizes"])
+    assert (size["judgments"], size["work_hours"]) == (60, pytest.approx(1))
     assert (
         "effect: Enter a number"
         in offline.attempt("study", "plan", "odd", "--effect", "nan").stderr
