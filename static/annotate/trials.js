@@ -3,14 +3,28 @@
 
 import { $, fill, setup, show, text } from "./screens.js";
 
-const DOUBLE_TAP_MS = 350;
+const DOUBLE_PRESS_MS = 350; // nobody reads a question sooner
 const LONGEST_MS = 2 ** 31 - 1;
+const SMALLEST_SCALE = 0.5;
+
+/** A word broken across lines is another stimulus, so all options shrink alike until none is. */
+function keepWordsWhole() {
+  const { classList, style } = $("options");
+  const texts = [...$("options").querySelectorAll(".wording")];
+  style.setProperty("--scale", 1);
+  classList.add("unbroken");
+  const room = Math.min(...texts.map((part) => (part.clientWidth - 2) / part.scrollWidth));
+  const overflows = texts.some((part) => part.scrollWidth > part.clientWidth);
+  style.setProperty("--scale", overflows ? Math.max(room, SMALLEST_SCALE) : 1);
+  classList.remove("unbroken");
+}
 
 export class Trials {
   current = null;
   givingFeedback = false;
   #shownAt = 0;
   #leftTab = false;
+  #lastPressed = null;
 
   constructor(task, session, onward) {
     Object.assign(this, { task, session });
@@ -20,11 +34,8 @@ export class Trials {
     };
     document.addEventListener("visibilitychange", () => (this.#leftTab = true));
     document.addEventListener("keydown", (event) => this.#onKey(event));
-    // The second half of a double tap must not answer a question that nobody has read.
-    const dropDoubleTap = (event) => {
-      if (event.detail > 1 && this.#elapsed < DOUBLE_TAP_MS) event.stopPropagation();
-    };
-    $("options").addEventListener("click", dropDoubleTap, { capture: true });
+    $("options").addEventListener("click", (event) => this.#dropDoublePress(event), { capture: true });
+    addEventListener("resize", keepWordsWhole);
   }
 
   get #elapsed() {
@@ -40,6 +51,7 @@ export class Trials {
     $("reminder").hidden = !trial.phase?.startsWith("quiz");
     show("trial");
     this.task.draw(trial, (choice) => this.#answer(trial, choice));
+    keepWordsWhole();
     if (!$("trial").contains(document.activeElement) || document.activeElement === $("onward")) {
       $("question").focus({ preventScroll: true });
     }
@@ -70,6 +82,15 @@ export class Trials {
     $("sending").hidden = true;
     $("feedback").hidden = false;
     $("onward").focus();
+  }
+
+  /** The second half of a double tap or key press must not answer a question that nobody has read. */
+  #dropDoublePress(event) {
+    const pressed = event.target.closest(".option");
+    const byKey = event.detail === 0;
+    const again = byKey ? pressed === this.#lastPressed : event.detail > 1;
+    if (again && this.#elapsed < DOUBLE_PRESS_MS) event.stopPropagation();
+    this.#lastPressed = pressed;
   }
 
   #onKey(event) {

@@ -136,8 +136,8 @@ def test_work_goes_on_offline_and_the_code_waits_for_the_last_save(site, page):
 def test_answers_outlive_the_tab_and_a_server_restart(site, page):
     begin(page, f"{site.url}/s/restart/")
     site.stop()
-    for _ in range(2):
-        page.keyboard.press("1")
+    for key in "1", "2":
+        page.keyboard.press(key)
     third = options(page)
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto("about:blank")
@@ -173,6 +173,7 @@ def test_reloads_tabs_and_browsers_keep_each_answer_with_its_person(site, page, 
         press(elsewhere, "Start")
         for _ in range(2):
             options(elsewhere)
+            elsewhere.wait_for_timeout(400)  # sooner would be a double press
             elsewhere.keyboard.press("1")
         expect(elsewhere.locator("#code")).to_have_text("TABSCODE")
     page.keyboard.press("2")  # a stale tab, on a trial answered elsewhere

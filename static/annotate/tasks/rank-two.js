@@ -54,11 +54,12 @@ export function draw({ options }, send) {
 export function press(key, focused) {
   if (/^[1-9]$/.test(key)) {
     $("options").children[key - 1]?.click();
+    $("options").children[key - 1]?.focus(); // or Enter would press one that was clicked earlier
     return true;
   }
-  // On a button, Enter keeps its usual meaning, except on an option once both places are filled.
-  const onOption = focused.closest(".option") && !picks.includes(null);
-  if (key !== "Enter" || (focused.closest("button, a") && !onOption)) return false;
+  // Enter presses the button that has the focus, but on an option already chosen it sends.
+  const onChoice = focused.matches("[aria-pressed=true]");
+  if (key !== "Enter" || (focused.closest("button, a") && !onChoice)) return false;
   $("send").click();
   return true;
 }
