@@ -1,7 +1,9 @@
 """Charts are plain Vega-Lite dicts: the browser draws them, and vl-convert makes the files."""
 
 import gzip
+import json
 import os
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +24,28 @@ THEME = {
         "gridColor": "#e6e6e2",
         "domain": False,
         "ticks": False,
+        "labelLimit": 0,  # a name that is cut short may look like another
         "labelPadding": 6,
         "titlePadding": 10,
     },
-    "legend": {"orient": "top", "title": None, "labelFontSize": 12},
+    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelLimit": 0},
 }
 FILE_WIDTH = 560
+LABEL_LETTERS, LABEL_LINE = 22, 13  # a line of a row's name, and its height in pixels
+
+
+def named_rows(names: list[str]) -> tuple[Spec, int]:
+    """The y axis and the height of a chart with a row for each name. Long names wrap."""
+    spaced = (textwrap.wrap(name.replace("_", "_ "), LABEL_LETTERS) for name in names)
+    wrapped = [[line.replace("_ ", "_") for line in each] for each in spaced]  # _ may end a line
+    lines = f"{json.dumps(wrapped)}[indexof({json.dumps(names)}, datum.value)]"
+    centred = {"expr": f"(1 - length({lines})) * {LABEL_LINE / 2}"}
+    axis = {"labelExpr": lines, "labelLineHeight": LABEL_LINE, "labelOffset": centred}
+    return axis, max(LABEL_LINE * (1 + max(map(len, wrapped), default=1)) * len(names), 110)
 
 
 def themed(spec: Spec) -> Spec:
+    """The chart with our look, and a size unless it has its own."""
     return {"width": FILE_WIDTH, "height": 220, "config": THEME} | spec
 
 
@@ -44,7 +59,7 @@ def render(spec: Spec, kind: str) -> bytes:
 
 
 def write_browser_bundle(path: str) -> None:
-
+    """Store the script that draws charts in a browser, compressed."""
     import vl_convert
 
     staged = Path(f"{path}.{os.getpid()}")

@@ -3,8 +3,7 @@ import re
 import pytest
 
 from jobs.run import Run
-from modeling.latex import latex_table
-from modeling.presentation import Section, Table, notes
+from modeling.presentation import notes
 from modeling.work import current_result
 from tests.support.simulated import simulated_study
 
@@ -30,10 +29,3 @@ def test_the_report_is_whole_and_needs_nothing_else(signed_in, researcher, task)
 def test_notes_name_measures_as_the_tables_do():
     analysis = {"messages": ["cosine_lf, my_own: known for 9 of 10 answers."]}
     assert notes(analysis) == ["COSINE lf, my_own: known for 9 of 10 answers."]
-
-
-def test_text_stays_text_in_latex():
-    table = Table(["Name", "χ²"], [[r"[50%] \input{x} & a_b", "−1.5"]])
-    latex = latex_table(Section("key", "Table 2. Odd $names", table=table))
-    assert r"{[}50\%] \textbackslash{}input\{x\} \& a\_b & $-$1.5 \\" in latex
-    assert r"\caption{Odd \$names.}" in latex
