@@ -3,13 +3,14 @@
 peer     20 annotators without think time against `serve`, beside oTree on PostgreSQL
 scale    the cost of an answer at 1,000 and 1,150,000 pairs, and with 1,150,000 nearly finished
 crowd    500 annotators who answer every 3 s while a model of 100,000 answers refits
+stalls   20 annotators beside 200 clients that stop in the middle of a request
+release  this checkout's web server beside another's (--beside), taking turns
 quality  whom the gold rule stops, in simulation
 """
 
 import argparse
 import os
 import random
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -24,6 +25,7 @@ from phraselab.tables import read_table, write_table
 from tests.support.gold_simulation import share_stopped
 from tests.support.installation import Installation
 from tests.support.servers import Postgres, Redis, wait_for
+from tests.support.stalling import STALLS, stalled
 
 PEOPLE = 20
 ANSWER_IN_ADVANCE = """
@@ -50,7 +52,7 @@ def draw_pairs(phrases: list[str], count: int) -> list[tuple[str, str]]:
 
 
 @contextmanager
-def installed(database: str) -> Iterator[tuple[Installation, list[int]]]:
+def installed(database: str, **more_env: str) -> Iterator[tuple[Installation, list[int]]]:
     """An empty installation, and the process id of its database server if it has one."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -59,7 +61,7 @@ def installed(database: str) -> Iterator[tuple[Installation, list[int]]]:
             postgres = stack.enter_context(Postgres())
             env = {"DATABASE_URL": postgres.url, "REDIS_URL": stack.enter_context(Redis()).url}
             servers = [postgres.process.pid]
-        yield stack.enter_context(Installation(folder / "home", **env)), servers
+        yield stack.enter_context(Installation(folder / "home", **env, **more_env)), servers
 
 
 def create(site: Installation, slug: str, pairs: list[tuple[str, str]]) -> None:
@@ -116,10 +118,7 @@ def scale(options: argparse.Namespace, phrases: list[str]) -> None:
                 create(small_site[0], f"small-{number}", draw_pairs(phrases, 1000))
             create(large_site[0], "large", large)
             for site, servers in small_site, large_site:
-                web = site.command("web", "--port", site.port)
-                site.process = subprocess.Popen(web, env=site.env, stdout=subprocess.DEVNULL)
-                wait_for(site.healthy, what="the web server")
-                servers.append(site.process.pid)
+                servers.append(site.start(web_only=True).process.pid)
             for stage, name in enumerate(["new", "nearly finished"]):
                 if stage:
                     left = 1000 * rounds + 200
@@ -168,6 +167,42 @@ def crowd(options: argparse.Namespace, phrases: list[str]) -> None:
         row(database, f"{len(load.waits):,}", load.errors, *waits, f"{memory:.0f}", busy)
 
 
+def stalls(options: argparse.Namespace, phrases: list[str]) -> None:
+    heading("database", "200 stalled in", "answers/s", "p95 ms", "CPU ms/answer", "errors")
+    for database in options.databases:
+        with installed(database) as (site, servers):
+            create(site, "pairs", draw_pairs(phrases, 50_000))
+            servers.append(site.start(web_only=True).process.pid)
+            for kind in "", *STALLS:
+                people = [OurAnnotator(site.url, "pairs") for _ in range(PEOPLE)]
+                with stalled(site.port, [kind], 200 if kind else 0):
+                    load = run_load(people, seconds=options.seconds, most=10_000, servers=servers)
+                row(database, kind or "none", *_speed(load), load.errors)
+
+
+def _speed(load: Outcome) -> list[str]:
+    return [f"{load.per_second:,.0f}", f"{load.percentile_ms(0.95):.0f}", f"{load.cpu_ms:.2f}"]
+
+
+def release(options: argparse.Namespace, phrases: list[str]) -> None:
+    heading("database", "checkout", "answers/s", "p95 ms", "CPU ms/answer")
+    rounds, checkouts = 20, [options.beside.resolve(), Path(__file__).parents[1]]
+    for database in options.databases:
+        with ExitStack() as stack:
+            contenders = []
+            for checkout in checkouts:
+                source = {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"}
+                site, servers = stack.enter_context(installed(database, **source))
+                create(site, "pairs", draw_pairs(phrases, 2000 * rounds))
+                servers.append(site.start(web_only=True).process.pid)
+                contenders.append((Outcome(), site, servers))
+            for _ in range(rounds):
+                for contender in contenders:
+                    _add_round(*contender, "pairs")
+        for checkout, (outcome, *_) in zip(checkouts, contenders, strict=True):
+            row(database, checkout, *_speed(outcome))
+
+
 def quality(options: argparse.Namespace, phrases: list[str]) -> None:
     heading("right on gold", "stopped within 100 trials", "within 1,000")
     rules, chance = SimpleNamespace(gold_rate=0.1, min_accuracy=0.7, min_gold=6), random.Random(1)
@@ -180,13 +215,14 @@ def quality(options: argparse.Namespace, phrases: list[str]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peer, scale, crowd, quality)}
+    parts = {part.__name__: part for part in (peer, scale, crowd, stalls, release, quality)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("part", nargs="?", choices=parts, default="peer")
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--otree", type=Path, help="a virtual environment with otree and psycopg2")
+    parser.add_argument("--beside", type=Path, help="a checkout of another release")
     parser.add_argument("--otree-apps", nargs="+", default=["live", "pages"])
     parser.add_argument("--databases", nargs="+", default=["PostgreSQL", "SQLite"])
     parser.add_argument("--pairs", type=int, nargs="+", default=[1000, 115_000])

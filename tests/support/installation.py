@@ -72,13 +72,16 @@ class Installation:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def start(self, *, demo=False):
-        flags = [] if demo else ["--no-demo"]
+    def start(self, *, demo=False, web_only=False):
+        words = ["web"] if web_only else ["serve"] if demo else ["serve", "--no-demo"]
         with self.log.open("ab") as log:
-            command = self.command("serve", "--port", self.port, *flags)
+            command = self.command(*words, "--port", self.port)
             self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
         wait_for(self.healthy, what="the server")
         return self
+
+    def health(self):
+        return httpx.get(f"{self.url}/health/", timeout=60).json()
 
     def healthy(self):
         assert self.process is None or self.process.poll() is None, self.log.read_text()
