@@ -37,7 +37,7 @@ def main() -> None:
 
 def in_words(error: Exception) -> str:
     """One line for a failure of the machine. A fault of our own keeps its traceback."""
-    from django.db import InterfaceError, OperationalError
+    from django.db import InterfaceError, NotSupportedError, OperationalError
 
     from common import disk
 
@@ -45,7 +45,7 @@ def in_words(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}"
     if disk.explains(error):
         return disk.DISK_FULL
-    if isinstance(error, OperationalError | InterfaceError):
+    if isinstance(error, OperationalError | InterfaceError | NotSupportedError):
         return f"Cannot use the database: {error}"
     if isinstance(error, OSError):
         return str(error)

@@ -89,6 +89,22 @@ class Redis(Server):
         self.url = f"redis://127.0.0.1:{port}/0"
 
 
+class TlsRedis(Redis):
+    """Behind a self-signed certificate for 127.0.0.1."""
+
+    def __init__(self):
+        super().__init__()
+        self.certificate, key = f"{self.folder}/certificate.pem", f"{self.folder}/key.pem"
+        request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext"
+        request += " subjectAltName=IP:127.0.0.1"
+        files = ["-keyout", key, "-out", self.certificate]
+        subprocess.run([*request.split(), *files], check=True, capture_output=True)
+        self.command += ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
+        self.command += ["--tls-cert-file", self.certificate, "--tls-key-file", key]
+        self.ping[1:1] = ["--tls", "--cacert", self.certificate]
+        self.url = self.url.replace("redis:", "rediss:")
+
+
 if __name__ == "__main__":  # python -m tests.support.servers COMMAND...
     with Postgres() as postgres, Redis() as redis:
         urls = {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url}

@@ -3,13 +3,14 @@
 import socket
 from contextlib import ExitStack, contextmanager
 
-ANSWER = b"POST /api/v1/answers/ HTTP/1.1\r\nHost: localhost\r\n"
+PROXIED = b"Host: localhost\r\nX-Forwarded-Proto: https\r\n"
+ANSWER = b"POST /api/v1/answers/ HTTP/1.1\r\n" + PROXIED
 AUTHORISED = b"Authorization: Bearer " + b"0" * 48 + b"\r\nContent-Type: application/json\r\n"
 SCRIPT = b"GET /static/drf_spectacular_sidecar/swagger-ui-dist/swagger-ui-bundle.js.map HTTP/1.1"
 STALLS = {
     "headers": ANSWER + b"Content-Ty",
     "body": ANSWER + AUTHORISED + b'Content-Length: 100\r\n\r\n{"trial": ',
-    "reading": (SCRIPT + b"\r\nHost: localhost\r\n\r\n") * 4,  # more than the kernel will hold
+    "reading": (SCRIPT + b"\r\n" + PROXIED + b"\r\n") * 4,  # more than the kernel will hold
 }
 
 
