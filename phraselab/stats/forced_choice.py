@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
-from phraselab.stats.choice import descriptive
+from phraselab.stats.choice import accuracy, descriptive
+from phraselab.stats.choice.calibration import calibrated, side_bias
 from phraselab.stats.choice.layouts import ByPhrase, BySide, Symmetric
-from phraselab.stats.choice.nested import FEWEST_ROWS, ROWS_PER_PARAMETER, NestedModels, SameRows
-from phraselab.stats.choice.results import Analysis
+from phraselab.stats.choice.nested import FEWEST_ROWS, ROWS_PER_PARAMETER, NestedModels
+from phraselab.stats.choice.results import Analysis, Published
 from phraselab.stats.choice.study import BASELINE_COVERAGE, Study
 from phraselab.stats.mixed.matrix_free import SEED
 
@@ -23,11 +23,12 @@ def analyse(
     warm: dict[str, Any] | None = None,
     progress: Progress = silent,
 ) -> Analysis:
-    """Figure 1, Tables 1, 2, 3 and D1, and the symmetric model, for whichever predictors exist.
+    """Figure 1 and Tables 1, 2, 3 and D1, for whichever predictors exist.
 
-    `judgments` has `annotator`, `left`, `right` and `chose_right`. `phrases` is indexed by phrase;
-    besides `adjective` and `noun`, its columns are predictors. `warm` is an earlier result's
-    entry of that name, and only saves time.
+    Tests and intervals allow for phrases and annotators; the paper's own are in `as_published`.
+    `judgments` has `annotator`, `left` and `right` (as shown), `chose_right` and optionally
+    `prompt`. `phrases` is indexed by phrase; besides `adjective` and `noun`, its columns are
+    predictors. `warm` is an earlier result's entry of that name, and only saves time.
     """
     study = Study(judgments, phrases)
     count = len(judgments)
@@ -40,17 +41,20 @@ def analyse(
         baseline=None,
         comparisons=[],
         right_share=float(study.chose_right.mean()) if count else None,
-        accuracy=descriptive.accuracy(study),
+        side_bias=None,
+reliability=descriptive.reliability(study),
+accuracy=accuracy.against_chance(study),
         score_baseline=None,
         score_comparisons=[],
         symmetric=None,
         models=[],
+        as_published=Published(baseline=None, comparisons=[], accuracy=accuracy.against_majority(study), score_baseline=None, score_comparisons=[], models=[], messages=[]),
         settings={
             "baseline": study.baseline,
             "measures": study.measures,
             "estimation": "maximum likelihood; Laplace's approximation for logit models",
             "correction": "Holm, within each table",
-            "intervals": "Wald, 95%",
+            "intervals": "Wald t, 95%, allowing for phrases and annotators",
             "baseline_coverage": BASELINE_COVERAGE,
             "rows_per_parameter": ROWS_PER_PARAMETER,
             "probe_seed": SEED,
@@ -66,27 +70,32 @@ def analyse(
 
 
 def _add_models(result: Analysis, study: Study, warm: dict[str, Any], progress: Progress) -> None:
-    choices = NestedModels(study, BySide, warm, within(progress, 0, 0.7))
+    choices = NestedModels(study, Symmetric, warm, within(progress, 0, 0.5))
+    by_side = NestedModels(study, BySide, warm, within(progress, 0.5, 0.85))
+    scores = NestedModels(study, ByPhrase, warm, within(progress, 0.85, 1))
+    result["warm"] = choices.next_warm | by_side.next_warm | scores.next_warm
     result["messages"] = [*study.messages, *choices.messages]
-    result["comparisons"], result["models"] = choices.comparisons, choices.models
-    result["baseline"] = choices.models[0] if choices.models else None
     if lacking := int((~study.answers_with(study.baseline)).sum()):
         result["messages"].append(
             f"The models leave out {lacking:,} answers that lack a baseline predictor."
         )
 
-    progress(0.7, "Fitting the symmetric model")
-    try:
-        rows = SameRows(Symmetric(study, study.baseline), warm, result["warm"])
-        symmetric = rows.fit_what_it_can("symmetric", "symmetric", study.baseline)
-        result["symmetric"] = symmetric
-        result["models"].append(symmetric)
-        result["messages"] += rows.messages
-    except InputError as error:
-        result["messages"].append(f"There is no symmetric model. {error}")
-
-    scores = NestedModels(study, ByPhrase, warm, within(progress, 0.8, 1))
-    result["score_baseline"] = scores.models[0] if scores.models else None
-    result["score_comparisons"] = scores.comparisons
+    result["models"], result["comparisons"] = calibrated(choices)
+    if result["models"]:
+        result["baseline"] = result["symmetric"] = result["models"][0]
+        result["side_bias"] = side_bias(result["models"][0])
+        if result["side_bias"] is None:
+            result["messages"].append(
+                "Too few phrases were seen on both sides to tell a liking for one side from the "
+                "merit of the phrases there, so no side bias is estimated."
+            )
+    score_models, result["score_comparisons"] = calibrated(scores)
+    result["score_baseline"] = next(iter(score_models), None)
     result["messages"] += scores.messages
-    result["warm"] |= choices.next_warm | scores.next_warm
+
+    published = result["as_published"]
+    published["models"], published["comparisons"] = by_side.models, by_side.comparisons
+    published["baseline"] = next(iter(by_side.models), None)
+    published["score_baseline"] = next(iter(scores.models), None)
+    published["score_comparisons"] = scores.comparisons
+    published["messages"] = [one for one in by_side.messages if one not in choices.messages]

@@ -1,12 +1,17 @@
 """Correction for multiple comparisons."""
 
-import numpy as np
+import gc
+
+from statsmodels.stats.multitest import multipletests
 
 
 def holm(p_values: list[float]) -> list[float]:
-    # statsmodels has this too, but runs the garbage collector at every call.
+    """Holm's corrected p-values, in the same order."""
     if not p_values:
         return []
-    order = np.argsort(p_values)
-    stepped = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
-    return np.minimum(stepped, 1)[np.argsort(order)].tolist()
+    # statsmodels collects garbage at every call, which would take longer than fitting a model.
+    gc.freeze()
+    try:
+        return multipletests(p_values, method="holm")[1].tolist()
+    finally:
+        gc.unfreeze()

@@ -1,16 +1,14 @@
-"""The parts of the analysis that need no model: Figure 1 and Table 3."""
+"""The parts of the analysis that need no model: Figure 1 and the reliability of the scores."""
 
 import numpy as np
-from scipy.stats import binomtest
-from statsmodels.stats.proportion import proportion_confint
 
-from phraselab.stats.choice.nested import FEWEST_ROWS
-from phraselab.stats.choice.results import Accuracy, Bin
+from phraselab.stats.choice.results import Bin, Reliability
 from phraselab.stats.choice.study import Study
-from phraselab.stats.multiplicity import holm
+from phraselab.stats.correlation import correlation
 
 BINS = 11
-LOWER_WINS = ("density_", "surprisal")
+SPLITS = 20
+FEWEST_PHRASES = 10
 
 
 def distribution(study: Study) -> list[Bin]:
@@ -20,34 +18,24 @@ def distribution(study: Study) -> list[Bin]:
     return [Bin(low=edges[k], high=edges[k + 1], phrases=int(counts[k])) for k in range(BINS)]
 
 
-def accuracy(study: Study) -> list[Accuracy]:
-    """Each measure alone against the commoner side. Pairs that it ties are left out."""
-    table = []
-    for measure in study.measures:
-        direction = -1 if measure.startswith(LOWER_WINS) else 1
-        lead = direction * (study.values[measure][study.right] - study.values[measure][study.left])
-        decided = np.abs(lead) > 0
-        chose_right = study.chose_right[decided]
-        if len(chose_right) < FEWEST_ROWS:
-            continue
-        majority = float(max(chose_right.mean(), 1 - chose_right.mean()))
-        test = binomtest(
-            int(((lead[decided] > 0) == chose_right).sum()), len(chose_right), majority
+def reliability(study: Study) -> Reliability | None:
+    """Split-half reliability of the raw scores. None until enough phrases have two annotators."""
+    random, count = np.random.default_rng(0), len(study.shown)
+    people = study.annotator.max(initial=0) + 1
+    wins = np.bincount(study.winner, minlength=count)
+    correlations, sizes = [], []
+    for _ in range(SPLITS):
+        half = (random.permutation(people) % 2)[study.annotator]
+        won, left, right = (
+            np.bincount(phrases, half, count) for phrases in (study.winner, study.left, study.right)
         )
-        low, high = proportion_confint(test.k, test.n, method="beta")
-        table.append(
-            Accuracy(
-                measure=measure,
-                direction=direction,
-                rows=len(chose_right),
-                accuracy=float(test.statistic),
-                low=float(low),
-                high=float(high),
-                majority=majority,
-                p=float(test.pvalue),
-                p_holm=1.0,
-            )
-        )
-    for row, p in zip(table, holm([row["p"] for row in table]), strict=True):
-        row["p_holm"] = p
-    return table
+        shown, rest = left + right, study.shown - left - right
+        both = (shown > 0) & (rest > 0)
+        if both.sum() >= FEWEST_PHRASES:
+            scores = won[both] / shown[both], (wins - won)[both] / rest[both]
+            correlations.append(correlation(*scores))
+            sizes.append(both.sum())
+    if not sizes:
+        return None
+    mean = max(float(np.mean(correlations)), 0.0)
+    return Reliability(value=2 * mean / (1 + mean), splits=len(sizes), phrases=int(np.mean(sizes)))

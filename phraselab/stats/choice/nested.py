@@ -1,6 +1,6 @@
 """A baseline model, and each measure added to it on the same rows."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any, cast
 
 import numpy as np
@@ -9,17 +9,28 @@ from scipy.special import chdtrc
 from phraselab.errors import InputError
 from phraselab.progress import Progress
 from phraselab.stats.choice.layouts import Layout
-from phraselab.stats.choice.results import Coefficient, Comparison, Model, Role
+from phraselab.stats.choice.results import Coefficient, Model, Ratio, Role
 from phraselab.stats.choice.study import Study
 from phraselab.stats.mixed.design import INTERCEPT
 from phraselab.stats.mixed.estimator import Estimator, Start
 from phraselab.stats.mixed.fixed import UnusableColumns
-from phraselab.stats.mixed.structure import Array
+from phraselab.stats.mixed.result import Fit
+from phraselab.stats.mixed.structure import Array, Term
 from phraselab.stats.multiplicity import holm
 
 FEWEST_ROWS = 30
 ROWS_PER_PARAMETER = 3
-RESERVED = ("baseline", "symmetric")
+RESERVED = ("baseline",)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A model with Wald tests, and what it takes to test it otherwise."""
+
+    model: Model
+    layout: Layout
+    terms: list[Term]
+    fit: Fit
 
 
 class SameRows:
@@ -41,13 +52,16 @@ class SameRows:
 
     def fit_what_it_can(
         self, name: str, role: Role, predictors: list[str], near: Model | None = None
-    ) -> Model:
+    ) -> Fitted:
         """Leaves out any predictor that allows no estimate, and says so in `messages`."""
         try:
             return self.fit(name, role, predictors, near)
         except UnusableColumns as error:
             origins = self._columns(predictors)[1]
-            culprit = next(origins[label][0] for label in error.columns if label != INTERCEPT)
+            blamed = [origins[label][0] for label in error.columns if label != INTERCEPT]
+            if not blamed:
+                raise
+            culprit = blamed[0]
             rest = [predictor for predictor in predictors if predictor != culprit]
             self.messages.append(f"{culprit} is left out of the model “{name}”. {error}")
         return self.fit_what_it_can(name, role, rest, near)
@@ -56,7 +70,7 @@ class SameRows:
         self, predictors: list[str]
     ) -> tuple[dict[str, Array], dict[str, tuple[str, str]]]:
         """Each coefficient's column, and its predictor and side."""
-        columns = {INTERCEPT: np.ones(len(self.layout.y))}
+        columns = {} if self.layout.intercept is None else {INTERCEPT: self.layout.intercept}
         origins = {INTERCEPT: (INTERCEPT, "")}
         for predictor in predictors:
             for side, values in self.layout.columns(predictor).items():
@@ -78,11 +92,11 @@ class SameRows:
                 last = last.moved(Start(**then), nearby)
         return [last, nearby] if last else [nearby]
 
-    def fit(self, name: str, role: Role, predictors: list[str], near: Model | None = None) -> Model:
+    def fit(self, name: str, role: Role, predictors: list[str], near: Model | None = None) -> Fitted:
         layout = self.layout
         columns, origins = self._columns(predictors)
         self._require(ROWS_PER_PARAMETER * (len(columns) + len(self.terms)))
-        x = np.array(list(columns.values())).T
+        x = np.reshape(list(columns.values()), (len(columns), len(layout.y))).T
         for start in self._starts(name, list(columns), near):
             fit = self.estimator.fit(x, list(columns), start, hessian=role != "measure")
             if fit.converged:
@@ -93,15 +107,14 @@ class SameRows:
         coefficients = [
             cast(
                 Coefficient,
-                dict(estimate, name=label, predictor=origins[label][0], side=origins[label][1]),
+                {key: estimate[key] for key in ("estimate", "se", "low", "high", "z", "p")}
+| {"name": label, "predictor": origins[label][0], "side": origins[label][1]},
             )
             for label, estimate in fit.fixed.items()
         ]
-        corrected = [None, *holm([entry["p"] for entry in coefficients[1:]])]
-        for entry, p_holm in zip(coefficients, corrected, strict=True):
-            entry["p_holm"] = p_holm
+        correct_slopes(coefficients)
         values = layout.study.values
-        return Model(
+        model = Model(
             name=name,
             role=role,
             family=layout.family,
@@ -118,17 +131,27 @@ class SameRows:
             spread={one: float(values[one][layout.phrases].std(ddof=1)) for one in predictors},
             warnings=fit.warnings,
         )
+        return Fitted(model, layout, self.terms, fit)
+
+
+def correct_slopes(coefficients: list[Coefficient]) -> None:
+    """Gives each coefficient its `p_holm`, corrected over all but the intercept."""
+    corrected = iter(holm([entry["p"] for entry in coefficients if entry["name"] != INTERCEPT]))
+    for entry in coefficients:
+        entry["p_holm"] = None if entry["name"] == INTERCEPT else next(corrected)
 
 
 class NestedModels:
-    """`models` starts with the baseline, and is empty if that cannot be fitted."""
+    """`fits` starts with the baseline, and is empty if that cannot be fitted. `comparisons` are
+    likelihood-ratio tests."""
 
     def __init__(
         self, study: Study, layout: type[Layout], warm: dict[str, Any], progress: Progress
     ) -> None:
         self.study, self.layout, self.warm, self.progress = study, layout, warm, progress
-        self.models: list[Model] = []
-        self.comparisons: list[Comparison] = []
+        self.fits: list[Fitted] = []
+        self.comparisons: list[Ratio] = []
+        self.fit_of: dict[str, Fitted] = {}  # by measure
         self.messages: list[str] = []
         self.next_warm: dict[str, Any] = {}
         # Measures that are known for the same phrases share a baseline.
@@ -144,6 +167,10 @@ class NestedModels:
         for row, p in zip(self.comparisons, holm([c["p"] for c in self.comparisons]), strict=True):
             row["p_holm"] = p
 
+    @property
+    def models(self) -> list[Model]:
+        return [fitted.model for fitted in self.fits]
+
     def _fit_group(self, measures: list[str]) -> None:
         predictors, unit = self.study.baseline, self.layout.unit
         main = self.models[0] if self.models else None
@@ -153,12 +180,13 @@ class NestedModels:
         self._report(name)
         try:
             rows = SameRows(layout, self.warm, self.next_warm)
-            baseline = rows.fit_what_it_can(name, "baseline", usable, main)
+            fitted = rows.fit_what_it_can(name, "baseline", usable, main)
         except InputError as error:
             subject = f" with {', '.join(measures)}" if main else ""
             self.messages.append(f"There is no model of {unit}{subject}. {error}")
             return
-        self.models.append(baseline)
+        self.fits.append(fitted)
+        baseline = fitted.model
         self.messages += rows.messages
         if main and baseline["rows"] < main["rows"]:
             self.messages.append(
@@ -169,9 +197,10 @@ class NestedModels:
             self._report(measure)
             label = f"{measure} (measure)" if measure in RESERVED else measure
             try:
-                model = rows.fit(label, "measure", [*baseline["predictors"], measure], baseline)
-                self.comparisons.append(_compare(measure, model, baseline))
-                self.models.append(model)
+                fitted = rows.fit(label, "measure", [*baseline["predictors"], measure], baseline)
+                self.comparisons.append(_compare(measure, fitted.model, baseline))
+                self.fits.append(fitted)
+                self.fit_of[measure] = fitted
             except InputError as error:
                 self.messages.append(f"There is no model of {unit} with {measure}. {error}")
 
@@ -180,13 +209,13 @@ class NestedModels:
         self.progress(done / (len(self.study.measures) + 1), f"Fitting {name}")
 
 
-def _compare(measure: str, model: Model, baseline: Model) -> Comparison:
+def _compare(measure: str, model: Model, baseline: Model) -> Ratio:
     df = model["df"] - baseline["df"]
     if df <= 0:
         raise InputError("It is constant there, or collinear with the baseline's predictors.")
     chisq = max(2 * (model["loglik"] - baseline["loglik"]), 0.0)
     p = float(chdtrc(df, chisq))
-    return Comparison(
+    return Ratio(
         measure=measure,
         baseline=baseline["name"],
         rows=model["rows"],
@@ -199,4 +228,5 @@ def _compare(measure: str, model: Model, baseline: Model) -> Comparison:
         p=p,
         p_holm=p,
         effects=[entry for entry in model["coefficients"] if entry["predictor"] == measure],
+        spread=model["spread"][measure],
     )

@@ -1,8 +1,8 @@
 """The shape of a forced-choice analysis. Plain JSON values, importable without NumPy."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
-Role = Literal["baseline", "measure", "symmetric"]
+Role = Literal["baseline", "measure"]
 Family = Literal["binomial", "gaussian"]
 
 
@@ -12,9 +12,10 @@ class Coefficient(TypedDict):
     side: str  # "left", "right" or ""
     estimate: float
     se: float
-    low: float  # the 95% Wald interval
+    low: float  # the 95% interval
     high: float
-    z: float
+    z: float  # the estimate over its standard error
+    df: NotRequired[float]  # of its t test; absent as published, where the test is normal
     p: float
     p_holm: float | None  # corrected over the model's slopes; None for the intercept
 
@@ -22,7 +23,7 @@ class Coefficient(TypedDict):
 class Model(TypedDict):
     """A model that converged. One that did not appears in `Analysis.messages` instead."""
 
-    name: str  # "baseline", a measure, "symmetric", or "baseline for <measure>" on fewer rows
+    name: str  # "baseline", a measure, or "baseline for <measure>" on fewer rows
     role: Role
     family: Family
     predictors: list[str]
@@ -39,8 +40,8 @@ class Model(TypedDict):
     warnings: list[str]
 
 
-class Comparison(TypedDict):
-    """A measure added to the baseline, both fitted to the same rows."""
+class Ratio(TypedDict):
+    """A measure added to the baseline, both fitted to the same rows, and the likelihood ratio."""
 
     measure: str
     baseline: str  # the name of the model that it is tested against
@@ -54,6 +55,17 @@ class Comparison(TypedDict):
     p: float
     p_holm: float  # corrected over the table's measures
     effects: list[Coefficient]  # the measure's own coefficients
+    spread: float  # the measure's standard deviation over the phrases used
+
+
+class Comparison(Ratio):
+    """Here `p` is that of the measure's one coefficient, and allows for phrases and annotators."""
+
+    estimate: float  # for one unit of the measure
+    se: float
+    low: float
+    high: float
+    direction: int  # 1 if phrases with a higher value do better, -1 if they do worse
 
 
 class Accuracy(TypedDict):
@@ -61,17 +73,48 @@ class Accuracy(TypedDict):
     direction: int  # 1 if the higher value is predicted to win, -1 if the lower
     rows: int
     accuracy: float
-    low: float  # the exact 95% interval
+    low: float  # the 95% interval
     high: float
     majority: float  # the accuracy of always picking the commoner side, on the same rows
+    chance: float  # what `p` tests against; as published, that is the majority
     p: float
     p_holm: float
+
+
+class SideBias(TypedDict):
+    """How often a typical annotator picks the right-hand one of two equally good phrases."""
+
+    share: float
+    low: float
+    high: float
+    p: float
+
+
+class Reliability(TypedDict):
+    """The correlation of raw scores between halves of the annotators, by Spearman-Brown."""
+
+    value: float
+    splits: int  # the random halvings that it is averaged over
+    phrases: int  # those seen by both halves, on average
 
 
 class Bin(TypedDict):
     low: float
     high: float
     phrases: int
+
+
+class Published(TypedDict):
+    """The paper's own models and tests, as a replication. They take the answers about one phrase
+    for independent, so their p-values are too small and their intervals too narrow."""
+
+    baseline: Model | None
+    comparisons: list[Ratio]
+    accuracy: list[Accuracy]
+    score_baseline: Model | None
+    score_comparisons: list[Ratio]
+    models: list[Model]  # the logit models, the baseline first
+    messages: list[str]  # what only these models leave out
 
 
 class Analysis(TypedDict):
@@ -85,11 +128,15 @@ class Analysis(TypedDict):
     baseline: Model | None  # Table 1 is its coefficients
     comparisons: list[Comparison]  # Table 2
     right_share: float | None  # the share of answers that chose the right-hand phrase
+    side_bias: SideBias | None  # None if phrases did not change sides
+    reliability: Reliability | None
     accuracy: list[Accuracy]  # Table 3
     score_baseline: Model | None  # Table D1, first row
     score_comparisons: list[Comparison]  # Table D1
-    symmetric: Model | None
+    symmetric: Model | None  # the baseline, by the name of its kind
     models: list[Model]  # every logit model above, the baseline first
+    as_published: Published
+    pooling: NotRequired[dict[str, bool]]  # `converged`, where the app has pooled the scores
     settings: dict[str, Any]
     versions: dict[str, str]
     warm: dict[str, Any]  # opaque; give it to the next call as `warm`

@@ -5,6 +5,7 @@ import pandas as pd
 
 from phraselab.errors import InputError
 from phraselab.semantics.measures import BASELINE, PREDICTORS
+from phraselab.stats.comparison_graph import pair_numbers
 from phraselab.stats.mixed.structure import Array
 
 WORDS = ("adjective", "noun")
@@ -25,11 +26,12 @@ class Study:
             raise InputError(f"“{phrases.index[phrases.index.duplicated()][0]}” is listed twice.")
         codes, texts = pd.factorize(pd.concat([judgments["left"], judgments["right"]]), sort=True)
         self.left, self.right = np.split(codes, 2)
+        self.pair = pair_numbers(self.left, self.right, judgments.get("prompt"))
         self.annotator = pd.factorize(judgments["annotator"], sort=True)[0]
         self.chose_right = judgments["chose_right"].to_numpy(float)
         self.shown = np.bincount(codes, minlength=len(texts))
-        winners = np.where(self.chose_right, self.right, self.left)
-        self.score = np.bincount(winners, minlength=len(texts)) / self.shown
+        self.winner = np.where(self.chose_right, self.right, self.left)
+        self.score = np.bincount(self.winner, minlength=len(texts)) / self.shown
         phrases = phrases.reindex(texts)
         self.words = _word_codes(phrases)
         self.messages: list[str] = []

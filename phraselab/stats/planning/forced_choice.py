@@ -1,10 +1,10 @@
 """A forced-choice study's power and reliability, against the number of judgments.
 
 Reliability comes from simulated answers to the balanced design, scored as real ones would be.
-Power is that of the likelihood-ratio test which adds a measure, left and right, to the baseline
-model. Hundreds of refits would take hours, so the test is replaced by its score test on the same
-design, linearised: with V the covariance that the model assumes and c = V^-1 X, the statistic is
-U' (X'c)^-1 U, where U = c'y is normal with a mean and covariance that follow from the truth.
+Power is that of the default test of a measure. Hundreds of refits would take hours, so the model
+is linearised on the same design: with V the covariance of the answers that annotators, words and
+phrases give, and x the measure's difference between sides, its estimate has the variance
+1 / x'V^-1 x.
 """
 
 from typing import Any
@@ -12,21 +12,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.linalg import cg
-from scipy.special import expit, ndtri
+from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import expit, ndtri, stdtr, stdtrit
 
 from phraselab.design.pairing import balanced_pairs, feasible_per_side
 from phraselab.errors import InputError
-from phraselab.progress import Progress, silent
+from phraselab.progress import Progress, silent, within
+from phraselab.stats.comparison_graph import contests
 from phraselab.stats.planning.assumptions import (
     ANSWERS_PER_ANNOTATOR,
     MOST_PHRASES,
     Assumptions,
     steps_around,
 )
-from phraselab.stats.planning.reliability import correlation
+from phraselab.stats.correlation import correlation
 from phraselab.stats.pooling.features import ROLES
-from phraselab.stats.pooling.scores import long_run_share, pool_answers
+from phraselab.stats.pooling.scores import mean_expit, pool_answers
 from phraselab.stats.pooling.terms import membership
 from phraselab.stats.simulate import simulate_choices, simulate_merit, simulate_study
 
@@ -59,12 +60,14 @@ def plan_forced_choice(
     phrases = phrases[list(ROLES)].reset_index(drop=True)
     runs = int(np.clip(3000 // count, 1, 12))  # one large run is steady enough
     figures = []
+    edges = 0.05 + 0.95 * np.cumsum([0, *steps]) / sum(steps)  # time follows the answers
     for seed in range(runs):
-        world, answers = simulate_run(phrases, assumed, steps[-1], overlap, seed)
-        for done, step in enumerate(steps):
-            progress((seed + done / len(steps)) / runs, "Simulating the study")
+        run = _simulating(within(progress, seed / runs, (seed + 1) / runs))
+        world, answers = simulate_run(phrases, assumed, steps[-1], overlap, seed, within(run, 0.01, 0.05))
+        for step, start, end in zip(steps, edges, edges[1:], strict=False):
             sample = answers[answers["round"] < step]
-            figures.append(_power(world, sample, assumed) | _reliability(world, sample))
+            reliability = _reliability(world, sample, within(run, start, end))
+            figures.append(reliability | {"power": _power(world, sample, assumed)})
     means = pd.DataFrame(figures).groupby(steps * runs).mean().to_dict("index")
     return [
         {"per_item": step, "planned": step == planned}
@@ -72,6 +75,10 @@ def plan_forced_choice(
         | means[step]
         for step in steps
     ]
+
+
+def _simulating(progress: Progress) -> Progress:
+    return lambda fraction, _: progress(fraction, "Simulating the study")
 
 
 def _check(count: int, judgments: int) -> None:
@@ -84,10 +91,11 @@ def _check(count: int, judgments: int) -> None:
 
 
 def simulate_run(
-    phrases: pd.DataFrame, assumed: Assumptions, per_side: int, overlap: int = 1, seed: int = 0
+    phrases: pd.DataFrame, assumed: Assumptions, per_side: int, overlap: int = 1, seed: int = 0, progress: Progress = silent
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The phrases, numbered from 0, with a `measure` of the assumed effect, their `merit` and
     true `share`; and answers, of which the first so many `round`s are a balanced design too."""
+    progress(0, "Pairing the phrases")
     random, count = np.random.default_rng([seed, 4]), len(phrases)
     world = phrases.reset_index(drop=True).assign(measure=random.normal(size=count))
     merit = simulate_merit(world, {"measure": assumed.effect}, word_sd=assumed.word_sd, seed=seed)
@@ -95,65 +103,45 @@ def simulate_run(
     pairs = pd.DataFrame(balanced_pairs(count, per_side, seed), columns=["left", "right"])
     pairs["round"] = pairs.groupby("left").cumcount()
     pairs = pd.concat([pairs] * overlap, ignore_index=True)
+    progress(0.5, "Simulating answers")
     people = len(pairs) // ANSWERS_PER_ANNOTATOR + 3
     answers = simulate_choices(
         pairs, merit, annotators=people, annotator_sd=ANNOTATOR_SD, seed=seed
     )
-    share = long_run_share(merit.to_numpy(), merit.to_numpy(), ANNOTATOR_SD**2)
+    opponents = np.quantile(merit, (np.arange(64) + 0.5) / 64)[:, None]
+    share = mean_expit(merit.to_numpy() - opponents, np.array(ANNOTATOR_SD**2)).mean(axis=0)
     return world.assign(merit=merit, share=share), answers
 
 
-def _reliability(world: pd.DataFrame, answers: pd.DataFrame) -> dict[str, float]:
+def _reliability(world: pd.DataFrame, answers: pd.DataFrame, progress: Progress) -> dict[str, float]:
     wins = np.where(answers["chose_right"], answers["right"], answers["left"])
+    pooled = pool_answers(answers, world[list(ROLES)], progress=progress, intervals=False)
     scores = {
         "reliability": np.bincount(wins, minlength=len(world)),
-        "pooled_reliability": pool_answers(answers, world[list(ROLES)], intervals=False)["score"],
+        "pooled_reliability": pooled["score"],
     }
     return {name: correlation(score, world["share"]) ** 2 for name, score in scores.items()}
 
 
-def _power(world: pd.DataFrame, answers: pd.DataFrame, assumed: Assumptions) -> dict[str, float]:
-    left, right = answers["left"].to_numpy(), answers["right"].to_numpy()
-    words = [_groups(world[role]) for role in ROLES]
+def _power(world: pd.DataFrame, answers: pd.DataFrame, assumed: Assumptions) -> float:
+    sides = contests(answers["left"].to_numpy(), answers["right"].to_numpy(), len(world))
     lead_variance = 2 * (2 * assumed.word_sd**2 + assumed.item_sd**2 + assumed.effect**2)
     chance = expit(_NORMAL * np.sqrt(lead_variance + ANNOTATOR_SD**2))
     slope = np.mean(chance * (1 - chance))  # of an answer's probability on its log-odds
+    noise = (0.25 - slope**2 * (lead_variance + ANNOTATOR_SD**2)) / slope**2
 
-    # The model has no effect for the phrase itself, so its words take up what they can of that.
-    showings, factors = (
-        len(answers) / len(world),
-        [(_groups(answers["annotator"]), ANNOTATOR_SD**2)],
-    )
-    for groups in words:
-        sizes = groups.sum(axis=0) * showings
-        same_phrase = len(answers) * (showings - 1) / max(np.sum(sizes * (sizes - 1)), 1)
-        variance = assumed.word_sd**2 + same_phrase * assumed.item_sd**2 + 1e-6
-        factors += [(groups[left], variance), (groups[right], variance)]
-    unexplained = max(0.25 - slope**2 * sum(variance for _, variance in factors), 0.05)
-    z = sparse.hstack([groups for groups, _ in factors], "csr", float)
-    penalty = [np.full(g.shape[1], unexplained / (slope**2 * variance)) for g, variance in factors]
-    normal = (z.T @ z + sparse.diags_array(np.concatenate(penalty))).tocsr()
-    scaling = sparse.diags_array(1 / normal.diagonal())
-    measure = ((world["measure"] - world["measure"].mean()) / world["measure"].std()).to_numpy()
-    x = np.column_stack([measure[left], measure[right]])
-    absorbed = [z @ cg(normal, z.T @ column, rtol=1e-4, M=scaling)[0] for column in x.T]
-    c = (x - np.column_stack(absorbed)) / unexplained
-
-    by_phrase = (membership(right, len(world)) - membership(left, len(world))).T @ c
-    covariance = (0.25 - slope**2 * lead_variance) * c.T @ c
-    covariance += (slope * assumed.item_sd) ** 2 * by_phrase.T @ by_phrase
-    for groups in words:
-        by_word = groups.T @ by_phrase
-        covariance += (slope * assumed.word_sd) ** 2 * by_word.T @ by_word
-    noise = np.random.default_rng(0).multivariate_normal([0, 0], covariance, 20_000)
-    inverse = np.linalg.inv(x.T @ c)
-
-    def rejections(effect: float) -> float:
-        scores = noise + slope * effect * (measure @ by_phrase)
-        statistic = np.sum(scores @ inverse * scores, axis=1)
-        return float(np.mean(statistic > -2 * np.log(assumed.alpha)))  # chi-squared on 2 df
-
-    return {"power": rejections(assumed.effect), "false_alarms": rejections(0)}
+    # Z with each effect in units of its SD, so that V = noise I + Z Z'.
+    parts = [sides @ _groups(world[role]) * assumed.word_sd for role in ROLES]
+    parts += [sides * assumed.item_sd, _groups(answers["annotator"]) * ANNOTATOR_SD]
+    z = sparse.hstack(parts, "csr", float)
+    x = sides @ (world["measure"] / world["measure"].std()).to_numpy()
+    normal = LinearOperator((z.shape[1],) * 2, lambda u: z.T @ (z @ u) + noise * u, dtype=float)
+    scaling = sparse.diags_array(1 / (z.power(2).sum(axis=0) + noise))
+    absorbed = z @ cg(normal, z.T @ x, rtol=1e-4, M=scaling)[0]
+    shift = assumed.effect * np.sqrt(x @ (x - absorbed) / noise)
+    degrees = len(world) - 2
+    critical = stdtrit(degrees, 1 - assumed.alpha / 2)
+    return float(stdtr(degrees, [shift - critical, -shift - critical]).sum())
 
 
 def _groups(labels: pd.Series) -> sparse.csr_array:

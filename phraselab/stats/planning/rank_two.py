@@ -16,7 +16,7 @@ from phraselab.design.candidate_sets import CONTROL, PAPER_METHODS, CandidateSet
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.stats.planning.assumptions import MOST_SOURCES, Assumptions, steps_around
-from phraselab.stats.planning.reliability import correlation
+from phraselab.stats.correlation import correlation
 from phraselab.stats.rank_logit import compare_measures
 from phraselab.stats.rank_two_simulation import simulate_answers
 from phraselab.stats.rankings import Rankings

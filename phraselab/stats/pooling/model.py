@@ -27,6 +27,9 @@ TYPICAL_VARIANCES = {
     "predictors": 0.003,
     "intercept": 1.0,
     "annotator": 0.1,
+    "side bias": 0.05,
+    "usual side": 1.0,  # wide, so that a side that always wins is put down to its phrases
+    "prompt": 0.35,
 }
 
 

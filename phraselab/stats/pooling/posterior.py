@@ -11,12 +11,15 @@ update v_k = |w_k|^2 / g_k.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
 from phraselab.progress import Progress
+from phraselab.stats.pooling.rivals import Rivals
 from phraselab.stats.pooling.terms import Term
 
 # (mean, variance of B f) -> the log-likelihood's expected (slope, curvature) there
@@ -27,7 +30,7 @@ PRIOR_PARAMETERS = 3.0  # a starting variance counts for this many, so none coll
 MAX_ROUNDS = 40
 MAX_STEPS = 200
 SETTLED = 0.02  # the largest root-mean-square move of strengths, in posterior standard deviations
-TOLERANCE = 0.01
+TOLERANCE = 0.005
 MOMENTUM = 0.6
 MAX_VARIANCE = 9.0  # unanimous answers would drive a variance to infinity
 MAX_MOVE = 3.0  # of any strength in a round, since Newton's method overshoots on such answers
@@ -39,6 +42,7 @@ class Posterior:
     variance: np.ndarray
     weights: dict[str, np.ndarray]
     term_variances: dict[str, float]
+    converged: bool  # if not, the rounds or the solver's steps ran out
 
 
 class _System:
@@ -67,32 +71,32 @@ class _System:
         self.prior = prior.astype(np.float32)[:, None]
         own = self.information.diagonal()
         diagonal = np.concatenate([term.diagonal(own) for term in self.terms.values()])
-        self.scaling = 1 / (self.prior + diagonal[:, None])
+        self.scaling = (self.prior + diagonal[:, None]).astype(np.float32) ** -0.5
 
     def precision(self, weights: np.ndarray) -> np.ndarray:
         product = self.gather(self.information @ self.apply(weights))
         product += self.prior * weights
         return product
 
-    def solve(self, target: np.ndarray, solution: np.ndarray) -> None:
-        """Diagonally preconditioned conjugate gradients on every column, in place."""
-        residual = target - self.precision(solution)
-        direction = self.scaling * residual
-        size = _dot(residual, direction)
+    def solve(self, target: np.ndarray, solution: np.ndarray, tick: Callable[[], None]) -> bool:
+        """Improves each column of `solution` in place, and tells whether they are close enough.
+
+        The columns are stacked into one system, scaled to a unit diagonal.
+        """
+
+        def product(stacked: np.ndarray) -> np.ndarray:
+            tick()
+            image = self.precision(self.scaling * stacked.reshape(target.shape))
+            image *= self.scaling
+            return image.ravel()
+
+        residual = self.scaling * (target - self.precision(solution))
+        stacked = LinearOperator((target.size, target.size), product, dtype=np.float32)
         # Measured against a draw, so that the error is small beside the posterior's own spread.
-        enough = TOLERANCE**2 * self.size
-        for _ in range(MAX_STEPS):
-            if size.max() <= enough:
-                return
-            product = self.precision(direction)
-            step = size / (_dot(direction, product) + 1e-30)
-            solution += step * direction
-            product *= step
-            residual -= product
-            scaled = np.multiply(self.scaling, residual, out=product)
-            size, before = _dot(residual, scaled), size
-            direction *= size / (before + 1e-30)
-            direction += scaled
+        enough = TOLERANCE * math.sqrt(target.size)
+        step, unfinished = cg(stacked, residual.ravel(), rtol=0, atol=enough, maxiter=MAX_STEPS)
+        solution += self.scaling * step.reshape(target.shape)
+        return not unfinished
 
     def noise(self, random: np.random.Generator, draws: int) -> tuple[np.ndarray, np.ndarray]:
         shapes = (self.size, draws), (self.design.shape[0], draws)
@@ -104,16 +108,16 @@ class _System:
         observed = self.design.T @ (np.sqrt(self.curvature)[:, None] * data)
         return np.sqrt(self.prior) * prior + self.gather(observed)
 
-    def spread(self, draws: np.ndarray, contrasts: bool) -> np.ndarray:
+    def spread(self, draws: np.ndarray, rivals: Rivals | None) -> np.ndarray:
         """Each strength's variance. The part due to its own weight is known exactly given all
         the other weights, so only the rest is left to sampling."""
         errors = self.apply(draws)
         phrases, variance = self.terms[OWN].size, self.variances[OWN]
         exact = 1 / (1 / variance + self.information.diagonal()[:phrases])
         pull = draws[self.parts[OWN]] / variance + (self.information @ errors)[:phrases]
+        if rivals:
+            errors[:phrases] -= rivals.mean(errors[:phrases])
         errors[:phrases] -= exact[:, None] * pull
-        if contrasts:
-            errors[:phrases] -= errors[:phrases].mean(axis=0)
         spread = np.mean(errors**2, axis=1)
         spread[:phrases] += exact
         return spread
@@ -140,10 +144,6 @@ class _System:
             self.variances[name] = min(self.variances[name] * factor, MAX_VARIANCE)
 
 
-def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->j", left, right)
-
-
 def infer(
     terms: dict[str, Term],
     start: dict[str, float],
@@ -152,11 +152,11 @@ def infer(
     progress: Progress,
     *,
     intervals: bool = True,
-    contrasts: bool = False,
+    rivals: Rivals | None = None,
 ) -> Posterior:
-    """`start` holds each term's typical variance; `design` is B. With `contrasts`, only
-    differences between phrases are observed, so variances are about their mean. The result is
-    deterministic."""
+    """`start` holds each term's typical variance; `design` is B. With `rivals`, only
+    differences between phrases are observed, so a variance is that of the lead over their mean.
+    The result is deterministic."""
     system = _System(terms, start, design)
     random = np.random.default_rng(0)
     draws = int(np.clip(100_000 // system.size, 7, 63))
@@ -165,29 +165,33 @@ def infer(
     weights = np.zeros((system.size, 1), np.float32)
     mean = np.zeros(design.shape[1], np.float32)
     variance = np.zeros_like(mean)
+    squares = design.power(2)
+    if rivals:  # two rivals' leads are the same uncertainty, which must not count twice
+        overlap = np.pad(1 / (rivals.count + 1), (0, len(mean) - len(rivals.count)))
+        squares = squares @ sparse.diags_array(1 - overlap, dtype=np.float32)
     for round_ in range(MAX_ROUNDS):
-        progress(0.8 * (1 - 0.8**round_), "Learning what words have in common")
-        slope, curvature = likelihood(design @ mean, design.power(2) @ variance)
+        tick = partial(progress, 0.8 * (1 - 0.8**round_), "Learning what words have in common")
+        slope, curvature = likelihood(design @ mean, squares @ variance)
         system.linearise(curvature)
         working = design.T @ (slope + curvature * (design @ mean)).astype(np.float32)
         target = np.hstack([system.gather(working[:, None]), system.perturbed(*noise)])
-        system.solve(target, solution)
+        solved = system.solve(target, solution, tick)
         step, errors = solution[:, :1] - weights, solution[:, 1:]
         move = system.apply(step)[:, 0]
         damping = MAX_MOVE / max(float(np.abs(move).max()), MAX_MOVE)
         weights += damping * step
         mean += damping * move
-        variance = system.spread(errors, contrasts)
+        variance = system.spread(errors, rivals)
         moved = np.sqrt(np.mean(move**2 / variance))
         updates = system.variance_updates(weights, errors, noise[0])
-        if (moved < SETTLED and abs(updates[OWN]) < SETTLED / 4) or round_ == MAX_ROUNDS - 1:
+        converged = solved and moved < SETTLED and abs(updates[OWN]) < SETTLED / 4
+        if converged or round_ == MAX_ROUNDS - 1:
             break
         system.move_variances(updates)
     if intervals:
-        progress(0.8, "Working out intervals")
         target = system.perturbed(*system.noise(random, max(48, 2 * draws)))
         errors = np.zeros_like(target)
-        system.solve(target, errors)
-        variance = system.spread(errors, contrasts)
+        converged &= system.solve(target, errors, partial(progress, 0.8, "Working out intervals"))
+        variance = system.spread(errors, rivals)
     fitted = {name: weights[part, 0] for name, part in system.parts.items()}
-    return Posterior(mean.astype(float), variance.astype(float), fitted, system.variances)
+    return Posterior(mean.astype(float), variance.astype(float), fitted, system.variances, bool(converged))

@@ -1,10 +1,13 @@
-"""Pooled scores: the share of comparisons that a phrase would win against the study's other
-phrases in the long run, which is what its raw share estimates.
+"""Pooled scores: the share of comparisons that a phrase would win against its rivals
+in the long run, which is what its raw share estimates.
 
 `phrases` is indexed by phrase. It may have `adjective` and `noun` (blank for other texts; by
 default, the words of two-word phrases), and every numeric column serves as a predictor. The
-result has the same index, with `score` and a 95% interval from `low` to `high`.
+result has the same index, with `score` and a 95% interval from `low` to `high`. Its
+`attrs["converged"]` is false, with a warning, if the fit did not settle.
 """
+
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -14,6 +17,7 @@ from scipy.special import expit
 
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
+from phraselab.stats.comparison_graph import contests, pair_numbers
 from phraselab.stats.pooling.features import Profiles
 from phraselab.stats.pooling.model import (
     TYPICAL_VARIANCES,
@@ -21,10 +25,16 @@ from phraselab.stats.pooling.model import (
     own_and_intercept,
     with_words,
 )
-from phraselab.stats.pooling.posterior import OWN, Likelihood, infer
+from phraselab.stats.pooling.posterior import OWN, Likelihood, Posterior, infer
+from phraselab.stats.pooling.rivals import Rivals
 from phraselab.stats.pooling.terms import Effects, membership
 
 Z95 = 1.96
+UNSETTLED = "Pooling did not converge, so pooled scores and their intervals are approximate."
+
+
+class UnsettledWarning(UserWarning):
+    """Pooling stopped before it had converged."""
 
 
 def pool_counts(
@@ -58,7 +68,7 @@ def pool_counts(
         "low": expit(posterior.mean - reach),
         "high": expit(posterior.mean + reach),
     }
-    return pd.DataFrame({name: values[codes] for name, values in scores.items()}, phrases.index)
+    return _table({name: values[codes] for name, values in scores.items()}, phrases, posterior)
 
 
 def pool_answers(
@@ -68,48 +78,70 @@ def pool_answers(
     progress: Progress = silent,
     *,
     intervals: bool = True,
+    pairs: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """From single answers (`annotator`, `left`, `right`, `chose_right`), so allowing for each
-    opponent's strength and each annotator's bias towards one side. Without `intervals` it is
-    twice as fast, and `low` and `high` are only rough."""
+    """From single answers (`annotator`, `left` and `right` as shown, `chose_right`, optionally
+    `prompt`), so allowing for each opponent's strength and each annotator's bias towards one side.
+
+    `pairs` (`left`, `right`) are those still to be answered, whose phrases are rivals too. Without
+    `intervals` it is twice as fast, and `low` and `high` are only rough.
+    """
     if judgments.empty:
         raise InputError("There are no answers to pool.")
     if not phrases.index.is_unique:
         raise InputError("The table of phrases lists a phrase twice.")
     phrases, count = with_words(phrases), len(phrases)
-    left, right = (phrases.index.get_indexer(judgments[side]) for side in ("left", "right"))
-    if min(left.min(), right.min()) < 0:
-        raise InputError("An answer concerns a phrase that is not in the table of phrases.")
+    left, right = _sides(judgments, phrases)
+    linked = (left, right) if pairs is None else np.hstack([(left, right), _sides(pairs, phrases)])
+    rivals = Rivals(linked[0], linked[1], count)
+    # The rows of f are the phrases' strengths, then whatever else sways an answer.
     people, names = pd.factorize(judgments["annotator"])
-    # The rows of f are the phrases' strengths, then the annotators' biases.
-    design = sparse.hstack(
-        [membership(right, count) - membership(left, count), membership(people, len(names))], "csr"
-    )
-    person = np.arange(-count, len(names))
-    terms = Structure.fit(phrases, profiles).terms(phrases, profiles, len(names)) | {
-        OWN: Effects(np.where(person < 0, person + count, -1), count),
-        "annotator": Effects(person, len(names)),
-        "intercept": Effects(np.minimum(person, 0), 1),
-    }
+    blocks = {OWN: contests(left, right, count), "annotator": membership(people, len(names))}
+    if "prompt" in judgments and judgments["prompt"].nunique() > 1:
+        pair = pair_numbers(left, right, judgments["prompt"])
+        if pair.max() > pair_numbers(left, right, None).max():
+            signs = np.sign(right - left).astype(np.float32)
+            blocks["prompt"] = (membership(pair, pair.max() + 1) * signs[:, None]).tocsr()
+    design = sparse.hstack(list(blocks.values()), "csr")
+    kind = np.repeat(list(blocks), [block.shape[1] for block in blocks.values()])
+    terms = Structure.fit(phrases, profiles).terms(phrases, profiles, len(kind) - count)
+    for name, block in blocks.items():
+        terms[name] = Effects(np.where(kind == name, np.cumsum(kind == name) - 1, -1), block.shape[1])
+    terms["side bias"] = Effects(np.where(kind == "annotator", 0, -1), 1)
+    # A researcher may have put the better phrases on one side, so that side says something of them.
+    lean = blocks[OWN].sum(axis=0) / np.maximum(abs(blocks[OWN]).sum(axis=0), 1)
+    own = np.where(kind == OWN, np.arange(len(kind)), -1)
+    terms["usual side"] = Effects(own, count, lean[:, None].astype(np.float32))
+
     likelihood = binomial(np.ones(len(judgments)), judgments["chose_right"].to_numpy(float))
     posterior = infer(
-        terms, TYPICAL_VARIANCES, design, likelihood, progress, intervals=intervals, contrasts=True
+        terms, TYPICAL_VARIANCES, design, likelihood, progress, intervals=intervals, rivals=rivals
     )
     mean, variance = posterior.mean[:count], posterior.variance[:count]
-    biases = posterior.mean[count:][people] ** 2 + posterior.variance[count:][people]
-    reach, blur = Z95 * np.sqrt(variance), variance.mean() + biases.mean()
+    sway = design[:, count:].power(2) @ (posterior.mean**2 + posterior.variance)[count:]
+    blur = sway.mean() + rivals.mean(variance[:, None])[:, 0] * (1 - 1 / rivals.count)
+    reach, opponents = Z95 * np.sqrt(variance), rivals.typical(mean)
     scores = {
-        "score": long_run_share(mean, mean, blur + variance),
-        "low": long_run_share(mean - reach, mean, blur),
-        "high": long_run_share(mean + reach, mean, blur),
+        "score": mean_expit(mean - opponents, blur + variance).mean(axis=0),
+        "low": mean_expit(mean - reach - opponents, blur).mean(axis=0),
+        "high": mean_expit(mean + reach - opponents, blur).mean(axis=0),
     }
-    return pd.DataFrame(scores, phrases.index)
+    return _table(scores, phrases, posterior)
 
 
-def long_run_share(strengths: np.ndarray, opponents: np.ndarray, blur: ArrayLike) -> np.ndarray:
-    """The chance of beating a random opponent; `blur` is any further variance of the contest."""
-    typical = np.quantile(opponents, (np.arange(64) + 0.5) / 64)
-    return mean_expit(strengths - typical[:, None], np.asarray(blur)).mean(axis=0)
+def _sides(pairs: pd.DataFrame, phrases: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    left, right = (phrases.index.get_indexer(pairs[side]) for side in ("left", "right"))
+    if min(left.min(initial=0), right.min(initial=0)) < 0:
+        raise InputError("An answer concerns a phrase that is not in the table of phrases.")
+    return left, right
+
+
+def _table(scores: dict[str, np.ndarray], phrases: pd.DataFrame, fit: Posterior) -> pd.DataFrame:
+    table = pd.DataFrame(scores, phrases.index)
+    table.attrs["converged"] = fit.converged
+    if not fit.converged:
+        warnings.warn(UNSETTLED, UnsettledWarning, stacklevel=3)
+    return table
 
 
 def mean_expit(mean: np.ndarray, variance: np.ndarray) -> np.ndarray:

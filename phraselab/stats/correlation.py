@@ -1,3 +1,5 @@
+"""A correlation that is defined for any two columns."""
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,0 +1,143 @@
+"""How often each default test finds an effect that is not there, in simulated studies.
+
+python -m benchmarks.calibration [--task forced-choice|rank-two] [--studies N]
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+from phraselab.design.pairing import balanced_pairs
+from phraselab.progress import silent
+from phraselab.stats.choice import accuracy
+from phraselab.stats.choice.calibration import calibrated, side_bias
+from phraselab.stats.choice.layouts import ByPhrase, Symmetric
+from phraselab.stats.choice.nested import NestedModels
+from phraselab.stats.choice.study import Study
+from phraselab.stats.simulate import simulate_merit, simulate_study
+
+ALPHA = 0.05
+MEASURES = list("abcdefgh")
+LENGTHS = {"adjective_length": 0, "noun_length": 0}
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A forced-choice study in which no predictor has an effect on average. SDs are log-odds."""
+
+    phrases: int
+    overlap: int  # answers to each pair
+    phrase_sd: float
+    annotators: int = 20
+    taste_sd: float = 0  # among annotators, in each measure's effect
+    pair_sd: float = 0
+    better_left: bool = False  # ready-made pairs that never swap sides
+
+    def __str__(self) -> str:
+        twists = [
+            f"{self.annotators} annotators" * (self.annotators != 20),
+            f"tastes differ (SD {self.taste_sd})" * bool(self.taste_sd),
+            f"pairs differ (SD {self.pair_sd})" * bool(self.pair_sd),
+            "ready-made, better phrase left" * self.better_left,
+        ]
+        twist = ", ".join(filter(None, twists))
+        return f"{self.phrases:,} | {self.overlap} | {self.phrase_sd} | {twist}"
+
+    def simulate(self, seed: int) -> Study:
+        random = np.random.default_rng([seed, 9])
+        phrases = simulate_study(5 * self.phrases, effects=LENGTHS, seed=seed)[1]
+        phrases[MEASURES] = random.normal(size=(self.phrases, len(MEASURES)))
+        merit = simulate_merit(phrases, {}, seed=seed).to_numpy()
+        merit = merit + random.normal(0, self.phrase_sd, self.phrases)
+        if self.better_left:
+            pairs = np.arange(self.phrases).reshape(-1, 2)
+            pairs = np.take_along_axis(pairs, np.argsort(-merit[pairs]), axis=1)
+        else:
+            pairs = np.array(balanced_pairs(self.phrases, 5, seed))
+        # As in a real crowd, a few people do much of the work, and nobody sees a pair twice.
+        keenness = random.gumbel(size=(len(pairs), self.annotators))
+        keenness += np.log(random.exponential(size=self.annotators))
+        annotator = np.argsort(-keenness)[:, : self.overlap].ravel()
+        left, right = np.repeat(pairs, self.overlap, axis=0).T
+        values = phrases[MEASURES].to_numpy()
+        taste = random.normal(0, self.taste_sd, (self.annotators, len(MEASURES)))[annotator]
+        lead = merit[right] - merit[left] + np.sum(taste * (values[right] - values[left]), axis=1)
+        lead += random.normal(0, 0.25, self.annotators)[annotator]
+        lead += np.repeat(random.normal(0, self.pair_sd, len(pairs)), self.overlap)
+        judgments = {
+            "annotator": annotator,
+            "left": phrases.index[left],
+            "right": phrases.index[right],
+            "chose_right": random.random(len(lead)) < expit(lead),
+        }
+        return Study(pd.DataFrame(judgments), phrases)
+
+    def findings(self, seed: int) -> dict[str, list[bool]]:
+        """The default tests of `analyse`, without the time that the published ones take."""
+        study = self.simulate(seed)
+        models, comparisons = calibrated(NestedModels(study, Symmetric, {}, silent))
+        slopes = [c for model in models[:1] for c in model["coefficients"] if c["name"] in LENGTHS]
+        tests: dict[str, Iterable[Any]] = {
+            "Table 2": comparisons,
+            "Table 3": accuracy.against_chance(study),
+            "Table D1": calibrated(NestedModels(study, ByPhrase, {}, silent))[1],
+            "Table 1": slopes,
+            "side bias": filter(None, map(side_bias, models[:1])),
+        }
+        return {name: [row["p"] < ALPHA for row in rows] for name, rows in tests.items()}
+
+
+CHOICES = [
+    Choices(30, 1, 0.65),
+    Choices(30, 5, 0.65),
+    Choices(100, 1, 0),
+    Choices(100, 1, 0.65),
+    Choices(100, 5, 0),
+    Choices(100, 5, 0.65),
+    Choices(100, 5, 1.3),
+    Choices(500, 1, 0.65),
+    Choices(100, 3, 0.65, annotators=5),
+    Choices(100, 3, 0.65, annotators=10, taste_sd=0.2),
+    Choices(60, 5, 0.3, pair_sd=0.8),
+    Choices(100, 10, 1.3, better_left=True),
+]
+
+
+def report(heading: str, cases: list[Any], studies: int) -> None:
+    """A row of rates for each case, then the rates over them all with their numbers of tests."""
+    everything: dict[str, list[bool]] = defaultdict(list)
+    blank = "|" * heading.count("|")
+    for number, case in enumerate(cases):
+        found: dict[str, list[bool]] = defaultdict(list)
+        for seed in range(number * studies, (number + 1) * studies):
+            for name, rejections in case.findings(seed).items():
+                found[name] += rejections
+                everything[name] += rejections
+        if not number:
+            print(f"| {heading} | {' | '.join(found)} |")
+            print("|---" * (len(blank) + 1 + len(found)) + "|")
+        rates = (f"{np.mean(tests):.1%}" if tests else "none" for tests in found.values())
+        print(f"| {case} | {' | '.join(rates)} |", flush=True)
+    totals = (f"{np.mean(tests):.1%} of {len(tests):,}" for tests in everything.values())
+    print(f"| all {blank}| {' | '.join(totals)} |\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--task", choices=["forced-choice", "rank-two"])
+    parser.add_argument("--studies", type=int, default=80, help="for each forced-choice row")
+    options = parser.parse_args()
+    with threadpool_limits(1):
+        if options.task != "rank-two":
+            report("phrases | answers a pair | phrase SD | also", CHOICES, options.studies)
+
+
+if __name__ == "__main__":
+    main()
