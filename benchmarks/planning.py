@@ -10,14 +10,14 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
-from phraselab import fit
+from phraselab.progress import silent
+from phraselab.stats.choice.calibration import calibrated
+from phraselab.stats.choice.layouts import Symmetric
+from phraselab.stats.choice.nested import NestedModels
+from phraselab.stats.choice.study import Study
 from phraselab.stats.planning import forced_choice, rank_two
 from phraselab.stats.planning.assumptions import RANK_TWO, Assumptions
 
-BASELINE = (
-    "chose_right ~ (1|annotator) + (1|adjective_left) + (1|noun_left)"
-    " + (1|adjective_right) + (1|noun_right)"
-)
 FIRST_SEED = 100  # plans use lower ones
 
 
@@ -25,11 +25,9 @@ def choice_run(count: int, per_side: int, assumed: Assumptions, seed: int) -> tu
     """Whether Table 2 finds the effect, and the reliability of the raw shares."""
     phrases = forced_choice.invent_phrases(count)
     world, answers = forced_choice.simulate_run(phrases, assumed, per_side, seed=seed)
-    for side in ("left", "right"):
-        answers = answers.join(world.add_suffix(f"_{side}"), on=side)
-    baseline = fit(BASELINE, answers)
-    fuller = fit(f"{BASELINE} + measure_left + measure_right", answers)
-    found = stats.chi2.sf(2 * (fuller.loglik - baseline.loglik), 2) < assumed.alpha
+    study = Study(answers, world[["adjective", "noun", "measure"]])
+    (test,) = calibrated(NestedModels(study, Symmetric, {}, silent))[1]
+    found = test["p"] < assumed.alpha
     winners = np.where(answers["chose_right"], answers["right"], answers["left"])
     return found, np.corrcoef(np.bincount(winners, minlength=count), world["share"])[0, 1] ** 2
 

@@ -45,7 +45,7 @@ class History(StudyAPIView, ListAPIView):
     serializer_class = ResultSerializer
 
     def get_queryset(self) -> QuerySet[Result]:
-        return self.study.results.defer("analysis", "answer_ids")
+        return self.study.results.readable().defer("analysis", "answer_ids")
 
 
 class PastResult(StudyAPIView):

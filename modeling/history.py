@@ -1,3 +1,5 @@
+"""How an estimate has moved as answers came in."""
+
 from typing import Any
 
 from experiments.models import Study
@@ -5,9 +7,10 @@ from experiments.models import Study
 
 def effect_history(study: Study, name: str) -> list[dict[str, Any]]:
     """One effect's estimate and interval at each size; of equal sizes, the latest."""
+    results = study.results.readable().order_by("id")
     points = {
         judgments: {"judgments": judgments, **effect}
-        for judgments, effects in study.results.order_by("id").values_list("judgments", "effects")
+        for judgments, effects in results.values_list("judgments", "effects")
         for effect in effects
         if effect["name"] == name
     }

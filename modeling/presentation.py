@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
-from common.charts import Spec
+from common.charts import Spec, named_rows
 from common.templatetags.workbench import significant
 from phraselab.semantics.measures import LABELS
 
@@ -37,6 +37,7 @@ class Section:
     table: Table | None = None
     warnings: list[str] = field(default_factory=list)
     headline: bool = False  # its chart is also shown on the study's overview
+    published: bool = False  # one of the tables under “As published”, which are no tests to rely on
 
 
 def interval(low: float | None, high: float | None) -> str:
@@ -64,8 +65,9 @@ def _tooltip(*leading: Spec) -> list[Spec]:
 
 def interval_chart(effects: list[Effect], *, axis: str, reference: float = 0) -> Spec:
     """A row for each estimate, with its interval."""
+    names, height = named_rows([effect["name"] for effect in effects])
     shared = {
-        "y": {"field": "name", "type": "nominal", "sort": None, "title": None},
+        "y": {"field": "name", "type": "nominal", "sort": None, "title": None, "axis": names},
         "tooltip": _tooltip({"field": "name"}),
     }
     scale = {
@@ -75,7 +77,7 @@ def interval_chart(effects: list[Effect], *, axis: str, reference: float = 0) ->
         "axis": {"tickCount": 6},
     }
     return {
-        "height": max(26 * len(effects), 110),
+        "height": height,
         "data": {"values": effects},
         "layer": [
             reference_line("x", reference),

@@ -50,7 +50,7 @@ def current_result(run: Run, study: Study) -> Result:
         analysis = task.analyse(run.within(0.35, 0.85), inputs, previous and previous.analysis)
         analysis["messages"] += notes
         analysis["format"] = FORMAT
-        task.publish(run.within(0.85, 1), study, inputs)
+        task.publish(run.within(0.85, 1), study, inputs, analysis)
         result = Result.objects.create(
             study=study,
             stamp=stamp,
@@ -76,7 +76,7 @@ def reproduce(run: Run, result: Result) -> Any:
             f"{result} cannot be reproduced: since then answers have been erased, "
             "or the phrases or their predictors have changed."
         )
-    return task.analyse(run, inputs, None) | {"format": FORMAT}
+    return result.analysis | task.analyse(run, inputs, None) | {"format": FORMAT}
 
 
 def _digest(inputs: tuple[pd.DataFrame, ...]) -> str:

@@ -40,8 +40,11 @@ class Analyst(Protocol):
     def analyse(self, run: "Run", inputs: "tuple[pd.DataFrame, ...]", previous: Any) -> Any:
         """JSON values with at least `judgments`, `models` and `messages`. Stores nothing."""
 
-    def publish(self, run: "Run", study: Study, inputs: "tuple[pd.DataFrame, ...]") -> None:
-        """Store what other pages and the exports show, such as each phrase's score."""
+    def publish(
+        self, run: "Run", study: Study, inputs: "tuple[pd.DataFrame, ...]", analysis: Any
+    ) -> None:
+        """Store what other pages and the exports show, such as each phrase's score, and add to
+        `analysis` what a reader should know of it."""
 
 
 def _module(study: Study, suffix: str = "") -> Any:

@@ -44,5 +44,5 @@ def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
     return rank_two.analyse(judgments, sets)
 
 
-def publish(run: Run, study: Study, inputs: Inputs) -> None:
+def publish(run: Run, study: Study, inputs: Inputs, analysis: Any) -> None:
     """No other page shows a part of this analysis."""

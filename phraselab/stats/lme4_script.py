@@ -11,28 +11,32 @@ FUNCTIONS = Path(__file__).with_name("lme4_refit.R")
 
 def lme4_script(analysis: Analysis) -> str:
     """One call for each model, with Phraselab's log-likelihood beside it for comparison."""
-    calls = [_call(model) for model in analysis["models"]]
-    if scores := analysis["score_baseline"]:
-        calls.append(_call(scores))
-        for row in analysis["score_comparisons"]:
+    calls = [_call(model, "symmetric") for model in analysis["models"]]
+    published = analysis["as_published"]
+    if scores := published["score_baseline"]:
+        calls.append(_call(scores, "by_phrase"))
+        for row in published["score_comparisons"]:
             predictors = [*scores["predictors"], row["measure"]]
             added = scores.copy()
             added["name"], added["loglik"] = row["measure"], row["loglik"]
             added["predictors"] = added["complete"] = predictors
-            calls.append(_call(added))
+            calls.append(_call(added, "by_phrase"))
+    if published["models"]:
+        calls.append(
+            "\n# As published: these models take the answers about a phrase for independent."
+        )
+        calls += [_call(model, "by_side") for model in published["models"]]
     check = f"check_answers({analysis['judgments']})"
     if not calls:
         calls = ['message("The study has too few answers for a model.")']
     return "\n".join([FUNCTIONS.read_text(encoding="utf-8"), check, *calls, ""])
 
 
-def _call(model: Model) -> str:
-    layout = "symmetric" if model["role"] == "symmetric" else "by_side"
-    if model["family"] == "gaussian":
-        layout = "by_phrase"
+def _call(model: Model, layout: str) -> str:
     return (
         f"refit({_text(model['name'])}, {_text(layout)}, phraselab = {model['loglik']:.4f},\n"
         f"      predictors = {_columns(model['predictors'])},\n"
+        f"      groups = c({', '.join(map(_text, model['sd']))}),\n"
         f"      complete = {_columns(model['complete'])})"
     )
 

@@ -44,8 +44,9 @@ def describe(result: dict[str, Any]) -> str:
 
 
 def as_text(section: Section) -> str:
+    """A section's table in aligned columns, with its note. Charts are left out."""
     if (table := section.table) is None:
-        return ""
+        return "" if section.chart else "\n".join([section.title, section.note, *section.warnings])
     rows = [table.columns, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
@@ -55,4 +56,4 @@ def as_text(section: Section) -> str:
         )
         for row in rows
     ]
-    return "\n".join([section.title, *lines, *section.warnings])
+    return "\n".join([section.title, *lines, section.note, *section.warnings])

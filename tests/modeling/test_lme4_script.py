@@ -31,13 +31,11 @@ def test_the_exported_script_agrees_with_the_analysis(tmp_path):
     run_r("analysis.R", tmp_path)
     refits = pd.read_csv(tmp_path / "lme4-results.csv").groupby(["layout", "model"])
     analysis = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
-    *by_side, symmetric = analysis["models"]
-    assert [model["name"] for model in by_side] == [
-        "baseline",
-        f"baseline for {ODD_NAME}",
-        ODD_NAME,
-    ]
-    layouts = [*(("by_side", model) for model in by_side), ("symmetric", symmetric)]
+    by_side = analysis["as_published"]["models"]
+    for models in (analysis["models"], by_side):
+        assert [m["name"] for m in models] == ["baseline", f"baseline for {ODD_NAME}", ODD_NAME]
+    layouts = [("by_side", model) for model in by_side]
+    layouts += [("symmetric", model) for model in analysis["models"]]
     for layout, model in [*layouts, ("by_phrase", analysis["score_baseline"])]:
         refit = refits.get_group((layout, model["name"])).set_index("term")
         estimates = refit["estimate"].rename({"sd Residual": "sd residual"})
@@ -47,5 +45,6 @@ def test_the_exported_script_agrees_with_the_analysis(tmp_path):
         for row in model["coefficients"][1:]:
             assert row["estimate"] == approx(estimates[row["name"]], abs=0.02 * row["se"])
             assert row["se"] == approx(refit["se"][row["name"]], rel=0.02)
+            assert row["p"] == approx(refit["p"][row["name"]], abs=0.01)
     refit = refits.get_group(("by_phrase", ODD_NAME)).set_index("term")["estimate"]
     assert analysis["score_comparisons"][0]["loglik"] == approx(refit["loglik"], abs=0.01)

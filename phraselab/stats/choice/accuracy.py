@@ -88,7 +88,7 @@ def _without(column: Array | None, values: Array) -> Array:
 
 
 class _Covariance:
-    """The answers' covariance, as a sum of v Z Z' over the model's terms and the answers themselves.
+    """The answers' covariance, as a sum of v Z Z' over the model's terms and single answers.
 
     The variances v are those whose sum is nearest to the products of the residuals. Unlike a
     likelihood, this needs no search, and has an answer for any data.

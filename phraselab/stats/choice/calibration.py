@@ -86,9 +86,15 @@ def calibrated(nested: NestedModels) -> tuple[list[Model], list[Comparison]]:
     comparisons = []
     for ratio in nested.comparisons:
         effect = models[nested.fit_of[ratio["measure"]].model["name"]]["coefficients"][-1]
-        test = {key: value for key, value in effect.items() if key in ("estimate", "se", "low", "high", "p")}
+        test = {
+            key: value
+            for key, value in effect.items()
+            if key in ("estimate", "se", "low", "high", "p")
+        }
         direction = 1 if effect["estimate"] >= 0 else -1
-        comparisons.append(cast(Comparison, ratio | test | {"effects": [effect], "direction": direction}))
+        comparisons.append(
+            cast(Comparison, ratio | test | {"effects": [effect], "direction": direction})
+        )
     for row, p in zip(comparisons, holm([row["p"] for row in comparisons]), strict=True):
         row["p_holm"] = p
     return list(models.values()), comparisons
@@ -98,7 +104,9 @@ def side_bias(baseline: Model) -> SideBias | None:
     """The symmetric model's intercept, as a share of answers."""
     for entry in baseline["coefficients"]:
         if entry["name"] == INTERCEPT:
-            share, low, high = special.expit([entry["estimate"], entry["low"], entry["high"]]).tolist()
+            share, low, high = special.expit(
+                [entry["estimate"], entry["low"], entry["high"]]
+            ).tolist()
             return SideBias(share=share, low=low, high=high, p=entry["p"])
     return None
 
@@ -108,7 +116,9 @@ def _calibrate(fitted: Fitted) -> Model:
     names = [entry["name"] for entry in model["coefficients"]]
     if not names:
         return model
-    x = np.column_stack([layout.intercept if n == INTERCEPT else layout.columns(n)[""] for n in names])
+    x = np.column_stack(
+        [layout.intercept if n == INTERCEPT else layout.columns(n)[""] for n in names]
+    )
     # Column k is what the other columns leave unexplained of the k-th.
     basis, triangle = np.linalg.qr(x)
     dual = basis @ np.linalg.inv(triangle).T

@@ -20,6 +20,7 @@ from phraselab.stats.multiplicity import holm
 
 FEWEST_ROWS = 30
 ROWS_PER_PARAMETER = 3
+WILD = 10  # an earlier effect this large per SD means that the predictor has changed its units
 RESERVED = ("baseline",)
 
 
@@ -81,23 +82,29 @@ class SameRows:
     def _key(self, name: str) -> str:
         return f"{self.layout.key}/{name}"
 
-    def _starts(self, name: str, labels: list[str], near: Model | None) -> list[Start | None]:
+    def _starts(
+        self, name: str, columns: dict[str, Array], near: Model | None
+    ) -> list[Start | None]:
         """Best first: the model's last fit, moved as `near` has moved since; then `near` itself."""
         last = Start(**self.warm[self._key(name)]) if self._key(name) in self.warm else None
         nearby = None
         if near:
             known = {entry["name"]: entry["estimate"] for entry in near["coefficients"]}
-            nearby = Start(dict.fromkeys(labels, 0.0) | known, near["sd"])
+            nearby = Start(dict.fromkeys(columns, 0.0) | known, near["sd"])
             if last and (then := self.warm.get(self._key(near["name"]))):
                 last = last.moved(Start(**then), nearby)
-        return [last, nearby] if last else [nearby]
+        if last and all(abs(last.fixed.get(k, 0)) * x.std() < WILD for k, x in columns.items()):
+            return [last, nearby]
+        return [nearby]
 
-    def fit(self, name: str, role: Role, predictors: list[str], near: Model | None = None) -> Fitted:
+    def fit(
+        self, name: str, role: Role, predictors: list[str], near: Model | None = None
+    ) -> Fitted:
         layout = self.layout
         columns, origins = self._columns(predictors)
         self._require(ROWS_PER_PARAMETER * (len(columns) + len(self.terms)))
         x = np.reshape(list(columns.values()), (len(columns), len(layout.y))).T
-        for start in self._starts(name, list(columns), near):
+        for start in self._starts(name, columns, near):
             fit = self.estimator.fit(x, list(columns), start, hessian=role != "measure")
             if fit.converged:
                 break
@@ -108,7 +115,7 @@ class SameRows:
             cast(
                 Coefficient,
                 {key: estimate[key] for key in ("estimate", "se", "low", "high", "z", "p")}
-| {"name": label, "predictor": origins[label][0], "side": origins[label][1]},
+                | {"name": label, "predictor": origins[label][0], "side": origins[label][1]},
             )
             for label, estimate in fit.fixed.items()
         ]

@@ -19,13 +19,13 @@ from phraselab.design.pairing import balanced_pairs, feasible_per_side
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
 from phraselab.stats.comparison_graph import contests
+from phraselab.stats.correlation import correlation
 from phraselab.stats.planning.assumptions import (
     ANSWERS_PER_ANNOTATOR,
     MOST_PHRASES,
     Assumptions,
     steps_around,
 )
-from phraselab.stats.correlation import correlation
 from phraselab.stats.pooling.features import ROLES
 from phraselab.stats.pooling.scores import mean_expit, pool_answers
 from phraselab.stats.pooling.terms import membership
@@ -63,7 +63,9 @@ def plan_forced_choice(
     edges = 0.05 + 0.95 * np.cumsum([0, *steps]) / sum(steps)  # time follows the answers
     for seed in range(runs):
         run = _simulating(within(progress, seed / runs, (seed + 1) / runs))
-        world, answers = simulate_run(phrases, assumed, steps[-1], overlap, seed, within(run, 0.01, 0.05))
+        world, answers = simulate_run(
+            phrases, assumed, steps[-1], overlap, seed, within(run, 0.01, 0.05)
+        )
         for step, start, end in zip(steps, edges, edges[1:], strict=False):
             sample = answers[answers["round"] < step]
             reliability = _reliability(world, sample, within(run, start, end))
@@ -91,7 +93,12 @@ def _check(count: int, judgments: int) -> None:
 
 
 def simulate_run(
-    phrases: pd.DataFrame, assumed: Assumptions, per_side: int, overlap: int = 1, seed: int = 0, progress: Progress = silent
+    phrases: pd.DataFrame,
+    assumed: Assumptions,
+    per_side: int,
+    overlap: int = 1,
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The phrases, numbered from 0, with a `measure` of the assumed effect, their `merit` and
     true `share`; and answers, of which the first so many `round`s are a balanced design too."""
@@ -113,7 +120,9 @@ def simulate_run(
     return world.assign(merit=merit, share=share), answers
 
 
-def _reliability(world: pd.DataFrame, answers: pd.DataFrame, progress: Progress) -> dict[str, float]:
+def _reliability(
+    world: pd.DataFrame, answers: pd.DataFrame, progress: Progress
+) -> dict[str, float]:
     wins = np.where(answers["chose_right"], answers["right"], answers["left"])
     pooled = pool_answers(answers, world[list(ROLES)], progress=progress, intervals=False)
     scores = {

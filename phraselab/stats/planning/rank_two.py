@@ -15,8 +15,8 @@ from scipy import optimize, special
 from phraselab.design.candidate_sets import CONTROL, PAPER_METHODS, CandidateSet, method_names
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
-from phraselab.stats.planning.assumptions import MOST_SOURCES, Assumptions, steps_around
 from phraselab.stats.correlation import correlation
+from phraselab.stats.planning.assumptions import MOST_SOURCES, Assumptions, steps_around
 from phraselab.stats.rank_logit import compare_measures
 from phraselab.stats.rank_two_simulation import simulate_answers
 from phraselab.stats.rankings import Rankings

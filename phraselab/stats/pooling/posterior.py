@@ -194,4 +194,6 @@ def infer(
         converged &= system.solve(target, errors, partial(progress, 0.8, "Working out intervals"))
         variance = system.spread(errors, rivals)
     fitted = {name: weights[part, 0] for name, part in system.parts.items()}
-    return Posterior(mean.astype(float), variance.astype(float), fitted, system.variances, bool(converged))
+    return Posterior(
+        mean.astype(float), variance.astype(float), fitted, system.variances, bool(converged)
+    )

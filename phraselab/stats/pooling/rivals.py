@@ -32,4 +32,6 @@ class Rivals:
         shares = (np.arange(SAMPLE)[:, None] + 0.5) / SAMPLE
         places = starts + (shares * np.where(self.alone, 0, self.count)).astype(np.int32)
         places += (places >= np.argsort(order)) & ~self.alone  # step over the phrase itself
-        return np.where(self.alone, np.quantile(strengths, shares[:, 0])[:, None], strengths[order][places])
+        return np.where(
+            self.alone, np.quantile(strengths, shares[:, 0])[:, None], strengths[order][places]
+        )

@@ -106,7 +106,9 @@ def pool_answers(
     kind = np.repeat(list(blocks), [block.shape[1] for block in blocks.values()])
     terms = Structure.fit(phrases, profiles).terms(phrases, profiles, len(kind) - count)
     for name, block in blocks.items():
-        terms[name] = Effects(np.where(kind == name, np.cumsum(kind == name) - 1, -1), block.shape[1])
+        terms[name] = Effects(
+            np.where(kind == name, np.cumsum(kind == name) - 1, -1), block.shape[1]
+        )
     terms["side bias"] = Effects(np.where(kind == "annotator", 0, -1), 1)
     # A researcher may have put the better phrases on one side, so that side says something of them.
     lean = blocks[OWN].sum(axis=0) / np.maximum(abs(blocks[OWN]).sum(axis=0), 1)

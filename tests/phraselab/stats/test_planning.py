@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.planning import choice_run
 from phraselab.errors import InputError
+from phraselab.stats.forced_choice import analyse
 from phraselab.stats.planning import rank_two
 from phraselab.stats.planning.assumptions import RANK_TWO, Assumptions
 from phraselab.stats.planning.forced_choice import invent_phrases, plan_forced_choice, simulate_run
@@ -13,6 +13,16 @@ from phraselab.stats.planning.forced_choice import invent_phrases, plan_forced_c
 
 def planned(sizes):
     return next(size for size in sizes if size["planned"])
+
+
+def full_run(assumed, seed):
+    """Whether the analysis finds the effect, and the reliability of the raw scores."""
+    world, answers = simulate_run(invent_phrases(100), assumed, 5, seed=seed)
+    (test,) = analyse(answers, world[["adjective", "noun", "measure"]])["comparisons"]
+    wins = np.bincount(
+        np.where(answers["chose_right"], answers["right"], answers["left"]), None, 100
+    )
+    return test["p"] < assumed.alpha, np.corrcoef(wins, world["share"])[0, 1] ** 2
 
 
 def test_gold_and_excluded_answers_cost_time_and_money():
@@ -31,7 +41,7 @@ def test_every_smaller_size_is_a_balanced_design_too():
 def test_a_forced_choice_plan_foretells_full_runs():
     assumed = Assumptions(effect=0.22)
     sizes = plan_forced_choice(invent_phrases(100), assumed)
-    found, reliability = np.mean([choice_run(100, 5, assumed, 100 + n) for n in range(40)], axis=0)
+    found, reliability = np.mean([full_run(assumed, 100 + n) for n in range(40)], axis=0)
     assert planned(sizes)["power"] == pytest.approx(found, abs=0.18)
     assert planned(sizes)["reliability"] == pytest.approx(reliability, abs=0.04)
     figures = pd.DataFrame(sizes)

@@ -36,7 +36,7 @@ def test_a_separating_predictor_costs_only_itself(name):
     judgments.loc[judgments["right"] == star, "chose_right"] = True
     judgments.loc[judgments["left"] == star, "chose_right"] = False
     result = analyse(judgments, PHRASES.assign(**{name: (PHRASES.index == star) / 10}))
-    assert names(result) == ["baseline", "cosine_add", "symmetric"]
+    assert names(result) == ["baseline", "cosine_add"]
     assert told(result, f"Separation: the outcome of some rows is predicted perfectly by {name}")
     without = analyse(judgments)
     assert [m["aic"] for m in result["models"]] == approx([m["aic"] for m in without["models"]])
@@ -55,14 +55,14 @@ def test_a_separating_predictor_costs_only_itself(name):
 )
 def test_an_unusable_measure_costs_only_itself(values, words):
     result = analyse(phrases=PHRASES.assign(own=values))
-    assert names(result) == ["baseline", "cosine_add", "symmetric"]
+    assert names(result) == ["baseline", "cosine_add"]
     assert [row["measure"] for row in result["score_comparisons"]] == ["cosine_add"]
     assert told(result, words)
 
 
 def test_a_collinear_baseline_predictor_is_dropped():
     result = analyse(phrases=PHRASES.assign(noun_family=PHRASES["noun_length"] + 1))
-    assert "noun_family:left was dropped" in result["baseline"]["warnings"][0]
+    assert "noun_family was dropped" in result["baseline"]["warnings"][0]
     assert result["comparisons"][0]["chisq"] == approx(analyse()["comparisons"][0]["chisq"], 1e-4)
 
 
@@ -85,13 +85,14 @@ def test_pairs_that_always_share_their_adjective():
     pairs = words.merge(words, on="adjective").query("phrase_x != phrase_y")
     pairs = pairs.rename(columns={"phrase_x": "left", "phrase_y": "right"})
     result = analyse(simulate_choices(pairs, simulate_merit(PHRASES, EFFECTS), annotators=6))
-    assert list(result["symmetric"]["sd"]) == ["annotator", "noun"]
-    assert "adjective_right was dropped" in result["baseline"]["warnings"][0]
+    assert list(result["symmetric"]["sd"]) == ["annotator", "noun", "phrase", "pair"]
+    assert "adjective_right was dropped" in result["as_published"]["baseline"]["warnings"][0]
 
 
 def test_one_annotator_and_phrases_that_are_not_two_words():
     result = analyse(JUDGMENTS.assign(annotator="all"), PHRASES.assign(adjective="", noun=""))
-    assert list(result["baseline"]["sd"]) == ["phrase_left", "phrase_right"]
+    assert list(result["baseline"]["sd"]) == ["phrase"]
+    assert list(result["as_published"]["baseline"]["sd"]) == ["phrase_left", "phrase_right"]
     assert told(result, "No word recurs")
 
 
@@ -139,5 +140,4 @@ def test_any_small_study_gets_each_model_or_a_reason(answers, words, annotators,
     )
     result = analyse(judgments, phrases.assign(langmod=(phrases["langmod"] - 1).clip(0)))
     assert result["baseline"] or told(result, "There is no model of answers.")
-    assert result["symmetric"] or told(result, "There is no symmetric model.")
     assert result["score_baseline"] or told(result, "There is no model of phrases.")

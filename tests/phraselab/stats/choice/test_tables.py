@@ -6,17 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy.stats import binom, chi2
+from scipy.stats import chi2
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import binom_test, proportion_confint
 
 from phraselab import fit
-from phraselab.progress import silent
-from phraselab.stats.choice.layouts import ByPhrase
-from phraselab.stats.choice.nested import NestedModels
-from phraselab.stats.choice.study import Study
 from phraselab.stats.forced_choice import analyse
-from phraselab.stats.simulate import simulate_choices, simulate_merit, simulate_study
+from phraselab.stats.simulate import simulate_study
 from tests.support.mixed import dense_logit, indicators
 
 EFFECTS = {"noun_length": 0.3, "cosine_add": 0.5, "density_lf": -0.4, "own": 0}
@@ -34,6 +30,11 @@ def study():
 @pytest.fixture(scope="module")
 def result(study):
     return json.loads(json.dumps(analyse(*study), allow_nan=False))
+
+
+@pytest.fixture(scope="module")
+def published(result):
+    return result["as_published"]
 
 
 @pytest.fixture(scope="module")
@@ -76,8 +77,8 @@ def test_figure_1_counts_phrases_by_score(result, scores):
     assert sum(expected) == result["phrases"] == 120
 
 
-def test_table_1_is_the_papers_formula(result, wide):
-    baseline, model = result["baseline"], by_side(wide)
+def test_table_1_is_the_papers_formula(published, wide):
+    baseline, model = published["baseline"], by_side(wide)
     assert baseline["loglik"] == approx(model.loglik, abs=1e-4)
     assert list(baseline["sd"].values()) == approx(list(model.sd.values()), abs=1e-3)
     for row, entry in zip(baseline["coefficients"], model.fixed.values(), strict=True):
@@ -86,21 +87,21 @@ def test_table_1_is_the_papers_formula(result, wide):
     assert_holm(baseline["coefficients"][1:])
 
 
-def test_table_2_compares_models_of_the_same_answers(result, wide):
-    for row, measure in zip(result["comparisons"], MEASURES, strict=True):
+def test_table_2_compares_models_of_the_same_answers(published, wide):
+    for row, measure in zip(published["comparisons"], MEASURES, strict=True):
         known = wide.dropna(subset=[f"{measure}_l", f"{measure}_r"])
         large = by_side(known, measure)
         assert_comparison(row, by_side(known), large, df=2)
         for effect, side in zip(row["effects"], "lr", strict=True):
             entry = large.fixed[f"{measure}_{side}"]
             assert (effect["estimate"], effect["se"]) == approx((entry.estimate, entry.se), 0.02)
-    assert [row["rows"] < 600 for row in result["comparisons"]] == [False, True, False]
-    assert [row["p_holm"] < 0.01 for row in result["comparisons"]] == [True, True, False]
-    assert_holm(result["comparisons"])
+    assert [row["rows"] < 600 for row in published["comparisons"]] == [False, True, False]
+    assert [row["p_holm"] < 0.01 for row in published["comparisons"]] == [True, True, False]
+    assert_holm(published["comparisons"])
 
 
-def test_table_3_is_an_exact_binomial_test_against_the_commoner_side(result, wide):
-    for row, measure, sign in zip(result["accuracy"], MEASURES, (1, -1, 1), strict=True):
+def test_table_3_is_an_exact_binomial_test_against_the_commoner_side(published, wide):
+    for row, measure, sign in zip(published["accuracy"], MEASURES, (1, -1, 1), strict=True):
         known = wide.dropna(subset=[f"{measure}_l", f"{measure}_r"])
         favours_right = sign * known[f"{measure}_r"] > sign * known[f"{measure}_l"]
         hits, rows = (favours_right == known["chose_right"]).sum(), len(known)
@@ -108,26 +109,28 @@ def test_table_3_is_an_exact_binomial_test_against_the_commoner_side(result, wid
         assert (row["accuracy"], row["majority"]) == approx((hits / rows, majority))
         assert (row["low"], row["high"]) == approx(proportion_confint(hits, rows, method="beta"))
         assert row["p"] == approx(binom_test(hits, rows, majority))
-    assert_holm(result["accuracy"])
+    assert_holm(published["accuracy"])
 
 
-def test_table_d1_models_each_phrases_score(result, scores):
+def test_table_d1_models_each_phrases_score(published, scores):
     formula = "score ~ noun_length + (1|adjective) + (1|noun)"
-    for row, measure in zip(result["score_comparisons"], MEASURES, strict=True):
+    for row, measure in zip(published["score_comparisons"], MEASURES, strict=True):
         known = scores.dropna(subset=measure)
         small, large = (fit(f, known, "gaussian") for f in (formula, f"{formula} + {measure}"))
         assert_comparison(row, small, large, df=1)
-    assert_holm(result["score_comparisons"])
+    assert_holm(published["score_comparisons"])
 
 
-def test_the_symmetric_model_matches_a_dense_computation(result, wide, study):
+def test_the_default_model_matches_a_dense_computation(result, wide, study):
     blocks = [indicators(wide["annotator"])]
     for word in ("adjective", "noun"):
         levels = np.unique(study[1][word])
         blocks.append(indicators(wide[f"{word}_r"], levels) - indicators(wide[f"{word}_l"], levels))
+    texts = np.unique(study[1].index)
+    blocks.append(indicators(wide["right"], texts) - indicators(wide["left"], texts))
     x = np.c_[np.ones(len(wide)), wide["noun_length_r"] - wide["noun_length_l"]]
     loglik, beta, sds = dense_logit(wide["chose_right"], x, blocks)
-    model = result["symmetric"]
+    model = result["baseline"]
     assert model["loglik"] == approx(loglik, abs=1e-3)
     assert [row["estimate"] for row in model["coefficients"]] == approx(beta, abs=2e-3)
     assert list(model["sd"].values()) == approx(sds, abs=5e-3)
@@ -135,7 +138,7 @@ def test_the_symmetric_model_matches_a_dense_computation(result, wide, study):
 
 def test_a_large_studys_warm_refit_matches_exact_fits():
     judgments, phrases = simulate_study(3000, effects=EFFECTS, adjectives=160, nouns=250)
-    refit = analyse(judgments, phrases, analyse(judgments[:2900], phrases)["warm"])
+    refit = analyse(judgments, phrases, analyse(judgments[:2900], phrases)["warm"])["as_published"]
     wide = judgments.join(phrases.add_suffix("_l"), on="left")
     wide = wide.join(phrases.add_suffix("_r"), on="right")
     formula = f"chose_right ~ noun_length_l + noun_length_r + {GROUPS}"
@@ -145,16 +148,3 @@ def test_a_large_studys_warm_refit_matches_exact_fits():
     for row, measure in zip(refit["comparisons"], MEASURES, strict=True):
         large = fit(f"{formula} + {measure}_l + {measure}_r", wide, exact=True)
         assert row["chisq"] == approx(2 * (large.loglik - small.loglik), abs=0.2)
-
-
-def test_table_d1_holds_its_level_when_phrases_differ_beyond_their_words():
-    useless, p_values = dict.fromkeys("abcdefghij", 0), []
-    for seed in range(30):
-        pairs, phrases = simulate_study(1000, effects=useless, seed=seed)
-        merit = simulate_merit(phrases, {}, seed=seed)
-        merit += np.random.default_rng(seed).normal(0, 0.65, len(merit))
-        judgments = simulate_choices(pairs, merit, annotators=10, seed=seed)
-        table = NestedModels(Study(judgments, phrases), ByPhrase, {}, silent).comparisons
-        p_values += [row["p"] for row in table]
-    low, high = binom.interval(0.99, 300, 0.05)
-    assert len(p_values) == 300 and low <= sum(p < 0.05 for p in p_values) <= high

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from phraselab.errors import InputError
 from phraselab.stats.planning.assumptions import Assumptions
 from phraselab.stats.planning.forced_choice import invent_phrases, simulate_run
 from phraselab.stats.pooling.counts_file import read_counts
-from phraselab.stats.pooling.scores import pool_answers, pool_counts
+from phraselab.stats.pooling.scores import UnsettledWarning, pool_answers, pool_counts
 from tests.phraselab.stats.pooling.worlds import Similar
 
 WORDS = ["adjective", "noun"]
@@ -148,7 +150,10 @@ def test_annotators_who_never_err_still_give_finite_scores(told):
     answers["chose_right"] = merit[answers["right"]] > merit[answers["left"]]
     scores = pool_answers(answers, phrases)
     assert error(scores["score"], world["merit"].rank(pct=True)) < 0.08
-    scores = pool_counts(phrases, np.full(600, 10), 10 * (merit > 0))
+    # A predictor that separates the counts has no best weight, so that fit cannot settle.
+    with pytest.warns(UnsettledWarning) if told else nullcontext():
+        scores = pool_counts(phrases, np.full(600, 10), 10 * (merit > 0))
+    assert scores.attrs["converged"] is not told
     assert error(scores["score"], merit > 0) < 0.1
     assert (
         pool_answers(answers.assign(chose_right=True), phrases)["score"].between(0.35, 0.65).all()
