@@ -8,7 +8,9 @@ from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from common.staging import Staged
-from experiments.editing import Outcome, log_outcome
+from experiments.editing import Outcome, log_outcome, require_idle, step_key
+from experiments.edits import editing, settled
+from experiments.locks import FOR_EVER
 from experiments.models import Study
 from jobs.models import Job
 from jobs.queue import enqueue, latest
@@ -29,22 +31,26 @@ def take_step(
     """Call the dotted `step(run, study, **options) -> Outcome`, through a job if it is `long`."""
     if long:
         return start_step(step, study=study, user=user, title=title, page=page, **options)
-    _require_idle(study)
-    return log_outcome(study, user, import_string(step)(Run(), study, **options))
+    require_idle(study)
+    with editing(study) as edit:
+        outcome = import_string(step)(Run(), study, **options)
+        edit.at_commit(lambda: log_outcome(study, user, outcome))
+    _discard_upload(options)
+    return outcome
 
 
 def start_step(
     step: str, *, study: Study, user: Any, title: str, page: str = "study-design", **options: Any
 ) -> Job:
-    """When the job is done, it leads to `page`."""
-    _require_idle(study)
+    """Queue the step as a job, which leads to `page` when it is done."""
+    require_idle(study)
     url = f"{reverse(page, args=[study.slug])}?done"
     return enqueue(
         "experiments.background.perform",
         title=title,
         team=study.team,
         user=user,
-        key=_key(study),
+        key=step_key(study),
         undo="experiments.background.give_up",
         arguments={
             "step": step,
@@ -57,34 +63,34 @@ def start_step(
 
 
 def last_step(study: Study) -> Job | None:
-    return latest(_key(study))
-
-
-def live_step(study: Study) -> Job | None:
-    job = last_step(study)
-    return job if job and job.live else None
+    """The latest job that changed the design, or is doing so."""
+    return latest(step_key(study))
 
 
 def perform(
     run: Run, *, step: str, study_id: int, user_id: int, url: str, options: dict[str, Any]
 ) -> dict[str, Any]:
+    """The job of a step. The whole step is one edit, whose commit point is the job's."""
     if not (study := Study.objects.filter(pk=study_id).first()):
         raise InputError("The study has been deleted.")
-    outcome = import_string(step)(run, study, **options)
-    log_outcome(study, User.objects.filter(pk=user_id).first(), outcome)
-    return {**asdict(outcome), "url": url}
+    if run.committed:
+        with settled(study, FOR_EVER):
+            result = run.result
+    else:
+        user = User.objects.filter(pk=user_id).first()
+        with editing(study, run) as edit:
+            outcome = import_string(step)(run, study, **options)
+            edit.at_commit(lambda: log_outcome(study, user, outcome))
+            result = edit.result = {**asdict(outcome), "url": url}
+    _discard_upload(options)
+    return result
 
 
 def give_up(*, options: dict[str, Any], **rest: Any) -> None:
-    """A step is one transaction, so all that it can leave behind is its upload."""
+    """Undo a step that did not commit. Its edit leaves nothing behind but its upload."""
+    _discard_upload(options)
+
+
+def _discard_upload(options: dict[str, Any]) -> None:
     if "upload" in options:
         Staged(options["upload"]).discard()
-
-
-def _require_idle(study: Study) -> None:
-    if running := live_step(study):
-        raise InputError(f"“{running.title}” is still running. Wait for it, or cancel it.")
-
-
-def _key(study: Study) -> str:
-    return f"design:{study.pk}"

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 PIECE_SECONDS = 0.08  # about as long as an answer waits
 _REST_SECONDS = 0.01  # or this writer could take the next turn before a waiting one has woken
-_LARGEST_PIECE = 30_000  # SQLite binds at most 32,766 values
+_LARGEST_PIECE = 30_000
 _SQLITE_VALUES = 8_000
 _SQLITE_CACHE_KB = 64_000
 
@@ -57,7 +57,7 @@ def insert_in_pieces(
 
 def delete_in_pieces(rows: models.QuerySet) -> None:
     """Delete `rows` in short transactions, after all that cascades from them or restricts them."""
-    if not (ids := list(rows.order_by("pk").values_list("pk", flat=True))):
+    if not (ids := ids_of(rows)):
         return
     for relation in rows.model._meta.get_fields(include_hidden=True):
         if not isinstance(relation, models.ManyToOneRel):
@@ -74,18 +74,28 @@ def delete_in_pieces(rows: models.QuerySet) -> None:
 
 def update_ids(model: type[models.Model], ids: Sequence[int], values: dict[str, Any]) -> None:
     """Give the same values to the rows with these primary keys."""
-    _with_ids(model, ids).update(**values)
+    with_ids(model, ids).update(**values)
 
 
 def delete_ids(model: type[models.Model], ids: Sequence[int]) -> None:
     """Delete the rows with these primary keys, and nothing that refers to them."""
-    rows = _with_ids(model, ids)
+    rows = with_ids(model, ids)
     rows._raw_delete(rows.db)
 
 
-def _with_ids(model: type[models.Model], ids: Sequence[int]) -> models.QuerySet:
-    # Django takes longer to prepare a long list than the database takes to change the rows.
-    return model._base_manager.filter(pk__in=RawSQL(", ".join(["%s"] * len(ids)), ids))
+def with_ids(model: type[models.Model], ids: Iterable[int]) -> models.QuerySet:
+    """The rows with these primary keys, however many."""
+    return model._base_manager.filter(pk__in=id_list(ids))
+
+
+def id_list(ids: Iterable[int]) -> RawSQL:
+    """Ids for an `__in` lookup. A list would be slow to prepare, and SQLite limits its length."""
+    return RawSQL(",".join(map("{:d}".format, ids)) or "0", ())
+
+
+def ids_of(rows: models.QuerySet) -> list[int]:
+    """The rows' primary keys, in order."""
+    return sorted(rows.values_list("pk", flat=True))
 
 
 def insert_rows(

@@ -1,6 +1,7 @@
 """When a design may change, and what every change has in common."""
 
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -9,8 +10,9 @@ from django.db.models import QuerySet
 
 from accounts.teams import log_change
 from common.writers import short_transaction
-from experiments.bulk import delete_rows
-from experiments.models import Item, State, Study
+from experiments.models import Item, Kind, State, Study
+from jobs.models import Job
+from jobs.queue import latest
 from phraselab.errors import InputError
 
 T = TypeVar("T")
@@ -26,11 +28,35 @@ class Outcome:
 
 
 def log_outcome(study: Study, user: Any, outcome: Outcome) -> Outcome:
+    """Enter the outcome in the study's log of changes, and return it."""
     log_change(study.team, user, outcome.summary.removesuffix("."))
     return outcome
 
 
+def real_items(study: Study) -> QuerySet[Item]:
+    """The real items that are in use."""
+    return study.items.filter(kind=Kind.REAL, retired=False)
+
+
+def step_key(study: Study) -> str:
+    """The key that all jobs which change the study's design share."""
+    return f"design:{study.pk}"
+
+
+def require_idle(study: Study) -> None:
+    """Refuse if a job is changing the design, or is about to."""
+    if running := live_step(study):
+        raise InputError(f"“{running.title}” is still running. Wait for it, or cancel it.")
+
+
+def live_step(study: Study) -> Job | None:
+    """The job that is changing the design, if any."""
+    job = latest(step_key(study))
+    return job if job and job.live else None
+
+
 def is_frozen(study: Study) -> bool:
+    """Whether real answers exist."""
     return study.answers.exists()
 
 
@@ -47,6 +73,7 @@ def why_locked(study: Study) -> str:
 
 
 def require_editable(study: Study) -> None:
+    """Refuse unless the existing items may change."""
     if reason := why_locked(study):
         raise InputError(reason)
 
@@ -61,20 +88,13 @@ def changing(study: Study) -> Iterator[None]:
         study.touch()
 
 
-def discard(study: Study, items: QuerySet[Item]) -> None:
-    """Delete items; or retire them if a real annotator may be about to answer one."""
-    if study.annotators.filter(preview=False).exists():
-        items.update(retired=True)
-    else:
-        delete_rows(items)
-
-
 def batches(values: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
     """Slices short enough for an IN clause on any database."""
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun: 1 pair, 1,200 pairs."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -84,7 +104,21 @@ def quoted(text: str) -> str:
     return f"“{text if len(text) <= 60 else text[:59] + '…'}”"
 
 
+def plain(text: str) -> str:
+    """What texts have in common that differ only in case, spacing or the coding of accents."""
+    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+
+
+def refuse_gold(study: Study, texts: Iterable[str]) -> None:
+    """Refuse new stimuli that are the study's gold."""
+    if gold := {plain(each.subject) for each in study.gold.filter(approved=True)}:
+        for text in texts:
+            if plain(text) in gold:
+                raise InputError(f"{quoted(text)} is gold, so it cannot be a stimulus too.")
+
+
 def check_texts(texts: Sequence[str], limit: int) -> None:
+    """Refuse a text that is blank, too long or unfit to store."""
     for text in texts:
         if len(text) > limit:
             raise InputError(f"{quoted(text)} is longer than the limit of {limit:,} characters.")
@@ -93,6 +127,7 @@ def check_texts(texts: Sequence[str], limit: int) -> None:
 
 
 def skipped(repeated: int, known: int, noun: str) -> list[str]:
+    """Notes on the rows of a file that were not added."""
     notes = []
     if repeated:
         notes.append(f"Skipped {counted(repeated, f'repeated {noun}')}.")

@@ -12,9 +12,10 @@ second.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from typing import Any
+from itertools import chain
+from typing import Any, Unpack
 
 import orjson
 from django.apps import apps
@@ -24,10 +25,12 @@ from django.utils.module_loading import import_string
 
 from common.writers import short_transaction
 from experiments import bulk
-from experiments.editing import batches
-from experiments.locks import PATIENCE_SECONDS, study_lock
-from experiments.models import EditStep, Study, UnfinishedEdit
+from experiments.editing import batches, require_idle
+from experiments.locks import FOR_EVER, PATIENCE_SECONDS, StudyBusy, study_lock
+from experiments.models import EditStep, Item, Study, UnfinishedEdit
+from experiments.provenance import Provenance
 from jobs.run import Run
+from phraselab.errors import InputError
 
 ROWS_PER_STEP = 1_000
 ROWS_AT_COMMIT = 5_000  # an edit of up to this many is applied in one transaction
@@ -38,8 +41,8 @@ _open: ContextVar["Edit | None"] = ContextVar("edit", default=None)
 class Edit:
     """What is to happen to a study. Queries see none of it until the `editing` block has ended."""
 
-    def __init__(self, study: Study) -> None:
-        self.study = study
+    def __init__(self, study: Study, run: Run) -> None:
+        self.study, self.run = study, run
         self.staging_id = -study.pk
         self.result: Any = None  # JSON for `Run.commit`
         self._fields: set[str] = set()
@@ -62,26 +65,41 @@ class Edit:
         The model's `study` must have no database constraint. The values in `once_seen` are given
         to the rows as they join the study.
         """
+        rest = iter(rows)
+        if (first := next(rest, None)) is None:
+            return []
+        rows = chain([first], rest)
         self._mark()
         staged = model._base_manager.filter(study=self.staging_id)
-        newest = model._base_manager.aggregate(newest=Max("pk", default=0))["newest"]
+        newest = _newest(model)
         bulk.insert_in_pieces(model, names, rows, study_id=self.staging_id, **shared)
-        ids = sorted(staged.filter(pk__gt=newest).values_list("pk", flat=True))
+        ids = bulk.ids_of(staged.filter(pk__gt=newest))
         self.update_ids(model, ids, study_id=self.study.pk, **once_seen or {})
         return ids
 
+    def insert_items(self, names: Sequence[str], rows: Iterable[tuple], **shared: Any) -> list[int]:
+        """Stage real items, as `insert` does."""
+        wanted = {"target": self.study.overlap}
+        if self.study.unseen:  # the whole study goes if this fails, so they need not wait
+            newest = _newest(Item)
+            bulk.insert_in_pieces(Item, names, rows, study_id=self.study.pk, **wanted, **shared)
+            return bulk.ids_of(self.study.items.filter(pk__gt=newest))
+        # Wanting no answers yet, they stay out of the index that dealing uses: it is slow to write.
+        return self.insert(Item, names, rows, once_seen=wanted, target=0, **shared)
+
     def update(self, rows: QuerySet, **values: Any) -> int:
         """Give JSON `values` to the rows that the query finds now. Returns how many they are."""
-        ids = _ids(rows)
+        ids = bulk.ids_of(rows)
         self.update_ids(rows.model, ids, **values)
         return len(ids)
 
     def update_ids(self, model: type[Model], ids: Sequence[int], **values: Any) -> None:
+        """Give JSON `values` to the rows with these ids."""
         self.for_batches(_update, ids, model._meta.label, values)
 
     def delete(self, rows: QuerySet) -> int:
         """Delete the rows that the query finds now; delete what refers to them first."""
-        ids = _ids(rows)
+        ids = bulk.ids_of(rows)
         self.for_batches(_delete, ids, rows.model._meta.label)
         return len(ids)
 
@@ -109,13 +127,17 @@ class Edit:
             setattr(self.study, name, value)
         self._fields |= values.keys()
 
+    def record(self, **facts: Unpack[Provenance]) -> None:
+        """Add to the record of how the stimuli were made."""
+        self.set(provenance={**self.study.provenance, **facts})
+
     def _mark(self) -> None:
         if not self._marked:
             with short_transaction():
                 UnfinishedEdit.objects.create(study=self.study)
             self._marked = True
 
-    def _commit(self, run: Run) -> None:
+    def _commit(self) -> None:
         large = self._rows > ROWS_AT_COMMIT
         if large:
             self._mark()
@@ -125,7 +147,7 @@ class Edit:
             )
         marker = UnfinishedEdit.objects.filter(study=self.study)
         with short_transaction():
-            run.commit(self.result)
+            self.run.commit(self.result)
             self.study.save(update_fields=self._fields)
             for function in self._at_commit:
                 function()
@@ -147,27 +169,41 @@ def editing(study: Study, run: Run | None = None) -> Iterator[Edit]:
     if (outer := _open.get()) and outer.study.pk == study.pk:
         yield outer
         return
-    with study_lock(study.pk, float("inf") if run else PATIENCE_SECONDS):
-        finish_abandoned(study.pk)
-        study.refresh_from_db()
-        edit = Edit(study)
+    with settled(study, FOR_EVER if run else PATIENCE_SECONDS):
+        edit = Edit(study, run or Run())
         token = _open.set(edit)
         try:
             try:
                 yield edit
             finally:
                 _open.reset(token)
-            edit._commit(run or Run())
+            edit._commit()
         except BaseException:
             if not connection.needs_rollback:
                 with suppress(DatabaseError):  # then it is left to `unseen.clear_leftovers`
                     finish_abandoned(study.pk)
                     study.refresh_from_db()
             raise
-        if run:
-            run.progress(0.95, "Saving")
+        edit.run.progress(0.95, "Saving")
         finish_abandoned(study.pk)
         study.refresh_from_db(fields=["revision"])
+
+
+@contextmanager
+def settled(study: Study, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
+    """Hold the study's lock, with no edit half done, and with `study` read afresh."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(study_lock(study.pk, patience=0))
+        except StudyBusy:
+            if patience != FOR_EVER:
+                require_idle(study)  # a job takes too long to wait for
+            stack.enter_context(study_lock(study.pk, patience))
+        finish_abandoned(study.pk)
+        if not Study.with_unseen.filter(pk=study.pk, unseen=study.unseen).exists():
+            raise InputError("The study has been deleted.")
+        study.refresh_from_db()
+        yield
 
 
 def finish_abandoned(study_id: int) -> None:
@@ -176,7 +212,7 @@ def finish_abandoned(study_id: int) -> None:
     if not (edit := marker.first()):
         return
     if edit.committed:
-        bulk.in_pieces(_ids(edit.steps.all()), _take_stored_steps, 1)
+        bulk.in_pieces(bulk.ids_of(edit.steps.all()), _take_stored_steps, 1)
         with short_transaction():
             Study.with_unseen.get(pk=study_id).touch()
     else:
@@ -198,8 +234,8 @@ def _take_steps(steps: Iterable[tuple[str, str]]) -> None:
         import_string(function)(*orjson.loads(arguments))
 
 
-def _ids(rows: QuerySet) -> list[int]:
-    return sorted(rows.values_list("pk", flat=True))
+def _newest(model: type[Model]) -> int:
+    return model._base_manager.aggregate(newest=Max("pk", default=0))["newest"]
 
 
 def _update(ids: list[int], model: str, values: dict[str, Any]) -> None:

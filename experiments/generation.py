@@ -3,15 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from corpora.models import Corpus
 from experiments.background import start_step, take_step
-from experiments.editing import Outcome, changing, counted, require_editable
-from experiments.items import PAIRED_AT_ONCE, real_items, rebuild_pairs
+from experiments.editing import Outcome, counted, real_items, require_editable
+from experiments.edits import editing
+from experiments.items import PAIRED_AT_ONCE, rebuild_pairs
 from experiments.models import Study, Task
-from experiments.studies import update_study
 from experiments.task_types.registry import TASK_TYPES
 from experiments.words import checked_words
 from jobs.models import Job
@@ -39,17 +38,20 @@ def usable_corpora(user: Any, study: Study | None = None) -> QuerySet[Corpus]:
 
 
 def corpus_of(study: Study) -> Corpus:
+    """The study's corpus; refuses if it has none."""
     if study.corpus is None:
         raise InputError("This needs a corpus. Choose one in the study's settings.")
     return study.corpus
 
 
 def require_task(study: Study, task: str) -> None:
+    """Refuse a study of another task."""
     if study.task != task:
         raise InputError(f"This step is for {task} studies.")
 
 
 def list_words(*, study: Study, user: Any, adjectives: int, nouns: int) -> Job:
+    """Queue the listing of the corpus's adjectives and nouns."""
     _prepare(study, Task.FORCED_CHOICE)
     return start_step(
         "experiments.work.make_word_lists",
@@ -62,22 +64,24 @@ def list_words(*, study: Study, user: Any, adjectives: int, nouns: int) -> Job:
     )
 
 
-@transaction.atomic
 def generate_phrases(
     *, study: Study, user: Any, seed: int | None = None, veto: Sequence[Corpus] = (), **sizes: int
 ) -> Job:
-    _prepare(study, Task.FORCED_CHOICE, seed)
+    """Queue the drawing of phrases. The study takes the `seed` only if that succeeds."""
+    _prepare(study, Task.FORCED_CHOICE)
     return start_step(
         "experiments.work.generate_phrases",
         study=study,
         user=user,
         title="Generating phrases",
+        seed=seed,
         veto=[corpus.name for corpus in veto],
         **sizes,  # type: ignore[arg-type]
     )
 
 
 def rebuild(*, study: Study, user: Any) -> Outcome | Job:
+    """Make the balanced design afresh, by a job if it is large."""
     require_editable(study)
     long = study.stimuli.all()[PAIRED_AT_ONCE:].exists()
     step = "experiments.generation.rebuild_step"
@@ -85,39 +89,42 @@ def rebuild(*, study: Study, user: Any) -> Outcome | Job:
 
 
 def rebuild_step(run: Run, study: Study) -> Outcome:
+    """The step behind `rebuild`."""
     run.progress(0.1, "Pairing the phrases")
     return rebuild_pairs(study=study)
 
 
 def propose_register(*, study: Study, user: Any, size: int) -> Job:
+    """Queue the drawing of a register from the corpus."""
     _prepare(study, Task.RANK_TWO)
     step, title = "experiments.work.propose_register", "Proposing a register"
     return start_step(step, study=study, user=user, title=title, page="study-register", size=size)
 
 
 def set_register(*, study: Study, words: Iterable[str]) -> Outcome:
+    """Save the words by which the sentence pool is chosen."""
     require_task(study, Task.RANK_TWO)
-    with changing(study):
+    with editing(study) as edit:
         require_editable(study)
-        study.register = checked_words(words)
-        study.save(update_fields=["register"])
+        edit.set(register=checked_words(words))
     count = len(study.register)
     return Outcome(f"Saved a register of {counted(count, 'word')}.", count)
 
 
-@transaction.atomic
 def generate_sets(
     *, study: Study, user: Any, size: int, keep: float, own_pool: bool, seed: int | None = None
 ) -> Job:
-    _prepare(study, Task.RANK_TWO, seed)
+    """Queue the making of candidate sets. The study takes the `seed` only if that succeeds."""
+    _prepare(study, Task.RANK_TWO)
     if own_pool and not study.sentences.filter(struck=False).exists():
         raise InputError("The pool is empty. Upload sentences, or draw them from the corpus.")
     step, title = "experiments.work.generate_sets", "Making candidate sets"
-    options: dict[str, Any] = {"size": size, "keep": keep, "own_pool": own_pool}
+    options: dict[str, Any] = {"size": size, "keep": keep, "own_pool": own_pool, "seed": seed}
     return start_step(step, study=study, user=user, title=title, **options)
 
 
 def propose_gold_for(*, study: Study, user: Any, count: int) -> Job:
+    """Queue the proposing of gold."""
     if study.task == Task.FORCED_CHOICE:
         corpus_of(study)
     elif not real_items(study).exists():
@@ -126,9 +133,7 @@ def propose_gold_for(*, study: Study, user: Any, count: int) -> Job:
     return start_step(step, study=study, user=user, title=title, page="study-gold", count=count)
 
 
-def _prepare(study: Study, task: str, seed: int | None = None) -> None:
+def _prepare(study: Study, task: str) -> None:
     require_task(study, task)
     require_editable(study)
     corpus_of(study)
-    if seed is not None:
-        update_study(study=study, seed=seed)

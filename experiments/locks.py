@@ -17,6 +17,7 @@ from django.db import connection
 from phraselab.errors import InputError
 
 PATIENCE_SECONDS = 20
+FOR_EVER = float("inf")
 
 _held: set[tuple[int, int]] = set()  # thread, study
 

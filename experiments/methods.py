@@ -3,8 +3,10 @@
 from heapq import nlargest
 from operator import itemgetter
 
-from experiments.candidates import replace_sets, stored_sets
-from experiments.editing import Outcome, changing, counted, require_editable
+from experiments.bulk import as_json
+from experiments.candidates import replace_sets, stored_sets, struck_sentences
+from experiments.editing import Outcome, counted, require_editable
+from experiments.edits import editing
 from experiments.models import Method, Study
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.errors import InputError
@@ -22,7 +24,7 @@ def add_method(*, study: Study, method: OwnMethod) -> Outcome:
         )
         for source, row in method.scores.items()
     }
-    with changing(study):
+    with editing(study) as edit:
         require_editable(study)
         sets = [_without(each, method.name) for each in stored_sets(study.candidates.all())]
         covered = sum(bool(best.get(each.source)) for each in sets)
@@ -31,16 +33,17 @@ def add_method(*, study: Study, method: OwnMethod) -> Outcome:
                 "None of the file's sentences is a source in this study. "
                 "Download the sentences, and keep their spelling exactly."
             )
-        study.own_methods.filter(name=method.name).delete()
-        Method.objects.create(study=study, name=method.name, scores=best, graded=method.graded)
-        struck = set(study.sentences.filter(struck=True).values_list("text", flat=True))
+        edit.delete(study.own_methods.filter(name=method.name))
+        row = (method.name, as_json(best), method.graded)
+        edit.insert(Method, ["name", "scores", "graded"], [row])
+        struck = struck_sentences(study)
         merged = []
         for each in sets:
             picks = [text for text, _ in best.get(each.source, []) if text not in struck][:PICKS]
             old = zip(each.options, each.methods, strict=True)
             new = [(text, [method.name]) for text in picks]
             merged.append(CandidateSet.merge(each.source, [*old, *new]))
-        replace_sets(study, merged)
+        replace_sets(edit, merged)
     notes = []
     if not sets:
         notes.append("It will take part when the candidate sets are made.")
@@ -50,21 +53,24 @@ def add_method(*, study: Study, method: OwnMethod) -> Outcome:
 
 
 def remove_method(*, study: Study, name: str) -> Outcome:
-    with changing(study):
+    """Remove the method, and the candidates that it alone chose."""
+    with editing(study) as edit:
         require_editable(study)
         if name not in method_names(study):
             raise InputError("This study has no uploaded method of that name.")
-        study.own_methods.filter(name=name).delete()
+        edit.delete(study.own_methods.filter(name=name))
         sets = [_without(each, name) for each in stored_sets(study.candidates.all())]
-        replace_sets(study, [each for each in sets if len(each.options) >= 2])
+        replace_sets(edit, [each for each in sets if len(each.options) >= 2])
     return Outcome(f"Removed the method “{name}”.", 1)
 
 
 def method_names(study: Study) -> list[str]:
+    """The names of the uploaded methods."""
     return list(study.own_methods.order_by("pk").values_list("name", flat=True))
 
 
 def own_methods(study: Study) -> list[OwnMethod]:
+    """The uploaded methods, ready to choose candidates."""
     return [
         OwnMethod(each.name, {text: dict(row) for text, row in each.scores.items()}, each.graded)
         for each in study.own_methods.order_by("pk")

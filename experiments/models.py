@@ -4,7 +4,7 @@ import random
 import secrets
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -15,6 +15,7 @@ from django.urls import reverse
 from accounts.models import Shared, SharedQuerySet
 from experiments.history import SettingsVersion  # noqa: F401 (registers it)
 from experiments.protocol import ConsentVersion, Protocol  # noqa: F401 (registers them)
+from experiments.provenance import Provenance
 
 MAX_PHRASE_LENGTH = 600  # what fits in a PostgreSQL index entry, in any script
 MAX_SENTENCE_LENGTH = 10_000
@@ -121,10 +122,9 @@ class Study(Shared):
         default="USD",
         validators=[RegexValidator(r"^[A-Z]{3}\Z", "Use three capital letters, such as EUR.")],
     )
-    provenance = models.JSONField(default=dict, blank=True)  # how the stimuli were made
+    provenance = models.JSONField(default=dict, blank=True)  # see experiments.provenance
     sensitive_words = models.JSONField(null=True, blank=True)  # null means the built-in list
     register = models.JSONField(default=list, blank=True)  # rank two: lemmas that pick the pool
-    needs_pairing = models.BooleanField(default=False)  # strikes have upset the balance
     preview_key = models.CharField(max_length=32, default=new_preview_key)
     revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -148,8 +148,8 @@ class Study(Shared):
     def folder(self) -> Path:
         return settings.PHRASELAB_HOME / "studies" / str(self.pk)
 
-    def record(self, **facts: object) -> None:
-        """Add to the account of how the stimuli were made."""
+    def record(self, **facts: Unpack[Provenance]) -> None:
+        """Add to the record of how the stimuli were made. An edit has its own `record`."""
         self.provenance = {**self.provenance, **facts}
         self.save(update_fields=["provenance"])
 
@@ -329,6 +329,16 @@ class Gold(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def subject(self) -> str:
+        """What it asks about: its source, or else its own text."""
+        return self.source or self.text
+
+    @property
+    def texts(self) -> list[str]:
+        """Everything of it that an annotator may be shown."""
+        return [self.subject, self.text, *self.distractors]
 
 
 class UnfinishedEdit(models.Model):

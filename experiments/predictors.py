@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 from experiments.bulk import as_json, update_column
-from experiments.editing import Outcome, changing, counted, quoted
+from experiments.editing import Outcome, counted, quoted
+from experiments.edits import Edit, editing
 from experiments.models import Stimulus, Study
 from phraselab.errors import InputError
 from phraselab.semantics.measures import PREDICTORS
@@ -32,6 +33,7 @@ RESERVED = frozenset(
 
 
 def own_predictors(study: Study) -> list[str]:
+    """The names of the uploaded predictors."""
     return study.provenance.get("own_predictors", [])
 
 
@@ -43,7 +45,7 @@ def add_predictors(*, study: Study, table: Table) -> Outcome:
         given = {name: numbers[row] for name, numbers in columns.items()}
         if values.setdefault(phrase, given) != given:
             raise table.error(row, f"{quoted(phrase)} is listed again with other values.")
-    with changing(study):
+    with editing(study) as edit:
         names = list(dict.fromkeys([*own_predictors(study), *columns]))
         if len(names) > MAX_PREDICTORS:
             raise InputError(f"A study takes at most {MAX_PREDICTORS} predictors of your own.")
@@ -52,8 +54,8 @@ def add_predictors(*, study: Study, table: Table) -> Outcome:
         if not matched:
             raise InputError(f"None of the phrases in {table.name} is in this study.")
         blank = dict.fromkeys(columns)
-        _store([(pk, old | values.get(text, blank)) for pk, text, old in stimuli])
-        study.record(own_predictors=names)
+        _store(edit, [(pk, old | values.get(text, blank)) for pk, text, old in stimuli])
+        edit.record(own_predictors=names)
     if missing := len(stimuli) - matched:
         notes.append(f"The file leaves out {counted(missing, 'phrase')} of the study.")
     if unknown := len(values) - matched:
@@ -62,22 +64,26 @@ def add_predictors(*, study: Study, table: Table) -> Outcome:
 
 
 def remove_predictor(*, study: Study, name: str) -> Outcome:
-    with changing(study):
+    """Remove an uploaded predictor from every phrase."""
+    with editing(study) as edit:
         if name not in own_predictors(study):
             raise InputError("This study has no uploaded predictor of that name.")
-        _store(
-            [(pk, old | {name: None}) for pk, old in study.stimuli.values_list("pk", "uploaded")]
-        )
-        study.record(own_predictors=[other for other in own_predictors(study) if other != name])
+        rows = study.stimuli.values_list("pk", "uploaded")
+        _store(edit, [(pk, old | {name: None}) for pk, old in rows])
+        edit.record(own_predictors=[other for other in own_predictors(study) if other != name])
     return Outcome(f"Removed the predictor {name}.", 1)
 
 
-def _store(rows: list[tuple[int, dict]]) -> None:
-    filled = (
+def _store(edit: Edit, rows: list[tuple[int, dict]]) -> None:
+    filled = [
         (as_json({name: value for name, value in values.items() if value is not None}), pk)
         for pk, values in rows
-    )
-    update_column(Stimulus, "uploaded", filled)
+    ]
+    edit.for_batches(_set_uploaded, filled)
+
+
+def _set_uploaded(rows: list[tuple[str, int]]) -> None:
+    update_column(Stimulus, "uploaded", rows)
 
 
 def _predictor_columns(study: Study, table: Table) -> tuple[dict[str, list], list[str]]:

@@ -1,19 +1,19 @@
 """A study's life: draft, preview, open, paused, closed; and what it needs before it opens."""
 
-from dataclasses import dataclass
+from contextlib import nullcontext
 from typing import Any
 
 from django.db.models import Count
 
 from accounts.teams import log_change
-from experiments.background import live_step
-from experiments.editing import changing, counted, is_frozen
-from experiments.items import real_items
+from experiments.editing import changing, counted, is_frozen, live_step, real_items
+from experiments.edits import settled
 from experiments.models import Kind, State, Study
 from experiments.protocol import Platform
+from experiments.sensitive import with_sensitive_words
 from experiments.studies import validate
+from experiments.task_types.interface import Check
 from experiments.task_types.registry import TASK_TYPES
-from experiments.words import sensitive_phrases
 from phraselab.errors import InputError
 
 MOVES: dict[str, list[str]] = {
@@ -33,33 +33,37 @@ LOGGED: dict[str, str] = {
 ENOUGH_GOLD = 30  # distinct questions; a person never meets one twice
 
 
-@dataclass(frozen=True)
-class Check:
-    level: str  # good; warn; or bad, which keeps the study from opening
-    text: str
-    page: str  # the name of the page that changes it
-    query: str = ""
-
-
 def next_states(study: Study) -> list[str]:
+    """The states that the study may go to now."""
     return [state for state in MOVES[study.state] if state != State.DRAFT or not is_frozen(study)]
 
 
 def set_state(*, study: Study, state: str, user: Any = None) -> None:
-    with changing(study):
+    """Move the study to another state, if it may go there and is ready."""
+    study.refresh_from_db()
+    starting = state in (State.OPEN, State.PREVIEW)
+    # A draft's design must not change between the checks and the opening.
+    unopened = study.state in (State.DRAFT, State.PREVIEW)
+    with settled(study) if starting and unopened else nullcontext():
         if state == study.state:
             return
-        if state not in MOVES[study.state]:
-            raise InputError(f"The study cannot go from {study.state} to {state}.")
-        if state not in next_states(study):
-            raise InputError("Real answers exist, so the study cannot return to draft. Clone it.")
-        if state in (State.OPEN, State.PREVIEW):
-            for check in _essentials(study):
-                if check.level == "bad":
-                    raise InputError(f"The study is not ready. {check.text}")
-        study.state = state
-        study.save(update_fields=["state"])
-        log_change(study.team, user, LOGGED[state])
+        _require_move(study, state)
+        for check in _essentials(study) if starting else ():
+            if check.level == "bad":
+                raise InputError(f"The study is not ready. {check.text}")
+        with changing(study):
+            if state != study.state:
+                _require_move(study, state)
+                study.state = state
+                study.save(update_fields=["state"])
+                log_change(study.team, user, LOGGED[state])
+
+
+def _require_move(study: Study, state: str) -> None:
+    if state not in MOVES[study.state]:
+        raise InputError(f"The study cannot go from {study.state} to {state}.")
+    if state not in next_states(study):
+        raise InputError("Real answers exist, so the study cannot return to draft. Clone it.")
 
 
 def known_counts(study: Study) -> dict[str, int]:
@@ -70,29 +74,32 @@ def known_counts(study: Study) -> dict[str, int]:
 
 
 def checklist(study: Study) -> list[Check]:
+    """What is ready, what deserves a look, and what keeps the study from opening."""
     return [*_essentials(study), _consent(study), *_sensitive(study)]
 
 
 def _essentials(study: Study) -> list[Check]:
-    return [_design(study), *_gold(study), *_recruitment(study)]
+    return [*_design(study), *_gold(study), *_recruitment(study)]
 
 
-def _design(study: Study) -> Check:
-    name = TASK_TYPES[study.task].item_name
+def _design(study: Study) -> list[Check]:
+    task = TASK_TYPES[study.task]
     if study.state in (State.DRAFT, State.PREVIEW) and live_step(study):
-        return Check("bad", "The design is still being made.", "study-design")
+        return [Check("bad", "The design is still being made.", "study-design")]
     if not (count := real_items(study).count()):
-        return Check("bad", f"There are no {name}s yet.", "study-design")
-    if study.needs_pairing:
-        return Check("bad", "The phrases have changed, so rebuild the pairs.", "study-design")
-    text = f"{counted(count, name)}, with {counted(study.overlap, 'answer')} wanted for each."
-    return Check("good", text, "study-design")
+        return [Check("bad", f"There are no {task.item_name}s yet.", "study-design")]
+    text = f"{counted(count, task.item_name)}, with {counted(study.overlap, 'answer')} wanted"
+    checks = task.checks(study)
+    if any(check.level == "bad" for check in checks):
+        return checks
+    return [Check("good", f"{text} for each.", "study-design"), *checks]
 
 
 def _sensitive(study: Study) -> list[Check]:
-    if count := sensitive_phrases(study).filter(struck=False).count():
-        text = f"A word on the sensitive list is in {counted(count, 'phrase')}."
-        return [Check("warn", text, "study-design", "?show=sensitive")]
+    task = TASK_TYPES[study.task]
+    if count := with_sensitive_words(study, task.materials(study)).count():
+        text = f"A word on the sensitive list is in {counted(count, task.material_name)}."
+        return [Check("warn", text, task.materials_page, "?show=sensitive")]
     return []
 
 

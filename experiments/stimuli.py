@@ -2,9 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 
-from experiments.bulk import insert_rows
+from django.db.models import F, QuerySet
+
+from experiments import bulk
 from experiments.editing import batches, check_texts
+from experiments.edits import Edit
 from experiments.models import MAX_PHRASE_LENGTH, Stimulus, Study
+
+REPLACED = Stimulus.StruckBy.REPLACEMENT
+
+
+def phrases_of(study: Study) -> QuerySet[Stimulus]:
+    """The design's phrases, struck or not, without those of a design that it has replaced."""
+    return study.stimuli.exclude(struck_by=REPLACED)
+
+
+def struck_ids(study: Study) -> set[int]:
+    """The ids of the design's phrases that are struck out."""
+    return set(phrases_of(study).filter(struck=True).values_list("pk", flat=True))
 
 
 def split_phrase(text: str, *, adjective_last: bool = False) -> tuple[str, str]:
@@ -15,25 +30,45 @@ def split_phrase(text: str, *, adjective_last: bool = False) -> tuple[str, str]:
     return (words[1], words[0]) if adjective_last else (words[0], words[1])
 
 
-def stimulus_ids(study: Study, texts: Sequence[str]) -> dict[str, int]:
+def phrase_ids(edit: Edit, texts: Sequence[str]) -> dict[str, int]:
+    """The id of each of the researcher's texts, staging those that the study lacks."""
+    study, ids = edit.study, {}
     check_texts(texts, MAX_PHRASE_LENGTH)
-    ids: dict[str, int] = {}
+    revived: list[int] = []
     for batch in batches(texts) if study.stimuli.exists() else ():
-        ids.update(study.stimuli.filter(text__in=batch).values_list("text", "pk"))
-    return ids
+        for text, pk, why in study.stimuli.filter(text__in=batch).values_list(
+            "text", "pk", "struck_by"
+        ):
+            ids[text] = pk
+            if why == REPLACED:
+                revived.append(pk)
+    edit.update_ids(Stimulus, revived, struck=False, struck_by="")
+    new = [text for text in texts if text not in ids]
+    if (generated := study.provenance.get("generated")) and (added := len(new) + len(revived)):
+        edit.record(generated=generated | {"added": generated.get("added", 0) + added})
+    return ids | stage_phrases(edit, new, {})
 
 
-def store_uploaded(study: Study, texts: Sequence[str]) -> dict[str, int]:
-    if generated := study.provenance.get("generated"):
-        study.record(generated=generated | {"added": generated.get("added", 0) + len(texts)})
-    return store_stimuli(study, texts, {})
-
-
-def store_stimuli(
-    study: Study, texts: Sequence[str], expected: Mapping[str, float]
+def stage_phrases(
+    edit: Edit, texts: Sequence[str], expected: Mapping[str, float]
 ) -> dict[str, int]:
-    last = study.corpus is not None and study.corpus.adjective_after_noun
-    newest = Stimulus.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+    """Stage phrases that are new to the study, and return their ids."""
+    last = adjective_last(edit.study)
     rows = ((text, *split_phrase(text, adjective_last=last), expected.get(text)) for text in texts)
-    insert_rows(Stimulus, ["text", "adjective", "noun", "expected_count"], rows, study_id=study.pk)
-    return dict(study.stimuli.filter(pk__gt=newest).order_by("pk").values_list("text", "pk"))
+    ids = edit.insert(Stimulus, ["text", "adjective", "noun", "expected_count"], rows)
+    return dict(zip(texts, ids, strict=True))
+
+
+def adjective_last(study: Study) -> bool:
+    """Whether the study's corpus is in a language that puts the adjective after the noun."""
+    return study.corpus is not None and study.corpus.adjective_after_noun
+
+
+def follow_corpus(edit: Edit, *, flipped: bool) -> None:
+    """Forget the predictors of the former corpus, and its word order if that has `flipped`."""
+    edit.for_batches(_forget_corpus, bulk.ids_of(edit.study.stimuli.all()), flipped)
+
+
+def _forget_corpus(ids: list[int], flipped: bool) -> None:
+    swap = {"adjective": F("noun"), "noun": F("adjective")} if flipped else {}
+    bulk.update_ids(Stimulus, ids, {"predictors": {}, **swap})

@@ -1,21 +1,25 @@
 """Making, finding and configuring studies."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
-from django.db.models import F, Model
+from django.db.models import Model
 
 from accounts.teams import log_change, new_team
 from common.writers import short_transaction
 from corpora.models import Corpus
 from experiments.editing import Outcome, changing, is_frozen, require_editable
+from experiments.edits import Edit, editing, settled
 from experiments.gold import make_known_items
 from experiments.history import record_settings
-from experiments.items import follow_changes, is_balanced
+from experiments.items import follow_settings
+from experiments.locks import StudyBusy
 from experiments.models import Kind, Study
 from experiments.protocol import Protocol
+from experiments.stimuli import adjective_last, follow_corpus
 from experiments.task_types.interface import Preset
 from experiments.task_types.registry import TASK_TYPES
 from experiments.texts import TEXTS
@@ -24,6 +28,8 @@ from phraselab.errors import InputError
 PRESETS: dict[str, tuple[str, Preset]] = {
     key: (task, preset) for task, kind in TASK_TYPES.items() for key, preset in kind.presets.items()
 }
+# The settings that stored items or phrases follow.
+_OF_THE_DESIGN = {"seed", "per_side", "overlap", "corpus", "practice_trials", "quiz_trials"}
 
 
 def create_study(
@@ -36,7 +42,10 @@ def create_study(
     protocol: Mapping[str, Any] | None = None,
     **fields: Any,
 ) -> Study:
-    """An empty draft with its team and protocol. `fields` are any others of Study."""
+    """An empty draft with its team and protocol. `fields` are any others of Study.
+
+    With the `creation_key` of an existing study, that one is returned instead.
+    """
     if task not in TASK_TYPES:
         raise InputError(f"The task must be one of: {', '.join(TASK_TYPES)}.")
     overlap = TASK_TYPES[task].overlap if overlap is None else overlap
@@ -53,11 +62,29 @@ def create_study(
             record_settings(study)
             log_change(study.team, owner, "Created the study")
     except IntegrityError:
-        raise InputError(f"There is already a study called “{slug}”.") from None
+        if earlier := None if study.unseen else made_before(study.creation_key):
+            return earlier
+        raise _taken(slug) from None
     return study
 
 
+def made_before(creation_key: str | None) -> Study | None:
+    """The study that an earlier sending of the same form made."""
+    return Study.objects.filter(creation_key=creation_key).first() if creation_key else None
+
+
+def require_free_slug(slug: str) -> None:
+    """Refuse a short name that a study has."""
+    if Study.objects.filter(slug=slug).exists():
+        raise _taken(slug)
+
+
+def _taken(slug: str) -> InputError:
+    return InputError(f"There is already a study called “{slug}”.")
+
+
 def create_from_preset(*, preset: str, **fields: Any) -> Study:
+    """An empty draft with a preset's task and protocol."""
     task, chosen = PRESETS[preset]
     provenance = {"preset": preset, "planned_size": chosen.size}
     return create_study(task=task, protocol=chosen.protocol, provenance=provenance, **fields)
@@ -66,11 +93,14 @@ def create_from_preset(*, preset: str, **fields: Any) -> Study:
 def find_study(slug: str) -> Study:
     """For commands, which may reach every study."""
     if study := Study.objects.filter(slug=slug).first():
+        with suppress(StudyBusy), settled(study, patience=0):  # a killed command may have left work
+            pass
         return study
     raise InputError(f"There is no study called “{slug}”; `phraselab study list` shows them.")
 
 
 def validate(instance: Model, exclude: list[str] | None = None) -> None:
+    """Check a study or protocol, and refuse with its first fault."""
     try:
         instance.full_clean(exclude, validate_unique=False)
     except ValidationError as error:
@@ -86,62 +116,79 @@ def update_settings(
     texts: Mapping[str, str] | None = None,
 ) -> Outcome:
     """Change the study and its protocol together. An empty text returns to its default."""
-    with changing(study):
-        rules = dict(protocol)
-        if texts:
-            rules["texts"] = {
-                key: text
-                for key, text in {**study.protocol.texts, **texts}.items()
-                if key not in TEXTS or text not in ("", TEXTS[key].default_for(study.task))
-            }
-        own, notes = _update_study(study, values)
-        labels = _labels(study, own) + _labels(study.protocol, _update_protocol(study, rules))
-        record_settings(study)
+    notes: list[str] = []
+    if _OF_THE_DESIGN.isdisjoint([*_changes(study, values), *_changes(study.protocol, protocol)]):
+        with changing(study):  # it need not wait for a long change to the design
+            own, rules = _assign(study, _others(values), _others(protocol), texts)
+            _save(study, own, rules)
+    else:
+        with editing(study) as edit:
+            overlap, order = study.overlap, adjective_last(study)
+            own, rules = _assign(study, values, protocol, texts)
+            if study.overlap < overlap and is_frozen(study):
+                raise InputError("Real answers exist, so the answers per item can only be raised.")
+            if "corpus" in own:
+                _check_corpus(study.corpus)
+                follow_corpus(edit, flipped=adjective_last(study) != order)
+            notes = _follow_settings(edit, {*own, *rules})
+            edit.at_commit(lambda: _save(study, own, rules))
+    labels = _labels(study, own) + _labels(study.protocol, rules)
     summary = f"Changed: {'; '.join(labels)}." if labels else "Nothing was changed."
     return Outcome(summary, len(labels), notes)
 
 
 def update_study(*, study: Study, **values: Any) -> Outcome:
+    """Change fields of the study itself."""
     return update_settings(study=study, values=values, protocol={})
 
 
-def update_protocol(*, study: Study, **values: Any) -> Outcome:
-    return update_settings(study=study, values={}, protocol=values)
-
-
-def _update_study(study: Study, values: Mapping[str, Any]) -> tuple[Collection[str], list[str]]:
-    changed = {name: new for name, new in values.items() if getattr(study, name) != new}
-    redesigned = changed.keys() & {"seed", "per_side"}
-    if redesigned:
-        require_editable(study)
-    if changed.get("overlap", study.overlap) < study.overlap and is_frozen(study):
-        raise InputError("Real answers exist, so the answers per item can only be raised.")
-    flips = _adjective_last(study.corpus) != _adjective_last(values.get("corpus", study.corpus))
-    _assign(study, changed)
+def _follow_settings(edit: Edit, changed: set[str]) -> list[str]:
+    study = edit.study
     if "overlap" in changed:
-        study.items.filter(kind=Kind.REAL).update(target=study.overlap)
-    if "corpus" in changed:
-        _check_corpus(study.corpus)
-        study.stimuli.update(predictors={})
-    if flips:
-        study.stimuli.update(adjective=F("noun"), noun=F("adjective"))
-    return changed, follow_changes(study) if redesigned and is_balanced(study) else []
+        edit.update(study.items.filter(kind=Kind.REAL), target=study.overlap)
+    if changed & {"practice_trials", "quiz_trials"}:
+        make_known_items(edit)
+    if not changed & {"seed", "per_side"}:
+        return []
+    require_editable(study)
+    return follow_settings(edit)
 
 
-def _update_protocol(study: Study, values: Mapping[str, Any]) -> Collection[str]:
-    changed = {name: new for name, new in values.items() if getattr(study.protocol, name) != new}
-    if changed:
-        _assign(study.protocol, changed)
-    if changed.keys() & {"practice_trials", "quiz_trials"}:
-        make_known_items(study)
-    return changed
+def _assign(
+    study: Study,
+    values: Mapping[str, Any],
+    protocol: Mapping[str, Any],
+    texts: Mapping[str, str] | None,
+) -> tuple[list[str], list[str]]:
+    """Set and check new values, without saving. Returns which differ, of study and protocol."""
+    rules = dict(protocol)
+    if texts:
+        rules["texts"] = {
+            key: text
+            for key, text in {**study.protocol.texts, **texts}.items()
+            if key not in TEXTS or text not in ("", TEXTS[key].default_for(study.task))
+        }
+    own, changed_rules = _changes(study, values), _changes(study.protocol, rules)
+    for instance, changes in ((study, own), (study.protocol, changed_rules)):
+        for name, value in changes.items():
+            setattr(instance, name, value)
+        if changes:
+            validate(instance)
+    return list(own), list(changed_rules)
 
 
-def _assign(instance: Model, values: Mapping[str, Any]) -> None:
-    for name, value in values.items():
-        setattr(instance, name, value)
-    validate(instance)
-    instance.save(update_fields=list(values))
+def _save(study: Study, own: list[str], rules: list[str]) -> None:
+    study.save(update_fields=own)
+    study.protocol.save(update_fields=rules)
+    record_settings(study)
+
+
+def _changes(instance: Model, values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: new for name, new in values.items() if getattr(instance, name) != new}
+
+
+def _others(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in _OF_THE_DESIGN}
 
 
 def _labels(instance: Model, names: Collection[str]) -> list[str]:
@@ -151,7 +198,3 @@ def _labels(instance: Model, names: Collection[str]) -> list[str]:
 def _check_corpus(corpus: Corpus | None) -> None:
     if corpus and not corpus.ready:
         raise InputError(f"The corpus “{corpus.name}” has not been read yet.")
-
-
-def _adjective_last(corpus: Corpus | None) -> bool:
-    return corpus is not None and corpus.adjective_after_noun

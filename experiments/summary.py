@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from experiments.editing import is_frozen
-from experiments.items import real_items
+from experiments.editing import is_frozen, real_items
 from experiments.models import Kind, Study
 from experiments.states import known_counts
 
 
 def summarise(study: Study) -> dict[str, Any]:
+    """The study's name, state and size."""
     return {
         "slug": study.slug,
         "task": study.task,

@@ -8,6 +8,7 @@ from typing import Any
 from django.db import DatabaseError, connection
 
 from common.writers import short_transaction
+from corpora.spaces.score_sets import delete_scores
 from experiments.bulk import delete_in_pieces, delete_rows
 from experiments.edits import finish_abandoned
 from experiments.locks import StudyBusy, study_lock
@@ -49,6 +50,8 @@ def remove_unseen(study_id: int) -> None:
         return
     finish_abandoned(study_id)
     shutil.rmtree(study.folder, ignore_errors=True)
+    if study.corpus:
+        delete_scores(study.corpus, f"study-{study.slug}")
     for relation in Study._meta.related_objects:
         if relation.one_to_many:
             field = relation.field

@@ -14,9 +14,10 @@ from experiments.access import StudyAPIView
 from experiments.candidates import agreement_table
 from experiments.endpoints import serializers
 from experiments.endpoints.steps import DONE, QUEUED, STEP, DesignView, Searchable, reply
-from experiments.gold import review_gold
+from experiments.gold import gold_of, review_gold
 from experiments.methods import method_names, remove_method
 from experiments.predictors import own_predictors, remove_predictor
+from experiments.sensitive import sensitive_words
 from experiments.task_types.registry import TASK_TYPES
 from experiments.uploads import store_upload
 from phraselab.errors import InputError
@@ -38,6 +39,7 @@ class Uploads(StudyAPIView):
                 kind=data["kind"],
                 upload=upload,
                 header=sent.has_header,
+                encoding=sent.named_encoding,
                 mapping=sent.mapping,
                 name=data["name"],
             )
@@ -123,7 +125,7 @@ class SensitiveWords(DesignView):
     serializer_class = serializers.WordListSerializer
 
     def get(self, request: Any, slug: str) -> Response:
-        return Response({"words": words.sensitive_words(self.study)})
+        return Response({"words": sensitive_words(self.study)})
 
     @extend_schema(responses=DONE)
     def put(self, request: Any, slug: str) -> Response:
@@ -210,7 +212,7 @@ class GoldRows(Searchable):
     serializer_class = serializers.GoldSerializer
 
     def get_queryset(self) -> QuerySet:
-        return self.study.gold.all()
+        return gold_of(self.study)
 
 
 class ProposeGold(DesignView):

@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from common.table_upload import TableUploadSerializer
 from experiments import gold, materials
+from experiments.balance import needs_pairing
 from experiments.generation import RANGES, usable_corpora
 from experiments.models import MAX_ID, MAX_SEED, Gold, State, Study, Task, Word
 from experiments.protocol import ConsentVersion, Protocol
@@ -14,7 +15,7 @@ from experiments.texts import LONGEST_TEXT
 from experiments.uploads import UPLOAD_KINDS
 
 SETTINGS = [
-    *("title", "corpus", "seed", "overlap", "per_side", "planned_answers"),
+    *("title", "corpus", "seed", "overlap", "per_side", "fixed_sides", "planned_answers"),
     *("pay_per_answer", "currency"),
 ]
 
@@ -56,6 +57,7 @@ class CorpusName(serializers.SlugRelatedField):
 class StudySerializer(serializers.ModelSerializer):
     corpus = CorpusName(required=False, allow_null=True)
     provenance = serializers.DictField(read_only=True, help_text="How the stimuli were made.")
+    needs_pairing = serializers.SerializerMethodField(help_text="Rebuild the pairs before opening.")
 
     class Meta:
         model = Study
@@ -69,6 +71,9 @@ class StudySerializer(serializers.ModelSerializer):
             "created_at",
         ]
         fields = [*read_only_fields, *SETTINGS, "provenance"]
+
+    def get_needs_pairing(self, study: Study) -> bool:
+        return needs_pairing(study)
 
 
 class NewStudySerializer(serializers.ModelSerializer):
@@ -213,7 +218,7 @@ class GoldSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Gold
-        exclude = ["study"]
+        exclude = ["study", "discarded"]
 
 
 class GoldReviewSerializer(serializers.Serializer):

@@ -76,6 +76,7 @@ def upload(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
                 kind=kind,
                 upload=step.upload,
                 header=step.header,
+                encoding=step.encoding,
                 mapping=step.mapping,
                 name=form.cleaned_data["name"] if form else "",
             )

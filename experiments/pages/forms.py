@@ -1,5 +1,7 @@
 """The forms that make studies and their stimuli."""
 
+import hashlib
+import secrets
 from typing import Any
 
 from django import forms
@@ -61,6 +63,18 @@ class NameForm(forms.Form):
         required=False,
         help_text="Used in the study's link. Leave it empty to have one made from the title.",
     )
+
+    # New with each showing of the form, so that a double click is known for one request.
+    creation_key = forms.CharField(
+        required=False, widget=forms.HiddenInput, initial=secrets.token_hex
+    )
+
+    def clean_creation_key(self) -> str | None:
+        """The same form filled in otherwise, after going back, asks for another study."""
+        if not self.cleaned_data["creation_key"]:
+            return None
+        filled = repr([self.data.get(name) for name in self.fields])
+        return hashlib.sha256(filled.encode()).hexdigest()
 
     def clean_slug(self) -> str:
         return self.cleaned_data["slug"] or _free_slug(self.cleaned_data.get("title", ""))

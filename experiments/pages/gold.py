@@ -9,7 +9,7 @@ from common.listing import Listing
 from experiments.access import study_view
 from experiments.editing import Outcome, log_outcome
 from experiments.generation import propose_gold_for
-from experiments.gold import review_gold
+from experiments.gold import gold_of, review_gold
 from experiments.models import Study
 from experiments.pages.forms import ProposeGoldForm, SelectionForm
 from experiments.pages.replies import attempt, render_design
@@ -22,7 +22,7 @@ PROPOSALS_SHOWN = 200
 @require_GET
 def gold(request: HttpRequest, study: Study) -> HttpResponse:
     approved = study.gold.filter(approved=True)
-    proposals = study.gold.filter(approved=False).order_by("pk")[:PROPOSALS_SHOWN]
+    proposals = gold_of(study).filter(approved=False).order_by("pk")[:PROPOSALS_SHOWN]
     return render_design(
         request,
         study,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -11,40 +11,43 @@ from common.forms import bound, cleaned
 from common.listing import Listing
 from experiments import generation, words
 from experiments.access import study_view
+from experiments.balance import balance_of, needs_pairing
 from experiments.editing import Outcome, log_outcome
-from experiments.items import is_balanced, real_items
 from experiments.models import Study, Task, Word
 from experiments.pages.forms import GeneratePhrasesForm, SelectionForm, WordListsForm, WordsForm
 from experiments.pages.replies import attempt, only_for, render_design
 from experiments.pages.studies import form_page
 from experiments.predictors import own_predictors, remove_predictor
+from experiments.sensitive import sensitive_words, with_sensitive_words
+from experiments.stimuli import phrases_of
 from phraselab.errors import InputError
 
 
 def design(request: HttpRequest, study: Study) -> HttpResponse:
-    counts = study.stimuli.aggregate(all=Count("pk"), struck=Count("pk", filter=Q(struck=True)))
-    if not counts["all"]:
+    """The phrases to review, and what the stored pairs make of them."""
+    rows = phrases_of(study)
+    if not rows.exists():
         return render_design(request, study, "phrases_empty")
-    views = {
-        "kept": study.stimuli.filter(struck=False),
-        "struck": study.stimuli.filter(struck=True),
-        "sensitive": words.sensitive_phrases(study).filter(struck=False),
-    }
-    show = request.GET.get("show", "")
-    rows = views.get(show, study.stimuli.all()).only("study", "text", "struck", "expected_count")
+    struck = rows.filter(struck=True).count()
+    if (show := request.GET.get("show", "")) == "sensitive":
+        rows = with_sensitive_words(study, rows)
+    elif show in ("kept", "struck"):
+        rows = rows.filter(struck=show == "struck")
+    else:
+        show = ""
+    rows = rows.only("study", "text", "struck", "expected_count")
     sorts = {"phrase": "text", "expected": "expected_count"}
-    pairs = real_items(study).count()
+    balance = balance_of(study)
     return render_design(
         request,
         study,
         "phrases",
         listing=Listing(request, rows.order_by("pk"), search=["text"], sorts=sorts, per_page=120),
-        show=show if show in views else "",
-        kept=counts["all"] - counts["struck"],
-        struck=counts["struck"],
-        pairs=pairs,
-        wanted=pairs * study.overlap,
-        balanced=is_balanced(study),
+        show=show,
+        struck=struck,
+        balance=balance,
+        outdated=needs_pairing(study, balance),
+        wanted=balance.pairs * study.overlap,
         generated=study.provenance.get("generated"),
         own_predictors=own_predictors(study),
     )
@@ -134,7 +137,7 @@ def sensitive(request: HttpRequest, study: Study) -> HttpResponse:
 
     if request.method == "POST":
         return attempt(request, study, "study-sensitive", change)
-    listed = words.sensitive_words(study)
+    listed = sensitive_words(study)
     form = WordsForm(initial={"words": ", ".join(listed)})
     return render_design(request, study, "sensitive", form=form, words=listed)
 

@@ -12,13 +12,13 @@ from common.listing import Listing
 from experiments import generation
 from experiments.access import study_view
 from experiments.candidates import agreement_table, sources
-from experiments.editing import Outcome, log_outcome
-from experiments.items import real_items
+from experiments.editing import Outcome, log_outcome, real_items
 from experiments.methods import method_names, remove_method
 from experiments.models import Candidate, Study, Task
 from experiments.pages.forms import GenerateSetsForm, ProposeRegisterForm, WordsForm
 from experiments.pages.replies import attempt, only_for, render_design
 from experiments.pages.studies import form_page
+from experiments.sensitive import with_sensitive_words
 from jobs.models import Job
 from phraselab.errors import InputError
 
@@ -27,17 +27,17 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
     if not study.candidates.exists() and not real_items(study).exists():
         return render_design(request, study, "sets_empty", pool=study.sentences.count())
     listing = Listing(request, sources(study), search=["text"], per_page=20)
-    options = defaultdict(list)
+    options: dict[int, dict[int, list[Candidate]]] = defaultdict(dict)
     rows = Candidate.objects.filter(source__in=[source.pk for source in listing.page])
     for candidate in rows.select_related("sentence").order_by("pk"):
-        options[candidate.source_id].append(candidate)
+        options[candidate.source_id].setdefault(candidate.variant, []).append(candidate)
     count = real_items(study).count()
     return render_design(
         request,
         study,
         "sets",
         listing=listing,
-        sets=[(source, options[source.pk]) for source in listing.page],
+        sets=[(source, each) for source in listing.page for each in options[source.pk].values()],
         count=count,
         wanted=count * study.overlap,
         pool=study.sentences.count(),
@@ -74,8 +74,13 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
 @require_GET
 def pool(request: HttpRequest, study: Study) -> HttpResponse:
     only_for(study, Task.RANK_TWO)
-    show = "struck" if request.GET.get("show") == "struck" else ""
-    rows = study.sentences.filter(struck=True) if show else study.sentences.all()
+    rows = study.sentences.all()
+    if (show := request.GET.get("show", "")) == "sensitive":
+        rows = with_sensitive_words(study, rows)
+    elif show == "struck":
+        rows = rows.filter(struck=True)
+    else:
+        show = ""
     listing = Listing(request, rows.order_by("pk"), search=["text"], per_page=100)
     return render_design(
         request, study, "pool", listing=listing, show=show, any=study.sentences.exists()

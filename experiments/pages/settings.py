@@ -30,7 +30,7 @@ class Section:
 
 
 SECTIONS = {
-    "general": Section("General", "", study=["title", "corpus", "seed", "per_side"]),
+    "general": Section("General", "", study=["title", "corpus", "seed", "per_side", "fixed_sides"]),
     "collection": Section(
         "Collection",
         "How many answers you want, and how they are shared out among people.",
@@ -81,7 +81,7 @@ class SectionForm(forms.Form):
                 self.fields[name] = corpus_field(
                     request.user, study, required=False, empty_label="None"
                 )
-            elif name != "per_side" or study.task == Task.FORCED_CHOICE:
+            elif name not in ("per_side", "fixed_sides") or study.task == Task.FORCED_CHOICE:
                 self.fields[name] = model_field(Study, name)
                 self.fields[name].disabled = name in ("seed", "per_side") and bool(
                     why_locked(study)

@@ -13,8 +13,8 @@ from common.listing import Listing
 from experiments.access import study_view
 from experiments.cloning import clone_study
 from experiments.deleting import delete_study
+from experiments.editing import real_items
 from experiments.generation import usable_corpora
-from experiments.items import real_items
 from experiments.models import Study
 from experiments.pages.forms import DeleteForm, NameForm, NewStudyForm
 from experiments.pages.replies import announce
@@ -75,8 +75,8 @@ def clone(request: HttpRequest, study: Study) -> HttpResponse:
     form = bound(NameForm, request, initial={"title": f"{study.title[:190]}, copy"})
     if form.is_valid():
         try:
-            copy, result = clone_study(study=study, user=request.user, **form.cleaned_data)
-            return announce(request, result, reverse("study-design", args=[copy.slug]))
+            slug, result = clone_study(study=study, user=request.user, **form.cleaned_data)
+            return announce(request, result, reverse("study-design", args=[slug]))
         except InputError as error:
             form.add_error(None, str(error))
     return render(request, "experiments/clone.html", {"study": study, "form": form})

@@ -1,21 +1,37 @@
 """Which of two phrases makes more sense (Vecchi et al.)."""
 
 import random
-from collections.abc import Sequence
-from operator import eq
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+from typing import Any
 
 from experiments import items
-from experiments.editing import Outcome, check_texts, quoted
+from experiments.balance import balance_of, needs_pairing
+from experiments.editing import Outcome, check_texts, counted, plain, quoted
 from experiments.models import MAX_PHRASE_LENGTH, Gold, Item, Study
 from experiments.predictors import add_predictors
-from experiments.task_types.interface import Preset, TaskType, Upload
+from experiments.stimuli import phrases_of
+from experiments.task_types.interface import Check, Preset, TaskType, Upload
 from phraselab.design.pairing import crossed_pairs
 from phraselab.errors import InputError
 from phraselab.tables import Table
+from phraselab.tables.cells import name_key
 from phraselab.tables.mapping import Field
+from phraselab.tables.numbers import is_number
 
 GOLD_PAIRS = 500  # more than one person meets, few enough to notice a bad pair
 PHRASE = Field("phrase", "Phrase", position=0)
+_LIST_NAMES = {
+    "phrases",
+    "word",
+    "words",
+    "item",
+    "items",
+    "text",
+    "stimulus",
+    "stimuli",
+    "sentence",
+}
 
 
 def _store_phrases(study: Study, table: Table, name: str) -> Outcome:
@@ -24,25 +40,73 @@ def _store_phrases(study: Study, table: Table, name: str) -> Outcome:
 
 def _store_pairs(study: Study, table: Table, name: str) -> Outcome:
     left, right = table.text("left", required=True), table.text("right", required=True)
-    if True in (same := list(map(eq, left, right))):
-        row = same.index(True)
-        raise table.error(row, f"{quoted(left[row])} is paired with itself.")
-    return items.add_pairs(study=study, pairs=list(zip(left, right, strict=True)))
+    # Spacing does not show on a page. Capitals do, and may be the very contrast.
+    for row, (one, other) in enumerate(zip(left, right, strict=True)):
+        if one.split() == other.split():
+            raise table.error(row, f"{quoted(one)} is paired with itself.")
+    prompts = [text.strip() for text in table.text("prompt")] if table.has("prompt") else None
+    outcome = items.add_pairs(
+        study=study, pairs=list(zip(left, right, strict=True)), prompts=prompts
+    )
+    if prompts and (example := next(filter(None, prompts), None)):
+        outcome.notes.append(
+            f"Annotators see each pair under its prompt, such as {quoted(example)}."
+        )
+    return outcome
 
 
 def _kind_of_items(table: Table) -> str:
+    """Pairs or phrases, as the columns' names say; where they do not, the researcher is asked."""
     if table.has("source", "candidate"):
         raise InputError(f"{table.name} holds candidate sets, which are for the task rank-two.")
     sides = table.has("left") + table.has("right")
     # With only one of the two, asking for pairs names the missing column.
     if sides == 2 or (sides and not table.has("phrase")):
         return "pairs"
-    if len(table.columns) > 1 and not table.has("phrase"):
-        table.notes.append(
-            f"Took the phrases from the first of {len(table.columns)} columns. "
-            "Ready pairs need the header left, right."
+    if len(table.columns) == 1 or table.has("phrase"):
+        return "phrases"
+    if _may_be_pairs(table):
+        raise InputError(
+            f"{table.name} has no header that says what its columns are. For ready pairs, give it "
+            "the first row left,right; for a list of phrases, name their column with --column."
         )
+    table.notes.append(
+        f"Took the phrases from the first of {len(table.columns)} columns. "
+        "Ready pairs need the header left, right."
+    )
     return "phrases"
+
+
+def _may_be_pairs(table: Table) -> bool:
+    """Whether a second column holds text, and the first has no name that sets it apart."""
+    if table.has_header and not table.header_doubt and name_key(table.columns[0]) in _LIST_NAMES:
+        return False
+    others = range(1, len(table.columns))
+    return any(not is_number(cell) for place in others for cell in set(table.text(place)) if cell)
+
+
+def _checks(study: Study) -> list[Check]:
+    balance = balance_of(study)
+    if needs_pairing(study, balance):
+        return [Check("bad", "The phrases have changed, so rebuild the pairs.", "study-design")]
+    checks = []
+    if balance.unpaired:
+        text = f"No pair holds {counted(balance.unpaired, 'phrase')} of the design."
+        checks.append(Check("warn", text, "study-design"))
+    if balance.ready_made and study.fixed_sides:
+        text = "Ready pairs keep their sides, so a liking for one side does not cancel out."
+        checks.append(Check("warn", text, "study-settings"))
+    return checks
+
+
+def _facts(study: Study) -> dict[str, Any]:
+    balance = balance_of(study)
+    return {
+        "design": "given" if balance.ready_made else "balanced" if balance.per_side else "uneven",
+        "per_side": balance.per_side,
+        "counterbalanced": bool(balance.ready_made) and not study.fixed_sides,
+        "balance": asdict(balance),
+    }
 
 
 def _read_gold(study: Study, table: Table) -> list[Gold]:
@@ -53,13 +117,13 @@ def _read_gold(study: Study, table: Table) -> list[Gold]:
         label = written.strip().lower()
         if label not in (Gold.Label.ACCEPTABLE, Gold.Label.DEVIANT):
             raise table.error(row, f"the label {quoted(written)} must be acceptable or deviant.")
-        if gold.setdefault(text, Gold(text=text, label=label)).label != label:
+        if gold.setdefault(plain(text), Gold(text=text, label=label)).label != label:
             raise table.error(row, f"{quoted(text)} is labelled both acceptable and deviant.")
     return list(gold.values())
 
 
 def _known_items(
-    study: Study, gold: Sequence[Gold], training: int
+    study: Study, gold: Sequence[Gold], training: int, struck: Collection[str]
 ) -> tuple[list[Item], list[Item]]:
     good = [each.text for each in gold if each.label == Gold.Label.ACCEPTABLE]
     bad = [each.text for each in gold if each.label == Gold.Label.DEVIANT]
@@ -110,8 +174,19 @@ FORCED_CHOICE = TaskType(
         ),
         "pairs": Upload(
             "Upload ready pairs",
-            "One pair a row, in the columns left and right. They are shown as given.",
-            [Field("left", "Left phrase"), Field("right", "Right phrase")],
+            "One pair a row, in the columns left and right. Each is shown in both orders "
+            "equally often, unless the study's general settings fix the sides.",
+            [
+                Field("left", "Left phrase"),
+                Field("right", "Right phrase"),
+                Field(
+                    "prompt",
+                    "Prompt",
+                    required=False,
+                    aliases=["question", "context"],
+                    help_text="Shown above the pair.",
+                ),
+            ],
             _store_pairs,
         ),
         "predictors": Upload(
@@ -129,8 +204,13 @@ FORCED_CHOICE = TaskType(
     read_gold=_read_gold,
     propose_gold="experiments.work.propose_gold_phrases",
     known_items=_known_items,
-    materials=lambda study: study.stimuli.all(),
+    judged=lambda study: phrases_of(study).values_list("text", flat=True),
+    materials=phrases_of,
     strike=items.strike_phrases,
     withdraw=items.withdraw_phrases,
     clear=items.clear_phrases,
+    forget=items.forget_pairs,
+    materials_page="study-design",
+    checks=_checks,
+    facts=_facts,
 )

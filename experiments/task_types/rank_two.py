@@ -2,11 +2,11 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from experiments import candidates
 from experiments.editing import Outcome, check_texts, quoted
-from experiments.methods import add_method
+from experiments.methods import add_method, method_names
 from experiments.models import MAX_SENTENCE_LENGTH, Gold, Item, Study
 from experiments.task_types.interface import Preset, TaskType, Upload
 from phraselab.design.candidate_sets import FEWEST_OPTIONS, LARGEST_POOL, MOST_OPTIONS, read_sets
@@ -17,7 +17,13 @@ from phraselab.tables import Table
 from phraselab.tables.mapping import Field
 
 
+def judged_sources(study: Study) -> Iterable[str]:
+    """The sources of the study's sets."""
+    return candidates.sources(study).values_list("text", flat=True)
+
+
 def as_gold(gold_set: GoldSet) -> Gold:
+    """Unsaved gold from a paraphrase that is hidden among other sentences."""
     others = [text for place, text in enumerate(gold_set.options) if place != gold_set.correct]
     text = gold_set.options[gold_set.correct]
     return Gold(source=gold_set.source, text=text, label=Gold.Label.PARAPHRASE, distractors=others)
@@ -62,13 +68,12 @@ def _read_gold(study: Study, table: Table) -> list[Gold]:
 
 
 def _known_items(
-    study: Study, gold: Sequence[Gold], training: int
+    study: Study, gold: Sequence[Gold], training: int, struck: Collection[str]
 ) -> tuple[list[Item], list[Item]]:
-    struck = set(study.sentences.filter(struck=True).values_list("text", flat=True))
     draw, known = random.Random(study.seed), []
     for each in gold:
         options = [text for text in each.distractors if text not in struck]
-        if each.source not in struck and len(options) + 1 >= FEWEST_OPTIONS:
+        if len(options) + 1 >= FEWEST_OPTIONS:
             correct = draw.randrange(len(options) + 1)
             options.insert(correct, each.text)
             known.append(Item(source=each.source, options=options, correct=correct))
@@ -144,8 +149,13 @@ RANK_TWO = TaskType(
     read_gold=_read_gold,
     propose_gold="experiments.work.propose_paraphrases",
     known_items=_known_items,
+    judged=judged_sources,
     materials=lambda study: study.sentences.all(),
     strike=candidates.strike_sentences,
     withdraw=candidates.withdraw_sentences,
     clear=candidates.clear_sentences,
+    forget=candidates.forget_sets,
+    materials_page="study-pool",
+    checks=lambda study: [],
+    facts=lambda study: {"own_methods": method_names(study)},
 )

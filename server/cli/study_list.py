@@ -3,6 +3,7 @@ from typing import Any
 
 from experiments.models import Study
 from experiments.summary import summarise
+from experiments.unseen import clear_leftovers
 
 HELP = "List the studies."
 
@@ -12,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> dict[str, Any]:
+    clear_leftovers()
     return {"studies": [summarise(study) for study in Study.objects.order_by("slug")]}
 
 

@@ -95,7 +95,7 @@ def _offer(
         provenance=study.provenance,
         **shared,
     )
-    copy_design(run.within(0.5, 0.6), copy, original=study.pk)
+    copy_design(run.within(0.5, 0.6), copy, original=study)
     analyst(copy).prepare(run.within(0.6, 1), copy)  # the crowd's choices follow the predictors
     set_state(study=copy, state=State.OPEN)
     SimulatedCrowd(copy, CROWD).deliver(FIRST_SHARE)

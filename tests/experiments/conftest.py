@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from experiments.candidates import add_sets
 from experiments.items import add_phrases, real_items
 from experiments.models import Gold
-from experiments.studies import create_study
+from experiments.studies import create_study, update_settings
 from judgments.models import Annotator
 from judgments.ready_made import ReadyAnswer, store_answers
 from phraselab.design.candidate_sets import CandidateSet
@@ -41,6 +41,10 @@ def ranking(researcher):
     study = create_study(slug="alike", task="rank-two", owner=researcher)
     add_sets(study=study, sets=SETS)
     return study
+
+
+def set_protocol(study, **rules):
+    return update_settings(study=study, values={}, protocol=rules)
 
 
 def answer_once(study):

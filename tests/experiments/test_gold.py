@@ -5,11 +5,10 @@ import pytest
 from experiments.gold import add_gold, review_gold
 from experiments.materials import review
 from experiments.states import known_counts
-from experiments.studies import update_protocol
 from experiments.uploads import uploads_for
 from phraselab.errors import InputError
 from phraselab.tables import read_table
-from tests.experiments.conftest import answer_once, gold_phrases, ids_of
+from tests.experiments.conftest import answer_once, gold_phrases, ids_of, set_protocol
 
 
 def upload(study, text):
@@ -32,7 +31,7 @@ def test_each_question_pairs_one_of_each_label_with_the_sides_balanced(study):
 
 def test_training_gives_no_hidden_phrase_away(study):
     add_gold(study=study, gold=gold_phrases(30))
-    update_protocol(study=study, practice_trials=3, quiz_trials=2)
+    set_protocol(study, practice_trials=3, quiz_trials=2)
     assert known_counts(study) == {"gold": 500, "practice": 3, "quiz": 4}
     assert texts(study, "gold").isdisjoint(texts(study, "practice") | texts(study, "quiz"))
 

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from experiments import items
+from experiments.balance import balance_of
 from experiments.items import add_pairs, add_phrases, rebuild_pairs
 from experiments.materials import clear_design, review
 from experiments.models import Word
@@ -114,7 +115,7 @@ def test_phrases_are_added_to_a_frozen_design_without_disturbing_it(study):
     add_phrases(study=study, phrases=["lonely one"])
     assert pairs_of(study)[: len(before)] == before
     sides = Counter(pair.index("lonely one") for pair in pairs_of(study)[42 * 5 :])
-    assert sides == {0: 5, 1: 5} and not study.provenance["per_side"]
+    assert sides == {0: 5, 1: 5} and balance_of(study).per_side is None
 
 
 def test_withdrawing_a_phrase_stops_its_pairs_and_keeps_their_answers(study):
@@ -125,9 +126,10 @@ def test_withdrawing_a_phrase_stops_its_pairs_and_keeps_their_answers(study):
 
 
 def test_items_that_someone_may_be_holding_are_retired_not_deleted(study):
-    Annotator.objects.create(study=study)
+    held = study.items.first()
+    Annotator.objects.create(study=study, hand=[{"item": held.pk}])
     rebuild_pairs(study=study)
-    assert study.items.filter(retired=True).count() == 150
+    assert list(study.items.filter(retired=True)) == [held]
     assert_balanced(study, PHRASES)
 
 

@@ -7,7 +7,6 @@ from accounts.models import Role
 from experiments import uploads
 from experiments.models import Study
 from experiments.pages.settings import SECTIONS, page_name
-from experiments.studies import update_protocol
 from experiments.texts import TEXTS
 from judgments.models import Annotator
 from judgments.monitor.progress import progress
@@ -18,6 +17,7 @@ from tests.experiments.conftest import (
     csv_file,
     ids_of,
     sentence,
+    set_protocol,
 )
 
 
@@ -144,15 +144,15 @@ def test_texts_and_limits_are_saved_or_refused(signed_in, study):
 
 def test_the_launch_page_gives_the_platforms_link(signed_in, study, settings):
     settings.PHRASELAB_URL = "https://lab.example.org"
-    update_protocol(study=study, platform="prolific")
+    set_protocol(study, platform="prolific")
     page = shown(signed_in.post("/studies/odd/launch/state/", {"state": "open"}, follow=True))
     assert "https://lab.example.org/s/odd/?PROLIFIC_PID={{%PROLIFIC_PID%}}" in page
     assert "The study is open" in page and study.protocol.completed_code in page
 
 
 def test_a_viewer_sees_no_controls_and_no_credit_token(signed_in, study, ranking):
-    update_protocol(
-        study=study, completion_url="https://example.org/?credit_token=hush", completed_code="hush"
+    set_protocol(
+        study, completion_url="https://example.org/?credit_token=hush", completed_code="hush"
     )
     for each in (study, ranking):
         each.team.memberships.update(role=Role.VIEWER)

@@ -9,7 +9,7 @@ from experiments.gold import add_gold
 from experiments.materials import review
 from experiments.models import Item, Stimulus, Study
 from experiments.states import checklist, known_counts, set_state
-from experiments.studies import create_study, update_protocol, update_settings, update_study
+from experiments.studies import create_study, update_settings, update_study
 from judgments.models import Annotator, Answer
 from phraselab.errors import InputError
 from tests.experiments.conftest import (
@@ -20,6 +20,7 @@ from tests.experiments.conftest import (
     gold_phrases,
     ids_of,
     pairs_of,
+    set_protocol,
 )
 
 
@@ -53,7 +54,7 @@ def test_the_life_of_a_study(study, researcher):
 def test_the_checklist_holds_back_a_study_that_cannot_run(empty):
     with pytest.raises(InputError, match="no pairs yet"):
         set_state(study=empty, state="open")
-    update_protocol(study=empty, practice_trials=2)
+    set_protocol(empty, practice_trials=2)
     assert [check.page for check in checklist(empty) if check.level == "bad"] == [
         "study-design",
         "study-gold",
@@ -80,12 +81,11 @@ def test_a_clone_has_the_design_but_no_answers_or_codes(
 ):
     monkeypatch.setattr(cloning, "COPIED_AT_ONCE", 10 if by_job else 1000)
     add_gold(study=study, gold=gold_phrases(4))
-    update_protocol(
-        study=study, cap=77, platform="sona", completion_url="https://example.org/?token=1"
-    )
+    set_protocol(study, cap=77, platform="sona", completion_url="https://example.org/?token=1")
     answer_once(study)
-    clone, _ = clone_study(study=study, user=researcher, slug="again", title="Again")
+    clone_study(study=study, user=researcher, slug="again", title="Again")
     assert [job.state for job in run_jobs()] == ["done"] * by_job
+    clone = Study.objects.get(slug="again")
     assert pairs_of(clone) == pairs_of(study) and known_counts(clone)["gold"] == 16
     assert (
         not clone.items.filter(answered__gt=0).exists()
@@ -101,7 +101,8 @@ def test_a_clone_has_the_design_but_no_answers_or_codes(
 
 def test_a_cloned_ranking_can_restore_what_was_struck(ranking, researcher):
     review(study=ranking, action="strike", ids=ids_of(ranking.sentences, SETS[-1].source))
-    clone, _ = clone_study(study=ranking, user=researcher, slug="again", title="")
+    clone_study(study=ranking, user=researcher, slug="again", title="")
+    clone = Study.objects.get(slug="again")
     review(study=clone, action="restore", ids=ids_of(clone.sentences, SETS[-1].source))
     assert shown_sets(clone) == SETS and shown_sets(ranking) == SETS[:-1]
 

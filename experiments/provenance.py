@@ -1,0 +1,54 @@
+"""The record of how a study's stimuli were made.
+
+It holds only what happened. What is true now, such as whether the pairs are balanced, is computed
+from the stored items.
+"""
+
+from typing import Any, TypedDict
+
+
+class Pairing(TypedDict):
+    """The settings with which all the phrases were last paired."""
+
+    seed: int
+    per_side: int
+
+
+class StoredFile(TypedDict):
+    """A table that a researcher gave the study."""
+
+    kind: str  # a key of the task's uploads, or gold
+    name: str
+    rows: int
+
+
+class Provenance(TypedDict, total=False):
+    """What `Study.provenance` may hold."""
+
+    preset: str
+    planned_size: int  # the preset's number of phrases or sentences
+    cloned_from: str
+    demo: bool
+    generated: dict[str, Any]  # the corpus, settings and counts of the task's generator
+    paired_with: Pairing
+    files: list[StoredFile]
+    withdrawn: int  # phrases or sentences, during collection
+    own_predictors: list[str]
+    gold_corpus: str  # where gold was last proposed from
+    gold: str  # a remark on the gold, for readers
+
+
+def without_stimuli(provenance: Provenance) -> Provenance:
+    """What is still so when every stimulus has been removed."""
+    lasting = provenance.copy()
+    lasting.pop("generated", None)
+    lasting.pop("paired_with", None)
+    lasting.pop("withdrawn", None)
+    lasting.pop("own_predictors", None)
+    return without_files(lasting, "phrases", "pairs", "predictors", "sets", "sentences")
+
+
+def without_files(provenance: Provenance, *kinds: str) -> Provenance:
+    """The record without the files of these kinds, whose rows have left the study."""
+    files = [file for file in provenance.get("files", []) if file["kind"] not in kinds]
+    return {**provenance, "files": files}
