@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Mapping
 from typing import Any
 
-from django.db.models import F
 from orjson import dumps, loads
 
 from accounts.teams import log_change
@@ -14,9 +13,8 @@ from exchange.imports.people import People
 from exchange.imports.reading import Row, read_rows
 from exchange.snapshot import raw, stream
 from exchange.task_types import exchange_type
-from experiments.editing import batches, changing, check_texts, counted, quoted
+from experiments.editing import changing, check_texts, counted, quoted
 from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Study
-from judgments.models import Annotator
 from judgments.ready_made import ReadyAnswer, store_answers
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
@@ -68,7 +66,6 @@ def import_judgments(
             for row, item, order, choice in fresh
         ]
         store_answers(study=study, answers=answers)
-        _count_as_paid(Counter(answer.annotator_id for answer in answers))
         summary = f"Imported {counted(len(fresh), 'answer')} from {table.name}"
         if fresh:
             this = {"file": table.name, "answers": len(fresh), "digest": digest}
@@ -186,13 +183,3 @@ def _not_yet_stored(
             "here. Exclude them on the Annotators page if you agree."
         )
     return fresh
-
-
-def _count_as_paid(answers: Counter[int]) -> None:
-    """Imported work was paid for where it was done."""
-    by_count: dict[int, list[int]] = {}
-    for annotator, count in answers.items():
-        by_count.setdefault(count, []).append(annotator)
-    for count, annotators in by_count.items():
-        for some in batches(annotators):
-            Annotator.objects.filter(pk__in=some).update(paid_answers=F("paid_answers") + count)

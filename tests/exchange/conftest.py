@@ -37,7 +37,6 @@ def answered(study, picks):
             study=study,
             platform="prolific",
             platform_id=f"{PLATFORM_ID}{n}",
-            platform_session="secret-session",
             details={"country": "GB"},
             status="completed",
         )

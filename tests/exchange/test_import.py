@@ -8,7 +8,6 @@ from experiments.studies import create_study
 from jobs.run import Run
 from judgments.erasure import erase
 from judgments.models import Annotator, Answer
-from judgments.payments import payment_list
 from modeling.work import current_result
 from phraselab.errors import InputError
 from phraselab.tables import read_table
@@ -77,7 +76,7 @@ def test_a_crowdflower_report(study):
     assert (real.annotator.platform_id, real.annotator.pseudonym[0]) == ("41", "p")
     stored = str([*Annotator.objects.values(), *Study.objects.values()])
     assert "192.0.2" not in stored and "Leeds" not in stored
-    assert [payment.due for payment in payment_list(study)] == [0, 0]
+    assert not study.submissions.exists()
 
 
 def test_an_mturk_batch_unrolls_and_excludes_only_the_rejected_assignment(study):
