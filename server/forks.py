@@ -1,5 +1,6 @@
 """Several processes forked from one, so that they share what it has imported."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -17,6 +18,7 @@ GRACE_SECONDS = 3
 def keep_running(duties: Sequence[Callable[[], None]]) -> None:
     """Run each duty in a process until told to stop. One that ends is replaced; the rest go on."""
     stopping = stop_requested()
+    gc.freeze()  # or collecting would write to, and so copy, the memory that they share
     children = [_fork(duty) for duty in duties]
     while not stopping.wait(0.5):
         for place, child in enumerate(children):

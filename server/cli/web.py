@@ -1,6 +1,5 @@
 """`phraselab web`: the web server's processes, on one listening socket."""
 
-import gc
 import os
 import resource
 import sys
@@ -46,6 +45,5 @@ def run(options: Namespace) -> dict[str, Any]:
     application = get_wsgi_application()
     resolve("/health/")  # imports every view once, before the fork
     connections.close_all()
-    gc.freeze()
     keep_running([partial(serve, application, listener)] * max(options.processes, 1))
     return {}
