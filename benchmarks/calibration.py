@@ -6,7 +6,8 @@ python -m benchmarks.calibration [--task forced-choice|rank-two] [--studies N]
 import argparse
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,23 @@ import pandas as pd
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
+from phraselab.design.candidate_sets import CONTROL, PAPER_METHODS, CandidateSet
 from phraselab.design.pairing import balanced_pairs
 from phraselab.progress import silent
+from phraselab.stats.agreement import kappa
 from phraselab.stats.choice import accuracy
 from phraselab.stats.choice.calibration import calibrated, side_bias
 from phraselab.stats.choice.layouts import ByPhrase, Symmetric
 from phraselab.stats.choice.nested import NestedModels
 from phraselab.stats.choice.study import Study
+from phraselab.stats.rank_two import analyse
+from phraselab.stats.rank_two_simulation import simulate_answers
+from phraselab.stats.rankings import Rankings
 from phraselab.stats.simulate import simulate_merit, simulate_study
 
 ALPHA = 0.05
 MEASURES = list("abcdefgh")
+METHODS = [*PAPER_METHODS, CONTROL]
 LENGTHS = {"adjective_length": 0, "noun_length": 0}
 
 
@@ -110,6 +117,86 @@ CHOICES = [
 ]
 
 
+@dataclass(frozen=True)
+class Ranks:
+    """A rank-two study in which no method is better on average."""
+
+    sources: int
+    overlap: int  # answers to each source
+    annotators: int
+    candidate_sd: float = 1.5
+    taste_sd: float = 0.3  # among annotators, for each method; a third of it for each place down
+    sentence_sd: float = 0  # of a sentence's appeal in every set; each method has its favourites
+
+    def __str__(self) -> str:
+        parts = (self.sources, self.overlap, self.annotators, self.candidate_sd, self.taste_sd)
+        return " | ".join(map(str, (*parts, self.sentence_sd)))
+
+    def sets(self, seed: int) -> list[CandidateSet]:
+        random = np.random.default_rng([seed, 9])
+        pool = 40 if self.sentence_sd else 10**6
+        return [
+            CandidateSet.merge(
+                str(source),
+                [(f"{m} {n}", [m]) for m in METHODS for n in random.choice(pool, 2, replace=False)],
+            )
+            for source in range(self.sources)
+        ]
+
+    def simulate(self, sets: list[CandidateSet], annotators: int, seed: int) -> pd.DataFrame:
+        answers = simulate_answers(
+            sets,
+            annotators,
+            self.overlap,
+            seed,
+            preference=dict.fromkeys(METHODS, 0),
+            position_effect=0,
+            candidate_sd=self.candidate_sd,
+            annotator_sd=self.taste_sd,
+            sentence_sd=self.sentence_sd,
+            care_sd=0.4,
+            position_sd=self.taste_sd / 3,
+        )
+        pace = np.random.default_rng([seed, 8]).lognormal(0, 0.5, annotators)
+        return answers.assign(response_ms=answers["response_ms"] * pace[answers["annotator"]])
+
+    @cached_property
+    def true_kappa(self) -> float:
+        """That of very large studies."""
+        found = []
+        for seed in range(10**6, 10**6 + 10):
+            sets = replace(self, sources=1500).sets(seed)
+            rankings = Rankings.from_answers(self.simulate(sets, 600, seed), dict(enumerate(sets)))
+            found.append(kappa(rankings, [rankings.first])["kappa"])
+        return float(np.mean(found))
+
+    def findings(self, seed: int) -> dict[str, list[bool]]:
+        sets = self.sets(seed)
+        result = analyse(self.simulate(sets, self.annotators, seed), dict(enumerate(sets)))
+        shares = [row[votes] for row in result["votes"] for votes in ("first", "all")]
+        positions = [row for row in result["effects"] if row["name"] not in METHODS]
+        agreement, time = result["kappa"]["first"], result["time"]["p"]
+        return {
+            "methods": [row["p"] < ALPHA for row in result["contrasts"]],
+            "Table 2": [not cell["low"] <= 1 <= cell["high"] for cell in shares],
+            "positions": [row["p"] < ALPHA for row in positions],
+            "kappa": [not agreement["low"] <= self.true_kappa <= agreement["high"]],
+            "time": [] if time is None else [time < ALPHA],
+        }
+
+
+RANKS = [
+    Ranks(30, 5, 20),
+    Ranks(100, 2, 20),
+    Ranks(100, 5, 40, candidate_sd=0, taste_sd=0),
+    Ranks(100, 5, 40),
+    Ranks(100, 5, 8),
+    Ranks(100, 10, 30, taste_sd=0.7),
+    Ranks(500, 3, 30),
+    Ranks(200, 5, 40, candidate_sd=1, sentence_sd=1),
+]
+
+
 def report(heading: str, cases: list[Any], studies: int) -> None:
     """A row of rates for each case, then the rates over them all with their numbers of tests."""
     everything: dict[str, list[bool]] = defaultdict(list)
@@ -132,11 +219,16 @@ def report(heading: str, cases: list[Any], studies: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", choices=["forced-choice", "rank-two"])
-    parser.add_argument("--studies", type=int, default=80, help="for each forced-choice row")
+    parser.add_argument(
+        "--studies", type=int, default=80, help="a row; three times that in rank two"
+    )
     options = parser.parse_args()
     with threadpool_limits(1):
         if options.task != "rank-two":
             report("phrases | answers a pair | phrase SD | also", CHOICES, options.studies)
+        if options.task != "forced-choice":
+            heading = "sources | answers each | annotators | candidate SD | taste SD | sentence SD"
+            report(heading, RANKS, 3 * options.studies)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ from phraselab.semantics.sentences.compexp import CompExp
 from phraselab.semantics.sentences.index import SentenceIndex
 from phraselab.semantics.sentences.measure import Measure
 from phraselab.semantics.sentences.vectorbag import VectorBag
-from phraselab.stats.agreement import leave_one_out
 from phraselab.tables import read_table
 
 PAIR = ["type", "left", "right"]
@@ -55,6 +54,22 @@ def other_settings(index: SentenceIndex) -> list[Measure]:
     bags = [VectorBag(index, reach=reach) for reach in (2, 5, 15, 50)]
     cut = [CompExp(index, min_count=count, smoothing=0) for count in (1, 35, 70, 140)]
     return [*bags, *cut, *(CompExp(index, smoothing=count) for count in (100, 1000))]
+
+
+def leave_one_out(ratings: pd.DataFrame) -> dict[str, float]:
+    """People's agreement on a table of `participant`, `item` and `rating`, as Spearman's rho.
+
+    `with_mean` correlates each person with the mean of the others. `with_each` correlates each
+    person with the others' single ratings, pooled, which is how a measure is scored over all
+    ratings and so is the figure to set beside it. Both are averaged over people.
+    """
+    with_mean, with_each = [], []
+    for participant, own in ratings.groupby("participant"):
+        others = ratings[ratings["participant"] != participant]
+        mine = own.groupby("item")["rating"].mean()
+        with_mean.append(mine.corr(others.groupby("item")["rating"].mean(), method="spearman"))
+        with_each.append(others["item"].map(mine).corr(others["rating"], method="spearman"))
+    return {"with_mean": float(np.nanmean(with_mean)), "with_each": float(np.nanmean(with_each))}
 
 
 def main() -> None:

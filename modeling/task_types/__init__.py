@@ -26,7 +26,7 @@ class Presenter(Protocol):
     def describe_design(self, study: Study) -> str:
         """The methods paragraph's sentences on the stimuli and the task."""
 
-    def describe_analysis(self, analysis: Any) -> str:
+    def describe_analysis(self, study: Study, analysis: Any) -> str:
         """Its sentences on the statistics."""
 
 

@@ -67,8 +67,8 @@ def _votes(analysis: Analysis) -> Section | None:
     ]
     note = (
         "Each method's share of the votes, over the share that guessing would give it. A candidate "
-        "that two methods chose counts for both. Intervals allow for repeated annotators and "
-        "sources. Chance counts all of a method's candidates; Washtell's ratios imply that he "
+        "that two methods chose counts for both. Intervals allow for annotators, sources and "
+        "candidates. Chance counts all of a method's candidates; Washtell's ratios imply that he "
         "counted one, which doubles them."
     )
     axis = "First choices, times chance (95% interval)"
@@ -249,7 +249,7 @@ def _effects(analysis: Analysis) -> Section | None:
     baseline = "a random control" if CONTROL in analysis["methods"] else "the method not listed"
     note = (
         f"Log-odds of being ranked higher than {baseline}, or than the top of the screen. "
-        "Standard errors are clustered by annotator and by source."
+        "Standard errors are clustered by annotator, by source and by candidate."
     )
     table = Table(["Effect", "Estimate", "SE", "95% interval", "p"], rows)
     return Section("effects", "Rank-ordered logit", note, table=table) if rows else None

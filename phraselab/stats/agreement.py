@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from phraselab.stats.rankings import critical_t
+from phraselab.stats.rankings import Rankings
+from phraselab.stats.variance import Variance
 
 
 def pairwise_agreement(votes: np.ndarray, places: int) -> np.ndarray:
@@ -18,46 +18,41 @@ def pairwise_agreement(votes: np.ndarray, places: int) -> np.ndarray:
     return (votes * (votes - 1)).sum(axis=1) / (places * pairs)
 
 
-def kappa(votes: np.ndarray, size: np.ndarray, places: int) -> dict[str, Any] | None:
+def kappa(rankings: Rankings, picks: list[np.ndarray]) -> dict[str, Any] | None:
     """Kappa of a random pair of answers to a random source: (observed - chance) / (1 - chance).
 
-    Options differ from source to source, so chance is that of guessing, `places / size`. All
-    pairs are used, which is what sampling pairs would give without its noise. The interval
-    treats sources as the sample. None until a source with a real choice has two answers.
+    `picks` has the option that each answer gave each place. Options differ from source to source,
+    so chance is that of guessing, as in Randolph's kappa; unlike his, sets and their numbers of
+    answers may differ in size. The interval allows for sources, annotators and recurring
+    candidates. None until a source with a real choice has two answers.
     """
-    observed, chance = pairwise_agreement(votes, places), places / size
+    places, votes = len(picks), np.sum([rankings.tally(pick) for pick in picks], axis=0)
+    observed, chance = pairwise_agreement(votes, places), places / rankings.size
     usable = ~np.isnan(observed) & (chance < 1)
     if not usable.any():
         return None
-    observed, chance = observed[usable], chance[usable]
-    value = float((observed - chance).sum() / (1 - chance).sum())
-    sources = len(observed)
+    room = (1 - chance[usable]).sum()
+    value, sources = float((observed - chance)[usable].sum() / room), int(usable.sum())
     low = high = None
     if sources > 2:
-        residual = (observed - chance - value * (1 - chance)) / (1 - chance).sum()
-        margin = critical_t(sources - 1) * float(np.sqrt(sources * residual.var(ddof=1)))
-        low, high = max(value - margin, -1.0), min(value + margin, 1.0)
+        expected, source = chance + value * (1 - chance), rankings.source
+        counts = np.bincount(source)
+        answers = counts[source]
+        # Each answer's agreement with the others to its source; a pair counts for both its answers.
+        own = sum(votes[source, pick] - 1 for pick in picks) / (places * np.maximum(answers - 1, 1))
+        variance = Variance(sources * (observed - expected)[usable].var(ddof=1), sources - 1)
+        variance += rankings.across_sources(2 * usable[source] * (own - expected[source]) / answers)
+        pairs = np.maximum(counts * (counts - 1), 1)[:, None]
+        by_candidate = votes * (votes - 1) / (places * pairs) - (expected / rankings.size)[:, None]
+        recurring = rankings.across_sets((usable[:, None] * by_candidate)[:, :, None])
+        variance += Variance(float(recurring[0]), sources - 1)
+        margin = variance.reach / room
+        low, high = float(max(value - margin, -1)), float(min(value + margin, 1))
     return {
         "kappa": value,
         "low": low,
         "high": high,
-        "observed": float(observed.mean()),
-        "chance": float(chance.mean()),
+        "observed": float(observed[usable].mean()),
+        "chance": float(chance[usable].mean()),
         "sources": sources,
     }
-
-
-def leave_one_out(ratings: pd.DataFrame) -> dict[str, float]:
-    """People's agreement on a table of `participant`, `item` and `rating`, as Spearman's rho.
-
-    `with_mean` correlates each person with the mean of the others. `with_each` correlates each
-    person with the others' single ratings, pooled, which is how a measure is scored over all
-    ratings and so is the figure to set beside it. Both are averaged over people.
-    """
-    with_mean, with_each = [], []
-    for participant, own in ratings.groupby("participant"):
-        others = ratings[ratings["participant"] != participant]
-        mine = own.groupby("item")["rating"].mean()
-        with_mean.append(mine.corr(others.groupby("item")["rating"].mean(), method="spearman"))
-        with_each.append(others["item"].map(mine).corr(others["rating"], method="spearman"))
-    return {"with_mean": float(np.nanmean(with_mean)), "with_each": float(np.nanmean(with_each))}

@@ -5,7 +5,9 @@ has none), one for each further measure that shares it, and one for its place on
 The first place is drawn with probability exp(u) / sum(exp(u)), the second likewise from the rest.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -14,7 +16,7 @@ from scipy import special
 
 from phraselab.design.candidate_sets import CONTROL
 from phraselab.stats.multiplicity import holm
-from phraselab.stats.rankings import Clusters, Rankings
+from phraselab.stats.rankings import Clusters, Rankings, membership
 
 FEWEST_ANSWERS = 30
 FEWEST_CLUSTERS = 3
@@ -31,6 +33,7 @@ class RankedFit:
     loglik: float
     converged: bool
     influence: np.ndarray  # [answer, effect]: each answer's part in the estimate's error
+    covariance: np.ndarray  # if answers were independent
 
 
 def fit_ranked(
@@ -57,7 +60,7 @@ def fit_ranked(
         if converged or np.abs(estimate).max() > _RUNAWAY:
             break
         estimate = estimate + step
-    return RankedFit(estimate, best, converged, scores @ inverse)
+    return RankedFit(estimate, best, converged, scores @ inverse, inverse)
 
 
 def _derivatives(
@@ -86,6 +89,25 @@ def _derivatives(
             weight[rows, chosen] = 0
         information += (flat * exposure.reshape(-1, 1)).T @ flat
     return float(loglik), scores, information
+
+
+def _by_candidate(fit: RankedFit, features: np.ndarray, rankings: Rankings) -> np.ndarray:
+    """[source, option, effect]: each candidate's part in the estimate's error."""
+    width, effects = features.shape[1], len(fit.estimate)
+    scores = np.zeros((len(rankings.sets), width * effects))
+    sources = membership(rankings.source).tocsc()
+    for start in range(0, len(rankings), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        x = features[block, :, :effects].astype(float)
+        weight = np.exp(x @ fit.estimate) * (rankings.sentence[rankings.source[block]] >= 0)
+        rows = np.arange(len(x))
+        for chosen in (rankings.first[block], rankings.second[block]):
+            probability = weight / weight.sum(axis=1, keepdims=True)
+            surprise = (np.arange(width) == chosen[:, None]) - probability
+            parts = (x - probability[:, None, :] @ x) * surprise[:, :, None]
+            scores += sources[:, block] @ parts.reshape(len(x), -1)
+            weight[rows, chosen] = 0
+    return scores.reshape(-1, width, effects) @ fit.covariance
 
 
 def _effects(rankings: Rankings) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
@@ -159,10 +181,11 @@ def compare_measures(rankings: Rankings) -> dict[str, Any]:
         result["models"].append(_model(" + ".join(terms), fit.loglik, count))
     if fit:
         names = names[: len(fit.estimate)]
-        tests = _tests(fit, np.eye(len(names)), clusters)
+        test_of = partial(_tests, fit, _by_candidate(fit, features, rankings), rankings, clusters)
+        tests = test_of(np.eye(len(names)))
         result["effects"] = [{"name": n} | test for n, test in zip(names, tests, strict=True)]
         if "measures" in terms:
-            result["contrasts"] = _contrasts(fit, names, rankings, clusters)
+            result["contrasts"] = _contrasts(fit, names, rankings, test_of)
     return result
 
 
@@ -171,9 +194,16 @@ def _model(name: str, loglik: float, parameters: int) -> dict[str, Any]:
     return {"name": name, "loglik": loglik, "aic": aic, "parameters": parameters}
 
 
-def _tests(fit: RankedFit, weights: np.ndarray, clusters: Clusters) -> list[dict[str, float]]:
+def _tests(
+    fit: RankedFit,
+    by_candidate: np.ndarray,
+    rankings: Rankings,
+    clusters: Clusters,
+    weights: np.ndarray,
+) -> list[dict[str, float]]:
     """A t test of each row of `weights` times the estimate."""
-    errors = np.sqrt(clusters.variance(fit.influence @ weights.T))
+    variances = clusters.variance(fit.influence @ weights.T)
+    errors = np.sqrt(variances + rankings.across_sets(by_candidate @ weights.T))
     return [
         {
             "estimate": estimate,
@@ -187,7 +217,10 @@ def _tests(fit: RankedFit, weights: np.ndarray, clusters: Clusters) -> list[dict
 
 
 def _contrasts(
-    fit: RankedFit, names: list[str], rankings: Rankings, clusters: Clusters
+    fit: RankedFit,
+    names: list[str],
+    rankings: Rankings,
+    test_of: Callable[[np.ndarray], list[dict[str, float]]],
 ) -> list[dict[str, Any]]:
     # A method without an effect of its own is the baseline if it is the control, or if it ever
     # chose alone (as in a study without controls). Otherwise it cannot be told from the others.
@@ -204,7 +237,7 @@ def _contrasts(
     ]
     if not pairs:
         return []
-    tests = _tests(fit, np.array([weights[a] - weights[b] for a, b in pairs]), clusters)
+    tests = test_of(np.array([weights[a] - weights[b] for a, b in pairs]))
     adjusted = holm([test["p"] for test in tests])
     return [
         {"better": a, "worse": b, "odds": float(np.exp(test["estimate"])), "p_holm": p} | test

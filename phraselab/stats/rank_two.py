@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import special
+from statsmodels.stats.proportion import proportion_confint
 
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.stats.agreement import kappa, pairwise_agreement
 from phraselab.stats.rank_logit import compare_measures
 from phraselab.stats.rankings import Clusters, Rankings
+from phraselab.stats.variance import Variance
 
 LEVELS = ("low", "middle", "high")  # thirds of the range of agreement on first place
 FEWEST_FOR_UNANIMITY = 2
@@ -38,8 +40,8 @@ def analyse(answers: pd.DataFrame, sets: Mapping[Any, CandidateSet]) -> dict[str
         "methods": rankings.methods,
         "votes": vote_shares(rankings, np.arange(len(rankings))),
         "kappa": {
-            "first": kappa(firsts, rankings.size, places=1),
-            "both": kappa(votes, rankings.size, places=2),
+            "first": kappa(rankings, [rankings.first]),
+            "both": kappa(rankings, [rankings.first, rankings.second]),
         },
         "by_agreement": _by_agreement(rankings, agreement),
         "time": _time_against_agreement(rankings, agreement),
@@ -75,17 +77,36 @@ def vote_shares(rankings: Rankings, rows: np.ndarray) -> list[dict[str, Any]]:
     chance = (rankings.chose.sum(axis=1) / rankings.size[:, None])[source]
     first = rankings.chose[source, rankings.first[rows]].astype(float)
     both = (first + rankings.chose[source, rankings.second[rows]]) / 2
+    firsts = rankings.tally(rankings.first, rows)
+    places = (firsts + rankings.tally(rankings.second, rows)) / 2
+    of_first, of_both = (_across_sets(rankings, votes) for votes in (firsts, places))
     return [
         {
             "method": method,
-            "first": _share(first[:, column], chance[:, column], 1, clusters),
-            "all": _share(both[:, column], chance[:, column], 2, clusters),
+            "first": _share(first[:, column], chance[:, column], 1, clusters, of_first[column]),
+            "all": _share(both[:, column], chance[:, column], 2, clusters, of_both[column]),
         }
         for column, method in enumerate(rankings.methods)
     ]
 
 
-def _share(won: np.ndarray, chance: np.ndarray, places: int, clusters: Clusters) -> dict[str, Any]:
+def _across_sets(rankings: Rankings, votes: np.ndarray) -> np.ndarray:
+    """What recurring candidates add to the variance of each method's share of these votes."""
+    chose, answers = rankings.chose, votes.sum(axis=1)[:, None, None]
+    picked, size = chose.sum(axis=1, keepdims=True), rankings.size[:, None, None]
+    won, by_chance = np.einsum("so,som->m", votes, chose), np.sum(answers * picked / size, (0, 1))
+    share = np.minimum(picked / size * won / np.maximum(by_chance, 1e-12), 1)
+    expected = np.where(
+        chose, share / np.maximum(picked, 1), (1 - share) / np.maximum(size - picked, 1)
+    )
+    return rankings.across_sets(
+        (chose - share) * (votes[:, :, None] - answers * expected) / votes.sum()
+    )
+
+
+def _share(
+    won: np.ndarray, chance: np.ndarray, places: int, clusters: Clusters, added: float
+) -> dict[str, Any]:
     """`won` and `chance` are each answer's share of votes for one method, seen and expected."""
     share, expected = float(won.mean()), float(chance.mean())
     ratio = share / expected if expected else None
@@ -95,7 +116,7 @@ def _share(won: np.ndarray, chance: np.ndarray, places: int, clusters: Clusters)
     influence = np.column_stack([won - ratio * chance, won - share]) / len(won)
     of_ratio, of_share = (
         _wilson(share, variance, len(won) * places, clusters)
-        for variance in clusters.variance(influence)
+        for variance in clusters.variance(influence) + added
     )
     return cell | {
         "low": of_ratio[0] / expected,
@@ -109,10 +130,9 @@ def _wilson(share: float, variance: float, votes: int, clusters: Clusters) -> tu
     """Wilson's interval on the number of independent votes that would give this variance."""
     spread = share * (1 - share)
     effective = min(spread / variance, votes) if spread and variance > 1e-15 else clusters.fewest
-    pull = clusters.critical**2 / effective
-    centre = (share + pull / 2) / (1 + pull)
-    margin = float(np.sqrt(pull * spread + pull**2 / 4) / (1 + pull))
-    return float(max(centre - margin, 0)), float(min(centre + margin, 1))
+    alpha = 2 * special.ndtr(-clusters.critical)  # at which the normal quantile is Student's
+    low, high = proportion_confint(share * effective, effective, alpha, method="wilson")
+    return float(low), float(high)
 
 
 def _by_agreement(rankings: Rankings, agreement: np.ndarray) -> list[dict[str, Any]]:
@@ -142,7 +162,12 @@ def _time_against_agreement(rankings: Rankings, agreement: np.ndarray) -> dict[s
     rho = p = None
     if len(sources) > 3 and sources.nunique().min() > 1:
         rho = float(sources.corr(method="spearman").to_numpy()[0, 1])
-        p = float(special.betainc((len(sources) - 2) / 2, 0.5, max(1 - rho**2, 0)))
+        ranks = sources.rank()
+        standard = (ranks - ranks.mean()) / ranks.std(ddof=0)
+        influence = (standard.prod(axis=1) - rho * (standard**2).mean(axis=1)) / len(sources)
+        variance = Variance(max(1 - rho**2, 1e-12) / (len(sources) - 2), len(sources) - 2)
+        variance += rankings.across_sources(influence.reindex(rankings.source).fillna(0).to_numpy())
+        p = variance.test(rho)["p"]
     shown = sources.sample(min(len(sources), MOST_POINTS), random_state=0).round(3)
     return {
         "median_seconds": float(seconds.median()),

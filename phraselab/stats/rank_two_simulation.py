@@ -21,12 +21,17 @@ def simulate_answers(
     position_effect: float = -0.05,
     candidate_sd: float = 1.5,
     annotator_sd: float = 0.3,
+    sentence_sd: float = 0,
+    care_sd: float = 0,
+    position_sd: float = 0,
 ) -> pd.DataFrame:
     """Answers in the form that `rank_two.analyse` takes; `item` is an index into `sets`.
 
     An option's utility is the sum of `preference` over the methods that chose it (each person's
-    differs by `annotator_sd`), its own appeal (`candidate_sd`), `position_effect` for each place
-    down the screen, and Gumbel noise. Nobody answers a source twice, and a few answer most.
+    differs by `annotator_sd`), its appeal in its set (`candidate_sd`) and in every set that has it
+    (`sentence_sd`), `position_effect` for each place down the screen (each person's differs by
+    `position_sd`), and Gumbel noise, whose log size differs among people by `care_sd`. Nobody
+    answers a source twice, and a few answer most.
     """
     chance = np.random.default_rng(seed)
     per_source = min(per_source, annotators)
@@ -46,7 +51,16 @@ def simulate_answers(
     taste = chance.normal(list(preference.values()), annotator_sd, (annotators, len(preference)))
     utility = np.einsum("aom,am->ao", chose[source], taste[annotator])
     utility += chance.normal(0, candidate_sd, (len(sets), width))[source]
-    utility += position_effect * np.argsort(order, axis=1) + chance.gumbel(size=absent.shape)
+    others = np.random.default_rng([seed, 1])
+    if sentence_sd:
+        texts = [[*item.options, *[""] * (width - len(item.options))] for item in sets]
+        codes, distinct = pd.factorize(np.ravel(texts))
+        utility += others.normal(0, sentence_sd, len(distinct))[codes.reshape(-1, width)][source]
+    noise = (
+        chance.gumbel(size=absent.shape) * others.lognormal(0, care_sd, annotators)[annotator, None]
+    )
+    habit = others.normal(position_effect, position_sd, annotators)[annotator, None]
+    utility += habit * np.argsort(order, axis=1) + noise
     ranking = np.argsort(np.where(absent, np.inf, -utility), axis=1)
     return pd.DataFrame(
         {

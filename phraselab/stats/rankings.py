@@ -1,4 +1,4 @@
-"""Rank-two answers as arrays, and variances that allow for repeated annotators and sources."""
+"""Rank-two answers as arrays, and variances that allow for annotators, sources and candidates."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from scipy import sparse, special
 
 from phraselab.design.candidate_sets import CandidateSet, method_names
 from phraselab.errors import InputError
+from phraselab.stats.variance import Variance
 
 CONFIDENCE = 0.95
 
@@ -23,6 +24,7 @@ class Rankings:
     methods: list[str]
     size: np.ndarray  # [source]: how many options
     chose: np.ndarray  # [source, option, method]: whether the method chose the option
+    sentence: np.ndarray  # [source, option]: the same number for the same text, in any set
     annotator: np.ndarray  # [answer], as are the next four
     source: np.ndarray
     first: np.ndarray
@@ -40,6 +42,9 @@ class Rankings:
         for row, item in enumerate(answered):
             for option, names in enumerate(item.methods):
                 chose[row, option, [methods.index(name) for name in names]] = True
+        sentence = np.full(chose.shape[:2], -1)
+        texts = pd.Series([text for item in answered for text in item.options])
+        sentence[np.arange(size.max()) < size[:, None]] = pd.factorize(texts)[0]
         first, second = (answers[place].to_numpy(np.int64) for place in ("first", "second"))
         outside = (np.minimum(first, second) < 0) | (np.maximum(first, second) >= size[source])
         if (outside | (first == second)).any():
@@ -50,6 +55,7 @@ class Rankings:
             methods=methods,
             size=size,
             chose=chose,
+            sentence=sentence,
             annotator=pd.factorize(answers["annotator"])[0],
             source=source,
             first=first,
@@ -61,11 +67,33 @@ class Rankings:
     def __len__(self) -> int:
         return len(self.source)
 
-    def tally(self, options: np.ndarray) -> np.ndarray:
-        """[source, option]: how often each was named in `options`, which has one per answer."""
+    def tally(self, options: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """[source, option]: how often these answers named each; `options` has one per answer."""
         sources, width = self.chose.shape[:2]
-        counts = np.bincount(self.source * width + options, minlength=sources * width)
+        counts = np.bincount((self.source * width + options)[rows], minlength=sources * width)
         return counts.reshape(sources, width)
+
+    def across_sets(self, influence: np.ndarray) -> np.ndarray:
+        """What a sentence that is a candidate in several sets, and liked or disliked in them all,
+        adds to each estimate's variance. `influence` is [source, option, estimate]."""
+        parts = influence[self.sentence >= 0]
+        together = membership(self.sentence[self.sentence >= 0]) @ parts
+        return np.maximum(np.sum(together**2, axis=0) - np.sum(parts**2, axis=0), 0)
+
+    def across_sources(self, influence: np.ndarray) -> Variance:
+        """What annotators who answer several sources add to the variance of a mean over sources.
+
+        `influence` is the part of the estimate's error that each answer bears on.
+        """
+        answers = np.bincount(self.annotator)
+        if len(answers) < 2:
+            return Variance(0, 1)
+        # What sources alone would give a person's sum; one who answered them all averages it out.
+        alone = np.bincount(self.annotator, influence**2) * (1 - answers / len(self.sets))
+        # As in a jackknife, since the estimate has been drawn towards those who answer most.
+        share = answers / len(self)
+        added = np.sum((np.bincount(self.annotator, influence) ** 2 - alone) / (1 - share) ** 2)
+        return Variance(max(float(added), 0), max(1 / np.sum(share**2) - 1, 1))
 
 
 def _look_up(sets: Mapping[Any, CandidateSet], key: Hashable) -> CandidateSet:
@@ -90,12 +118,12 @@ class Clusters:
 
     def __init__(self, annotator: np.ndarray, source: np.ndarray) -> None:
         cell = annotator * (source.max() + 1) + source
-        self._members = [_membership(labels) for labels in (annotator, source, cell)]
+        self._members = [membership(labels) for labels in (annotator, source, cell)]
         self.fewest = min(members.shape[0] for members in self._members)
 
     @property
     def critical(self) -> float:
-        return critical_t(self.fewest - 1)
+        return float(special.stdtrit(self.fewest - 1, (1 + CONFIDENCE) / 2))
 
     def variance(self, influence: np.ndarray) -> np.ndarray:
         """Of each estimate whose error is the sum of a column of `influence` [answer, estimate].
@@ -110,10 +138,7 @@ class Clusters:
         return np.maximum.reduce([by_annotator + by_source - by_cell, by_annotator, by_source])
 
 
-def critical_t(degrees_of_freedom: int) -> float:
-    return float(special.stdtrit(degrees_of_freedom, (1 + CONFIDENCE) / 2))
-
-
-def _membership(labels: np.ndarray) -> sparse.csr_array:
+def membership(labels: np.ndarray) -> sparse.csr_array:
+    """A row for each distinct label, which sums the entries that have it."""
     groups = pd.factorize(labels)[0]
     return sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))

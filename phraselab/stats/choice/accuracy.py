@@ -8,13 +8,14 @@ from scipy import optimize, sparse
 from scipy.stats import binomtest
 from statsmodels.stats.proportion import proportion_confint
 
-from phraselab.stats.choice.calibration import Variance, between_annotators, term_matrix, units
+from phraselab.stats.choice.calibration import between_annotators, term_matrix, units
 from phraselab.stats.choice.layouts import Symmetric
 from phraselab.stats.choice.nested import FEWEST_ROWS
 from phraselab.stats.choice.results import Accuracy
 from phraselab.stats.choice.study import Study
 from phraselab.stats.mixed.structure import Array
 from phraselab.stats.multiplicity import holm
+from phraselab.stats.variance import Variance
 
 LOWER_WINS = ("density_", "surprisal")
 

@@ -6,7 +6,6 @@ freedom of the units that its predictor varies among. And annotators may differ 
 predictor sways them, which adds to its variance. docs/methods.md has the formulas.
 """
 
-from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
@@ -18,27 +17,7 @@ from phraselab.stats.choice.results import Coefficient, Comparison, Model, SideB
 from phraselab.stats.mixed.design import INTERCEPT
 from phraselab.stats.mixed.structure import Array, Term
 from phraselab.stats.multiplicity import holm
-
-
-@dataclass(frozen=True)
-class Variance:
-    """An estimated variance. Sums get Satterthwaite's degrees of freedom."""
-
-    value: float
-    df: float
-
-    def __add__(self, other: "Variance") -> "Variance":
-        total = self.value + other.value
-        doubt = self.value**2 / self.df + other.value**2 / other.df
-        return Variance(total, total**2 / doubt) if doubt else self
-
-    def test(self, estimate: float) -> dict[str, float]:
-        """The t test against zero, and the 95% interval, of an estimate with this variance."""
-        se = float(np.sqrt(self.value))
-        reach = se * float(special.stdtrit(self.df, 0.975))
-        p = float(2 * special.stdtr(self.df, -abs(estimate) / se))
-        interval = {"low": estimate - reach, "high": estimate + reach}
-        return {"se": se, **interval, "z": estimate / se, "df": float(self.df), "p": p}
+from phraselab.stats.variance import Variance
 
 
 def between_annotators(annotator: Array, x: Array, residuals: Array, weights: Array) -> Variance:

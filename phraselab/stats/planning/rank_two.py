@@ -32,7 +32,10 @@ def invent_sets(count: int) -> list[CandidateSet]:
     """Sets shaped like the paper's: two candidates from each measure, and two controls."""
     _check(count, count)
     methods = [[name] for name in (*PAPER_METHODS, CONTROL) for _ in range(2)]
-    return [CandidateSet("source", list("abcdefgh"), methods)] * count
+    return [
+        CandidateSet(str(n), [f"{n}{letter}" for letter in "abcdefgh"], methods)
+        for n in range(count)
+    ]
 
 
 def plan_rank_two(
@@ -50,9 +53,11 @@ def plan_rank_two(
     annotators = np.array([_annotators(len(sets) * step, step) for step in steps])
     variances, testable, reliabilities = [], [], []
     for done, step in enumerate(steps):
-        progress(done / len(steps), "Simulating the study")
         seeds = range(int(np.clip(20_000 // judgments[done], 3, 20)))
-        tests = [contrast(sets, simulate_run(sets, assumed, step, seed)) for seed in seeds]
+        tests = []
+        for seed in seeds:
+            progress((done + seed / len(seeds)) / len(steps), "Simulating the study")
+            tests.append(contrast(sets, simulate_run(sets, assumed, step, seed)))
         squares = [test["se"] ** 2 for test in tests if test]
         variances.append(np.mean(squares) if squares else np.inf)
         testable.append(len(squares) / len(tests))

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -9,11 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
+from statsmodels.stats.inter_rater import fleiss_kappa
 
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.errors import InputError
-from phraselab.stats.agreement import leave_one_out
 from phraselab.stats.multiplicity import holm
+from phraselab.stats.planning.rank_two import invent_sets
 from phraselab.stats.rank_two import analyse, vote_shares
 from phraselab.stats.rank_two_simulation import simulate_answers
 from phraselab.stats.rankings import Rankings
@@ -127,7 +129,9 @@ def test_kappa_and_time_match_a_walk_over_every_pair():
         assert result["kappa"][key]["kappa"] == pytest.approx(kappa)
         if key == "first":
             rho = stats.spearmanr(observed, times)
-            assert (result["time"]["spearman"], result["time"]["p"]) == pytest.approx(tuple(rho))
+            assert result["time"]["spearman"] == pytest.approx(rho.statistic)
+            strangers = analyse(answers.assign(annotator=answers.index), dict(enumerate(sets)))
+            assert strangers["time"]["p"] == pytest.approx(rho.pvalue, rel=0.05)
             levels = np.histogram(observed, [0, 1 / 3, 2 / 3, 1])[0]
             assert [level["sources"] for level in result["by_agreement"]] == list(
                 levels[levels > 0]
@@ -151,7 +155,8 @@ def test_the_logit_matches_rs_stratified_cox_model(tmp_path):
     probe = ["Rscript", "-e", "library(survival)"]
     if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
         pytest.skip("R with its survival package is not installed.")
-    sets = make_sets(50)
+    # No sentence recurs, since coxph cannot cluster by candidate as well.
+    sets = [replace(s, options=[f"{s.source} {o}" for o in s.options]) for s in make_sets(50)]
     answers = simulate_answers(sets, 20, 8)
     rows = [
         {
@@ -223,9 +228,25 @@ def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
-def test_leave_one_out_by_hand():
-    ratings = {"p": [1, 2, 3], "q": [1, 2, 3], "r": [1, 3, 2]}
-    rows = [(who, item, rating) for who, own in ratings.items() for item, rating in enumerate(own)]
-    found = leave_one_out(pd.DataFrame(rows, columns=["participant", "item", "rating"]))
-    assert found["with_mean"] == pytest.approx((2 * np.sqrt(0.75) + 0.5) / 3)
-    assert found["with_each"] == pytest.approx((2 * 0.75 + 0.5) / 3)
+def test_kappa_is_randolphs_where_sets_are_alike():
+    sets = invent_sets(40)
+    answers = simulate_answers(sets, 12, 5)
+    votes = pd.crosstab(answers["item"], answers["first"]).to_numpy()
+    found = analyse(answers, dict(enumerate(sets)))["kappa"]["first"]["kappa"]
+    assert found == pytest.approx(fleiss_kappa(votes, "randolph"))
+
+
+def test_a_methods_favourite_sentences_do_not_pass_for_its_merit():
+    rejected, covered = [], []
+    for seed in range(60):
+        chance = np.random.default_rng(seed)
+        sets = [
+            CandidateSet(
+                str(n), [f"{m} {chance.integers(25)}" for m in METHODS], [[m] for m in METHODS]
+            )
+            for n in range(150)
+        ]
+        result = simulated(sets, 30, 4, seed, preference={}, candidate_sd=0.5, sentence_sd=1)
+        rejected += [contrast["p"] < 0.05 for contrast in result["contrasts"]]
+        covered += [row["first"]["low"] < 1 < row["first"]["high"] for row in result["votes"]]
+    assert 0.02 < np.mean(rejected) < 0.1 and np.mean(covered) > 0.9
