@@ -76,7 +76,8 @@ class Rankings:
     def across_sets(self, influence: np.ndarray) -> np.ndarray:
         """What a sentence that is a candidate in several sets, and liked or disliked in them all,
         adds to each estimate's variance. `influence` is [source, option, estimate]."""
-        parts = influence[self.sentence >= 0]
+        # What a candidate gains, the rest of its set lose, which moves the estimate further.
+        parts = (influence * (self.size / (self.size - 1))[:, None, None])[self.sentence >= 0]
         together = membership(self.sentence[self.sentence >= 0]) @ parts
         return np.maximum(np.sum(together**2, axis=0) - np.sum(parts**2, axis=0), 0)
 
