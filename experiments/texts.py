@@ -110,7 +110,8 @@ TEXTS: dict[str, Text] = {
         withdraw="Withdraw my answers",
         withdraw_confirm="Delete all your answers for good? We keep only what we need to pay you.",
         erase="Erase all my data",
-        erase_confirm="Delete your answers and your id for good? We then cannot pay you for them.",
+        erase_confirm="Delete your answers and your id for good? We then cannot pay you for them, "
+        "and you cannot take part again.",
         preview="Preview: answers are not stored.",
     ),
     **_group(
@@ -118,6 +119,8 @@ TEXTS: dict[str, Text] = {
         loading="One moment…",
         connecting="Contacting the study.",
         saving="Saving your answers. Please keep this page open.",
+        offline_leaving="No connection. We keep trying, and if you close this page, we try again "
+        "when you next open it.",
         offline="No connection. Your answers are safe on this device, and we keep trying.",
         wait_heading="Please wait a moment",
         wait="Other people are working on the last questions. If one comes free, it appears here.",
@@ -143,8 +146,8 @@ TEXTS: dict[str, Text] = {
         screened_out="This study is looking for a different group of people.",
         failed_quiz_heading="Thank you for trying",
         failed_quiz="Your quiz answers differed from those we expected, so the study ends here.",
-        full_heading="This study is full",
-        full="All the questions have been answered. Thank you for your interest.",
+        full_heading="No questions are left",
+        full="The study is full, or you have done your part. Thank you for your interest.",
         paused_heading="This study is paused",
         paused="Please try this link again later.",
         closed_heading="This study is closed",
@@ -152,7 +155,20 @@ TEXTS: dict[str, Text] = {
         withdrawn_heading="You have withdrawn",
         withdrawn="Your answers have been deleted.",
         erased_heading="Your data is erased",
-        erased="Nothing about you is stored in this study.",
+        erased="Your answers and your id are deleted. We keep only a scrambled form of the id, "
+        "so that nobody takes part twice.",
+        pay_complete="You will get the full pay or credit for this session.",
+        pay_bonus="You will be paid for the answers that you gave, as a bonus.",
+        pay_screen_out="You will get a small payment for your time.",
+        pay_by_researcher="The researcher will pay you for your answers. Keep your participant "
+        "code, which is under “Your data”.",
+        pay_unknown="Any pay or credit is as the researcher agreed with you.",
+        pay_none="There is no pay for this visit.",
+        next_submit="Go back to {platform} with the button below, so that it records this.",
+        next_give_back="If this study is still open for you on {platform}, please return it there "
+        "without a code.",
+        next_pass_on="If you were asked for a code, give this one.",
+        next_close="You can close this page.",
         code="Your code",
         copy="Copy",
         copied="Copied",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from hmac import compare_digest
 
 from django.http import Http404
@@ -13,7 +14,8 @@ from experiments.protocol import Platform
 from judgments import exits
 from judgments.assignment import pool
 from judgments.assignment.sql import Sql
-from judgments.models import Annotator, Status
+from judgments.fingerprints import fingerprinter
+from judgments.models import Annotator, ErasedFingerprint, Status, Submission
 from judgments.refusal import Refusal
 
 PLATFORM_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
@@ -25,6 +27,8 @@ def _same(secret: str, offered: str) -> bool:
 
 @dataclass(frozen=True)
 class Arrival:
+    """Someone who has opened a study's link, as far as the link tells."""
+
     study: Study
     preview: bool = False
     platform: str = Platform.OPEN
@@ -32,20 +36,49 @@ class Arrival:
     session: str = ""
 
     def known_person(self) -> Annotator | None:
+        """The person who joined under this platform id, if anyone has."""
         people = self.study.annotators.filter(platform=self.platform).exclude(platform_id="")
         return people.filter(platform_id=self.platform_id).first() if self.platform_id else None
 
-    def proves_to_be(self, person: Annotator) -> bool:
-        """A platform id is no secret: other researchers see it too. The session id is one."""
-        return _same(person.platform_session, self.session)
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.platform_id and fingerprinter(self.study)(self.platform_id)
 
-    def exit(self, reason: str) -> exits.Exit:
+    def visit_of(self, person: Annotator) -> Submission | None:
+        """The person's visit with this session id, which proves who they are.
+
+        A platform id would not: other researchers see it too.
+        """
+        visits = person.submissions.all() if self.session else ()
+        return next((visit for visit in visits if _same(visit.session, self.session)), None)
+
+    def exit(self, reason: str, *, coded: bool = True) -> exits.Exit:
+        """The exit for someone who does no work in this visit."""
         if self.preview:
-            return exits.plain_exit(reason)
-        return exits.exit_for(self.study.protocol, reason, platform=self.platform)
+            return exits.preview_exit(reason)
+        return exits.unpaid_exit(self.study.protocol, reason, self.platform, coded=coded)
 
     def turned_away(self) -> exits.Exit | None:
-        """The exit for a newcomer, if the study cannot take one."""
+        """The exit for someone whom the study does not know, if it cannot take them."""
+        return self._remembered() or self.no_work()
+
+    def _remembered(self) -> exits.Exit | None:
+        """Someone who was erased, or took part before the study was restored from an archive."""
+        if not self.fingerprint:
+            return None
+        same = {"study": self.study, "fingerprint": self.fingerprint}
+        if ErasedFingerprint.objects.filter(**same).exists():
+            return self.exit(exits.ERASED)
+        restored = Annotator.objects.filter(**same, platform=self.platform, platform_id="")
+        for status, excluded in restored.values_list("status", "excluded"):
+            if excluded or status in exits.BARRED:
+                return self.exit(Status.STOPPED if excluded else status, coded=False)
+            if status != Status.FULL:
+                return self.exit(Status.FULL)
+        return None
+
+    def no_work(self) -> exits.Exit | None:
+        """The exit for anyone who wants to begin, if the study is not open or has nothing left."""
         study = self.study
         if self.preview:
             return None
@@ -65,7 +98,7 @@ class Arrival:
 
 def arrive(slug: str, parameters: Mapping[str, str]) -> Arrival:
     """Read an entry link. A service's parameters are kept even if the study did not expect them."""
-    study = Study.objects.select_related("protocol").defer("provenance").filter(slug=slug).first()
+    study = Study.objects.select_related("protocol").filter(slug=slug).first()
     if study is None:
         raise Http404
     if study.state == State.PREVIEW or _same(study.preview_key, parameters.get("preview", "")):

@@ -2,16 +2,19 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import timedelta
 
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from experiments.protocol import ConsentVersion, Protocol, consent_digest
 from judgments.arrival import Arrival
-from judgments.assignment.seat import Seat
 from judgments.assignment.sql import Sql, in_transaction
-from judgments.exits import Exit
+from judgments.assignment.state import AnnotatorState
+from judgments.exits import Exit, visit_exit
 from judgments.models import Annotator, Status, new_token
+from judgments.pay.submissions import begin_next_visit, may_work_again, new_submission
 from judgments.refusal import Refusal, unknown_token
 
 PREVIEWS_KEPT = timedelta(days=1)
@@ -47,7 +50,7 @@ def join(
 
 def _returning(arrival: Arrival, token: str, *, may_exist: bool) -> Annotator | None:
     if person := arrival.known_person():
-        if person.token != token and not arrival.proves_to_be(person):
+        if person.token != token and not arrival.visit_of(person):
             message = "This participant has already joined. Resume with their token or session id."
             raise Refusal(409, "already_joined", message)
         return person
@@ -65,10 +68,11 @@ def _enrol(arrival: Arrival, token: str, consent_version: str, details: Mapping[
         token=token,
         preview=arrival.preview,
         status=Status.WORKING if admitted else Status.SCREENED_OUT,
-        details=kept,
+        details={} if arrival.preview else kept,
         platform=arrival.platform,
         platform_id=arrival.platform_id,
-        platform_session=arrival.session,
+        fingerprint=arrival.fingerprint,
+        session_length=protocol.session_length or 0,
     )
 
     def store(_: Sql) -> None:
@@ -79,7 +83,12 @@ def _enrol(arrival: Arrival, token: str, consent_version: str, details: Mapping[
             versions = ConsentVersion.objects
             person.consent = versions.get_or_create({"text": text}, study=study, digest=digest)[0]
         # Of two requests at once by one person, the second finds the first one's row.
-        Annotator.objects.bulk_create([person], ignore_conflicts=True)
+        with suppress(IntegrityError), transaction.atomic():
+            person.save(force_insert=True)
+            if not arrival.preview:
+                visit = new_submission(study, arrival.platform, arrival.session, person.status)
+                visit.annotator = person
+                visit.save()
 
     in_transaction(store)
 
@@ -99,20 +108,24 @@ def _screen(protocol: Protocol, details: Mapping[str, str]) -> tuple[dict[str, s
     return kept, admitted
 
 
-def _resume(arrival: Arrival, person: Annotator) -> str:
-    """Someone who completed a batch and returns in a new session of the service starts another."""
+def _resume(arrival: Arrival, person: Annotator) -> str | Exit:
+    """A session that the study knows is the same visit again. Any other begins a new one."""
     same_person = (person.platform, person.platform_id) == (arrival.platform, arrival.platform_id)
-    if not (same_person and arrival.session) or arrival.proves_to_be(person):
+    if not (same_person and arrival.session):
         return person.token
 
-    def next_session(sql: Sql) -> None:
-        seat = Seat.by_id(sql, person.pk)
-        if seat is None or seat.person.excluded or not seat.rules.session_length:
-            return
-        if seat.person.status in (Status.COMPLETED, Status.FULL):
-            seat.person.status, seat.person.session_start = Status.WORKING, seat.person.answers
-            seat.save()
-            Annotator.objects.filter(pk=person.pk).update(platform_session=arrival.session)
+    def enter(sql: Sql) -> Exit | None:
+        if not (state := AnnotatorState.by_id(sql, person.pk)):
+            return None
+        if visit := arrival.visit_of(person):
+            # Going back to an earlier visit's page shows its code, and leaves the present alone.
+            earlier = person.submissions.filter(pk__gt=visit.pk).exists()
+            return visit_exit(visit) if earlier and visit.rewarded else None
+        wants_in = not state.working and may_work_again(state, arrival.study)
+        if wants_in and (turned_away := arrival.no_work()):
+            return turned_away
+        begin_next_visit(state, arrival.study, arrival.platform, arrival.session)
+        state.save()
+        return None
 
-    in_transaction(next_session)
-    return person.token
+    return in_transaction(enter) or person.token

@@ -61,11 +61,10 @@ class Annotator(models.Model):
     # A keyed hash of their platform id, which stands for it where the id itself may not be kept.
     fingerprint = models.CharField(max_length=64, blank=True)
 
-    # Private: the token and session never leave the installation, the id only in payment lists.
+    # Private: the token never leaves the installation, the id only in payment lists.
     token = models.CharField(max_length=48, default=new_token)
     platform = models.CharField(max_length=20, choices=Platform, default=Platform.OPEN)
     platform_id = models.CharField(max_length=100, blank=True)
-    platform_session = models.CharField(max_length=100, blank=True)
 
     excluded = models.BooleanField(default=False)
     # A researcher's decision to exclude or reinstate stands; the gold rule leaves it alone.
@@ -83,15 +82,13 @@ class Annotator(models.Model):
     last_picks = models.PositiveIntegerField(default=0)
     tab_leaves = models.PositiveIntegerField(default=0)  # trials during which they left the tab
     impossible_times = models.PositiveIntegerField(default=0)  # see Answer.impossible_time
-    withdrawn_answers = models.PositiveIntegerField(default=0)  # deleted, but still paid for
-    paid_answers = models.PositiveIntegerField(default=0)
 
-    # Assignment's own state, read and written through judgments.assignment.seat.
+    # Assignment's own state, read and written through judgments.assignment.state.
     dealt = models.PositiveIntegerField(default=0)
     hand = models.JSONField(default=list)
     training = models.JSONField(default=dict)
     session_start = models.PositiveIntegerField(default=0)
-    holding = models.BooleanField(default=False)
+    holding = models.BooleanField(default=False)  # a sweep has leases to end, or steps to take
     lease_until = models.FloatField(default=0)
     # The length of the batch that they are in, which a change of the setting leaves alone.
     session_length = models.PositiveIntegerField(default=0)
@@ -215,6 +212,7 @@ class Submission(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="submissions")
     annotator = models.ForeignKey(Annotator, models.SET_NULL, null=True, related_name="submissions")
+    number = models.PositiveIntegerField(default=1)  # among this person's visits
     platform = models.CharField(max_length=20, choices=Platform, default=Platform.OPEN)
     # The service's id for the visit. It proves who is coming back, so it is as secret as a token.
     session = models.CharField(max_length=100, blank=True)

@@ -34,7 +34,7 @@ def _html(markdown: str) -> SafeString:
 def _door(arrival: Arrival) -> dict[str, Any]:
     """What the page does if this browser holds no token."""
     if person := arrival.known_person():
-        proven = arrival.proves_to_be(person)
+        proven = arrival.visit_of(person)
         return {"token": person.token} if proven else {"problem": "already_joined"}
     if turned_away := arrival.turned_away():
         return {"exit": turned_away}
@@ -49,6 +49,7 @@ def _door(arrival: Arrival) -> dict[str, Any]:
 @require_safe
 @never_cache
 def annotate(request: HttpRequest, slug: str) -> HttpResponse:
+    """The page, with the study's wording and what the entry link says about this person."""
     arrival = arrive(slug, request.GET.dict())
     study, protocol = arrival.study, arrival.study.protocol
     texts = protocol.wording()
@@ -62,7 +63,6 @@ def annotate(request: HttpRequest, slug: str) -> HttpResponse:
         f"{arrival.platform_id}:",
         "preview": arrival.preview,
         "consentVersion": consent_digest(texts["consent"]),
-        "sessionLength": protocol.session_length,
         # The page lists the two-letter languages by itself.
         "rareLanguages": [code for code in screening.get("native_language", ()) if len(code) > 2],
         "noConsent": arrival.exit(NO_CONSENT),

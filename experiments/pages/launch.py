@@ -16,7 +16,7 @@ MEANINGS = {
     State.DRAFT: "Only your team can see the study.",
     State.PREVIEW: "Anyone with the link can try the study. No answer is stored.",
     State.OPEN: "Anyone with the link can take part.",
-    State.PAUSED: "Nobody new gets in, and those at work wait until you reopen.",
+    State.PAUSED: "Nobody new gets in, and those at work may finish.",
     State.CLOSED: "Collection has ended.",
 }
 BUTTONS = {

@@ -1,6 +1,5 @@
 """Reading requests and writing replies, without the framework's costs on every answer."""
 
-import logging
 import re
 from typing import Any
 
@@ -11,7 +10,10 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.permissions import AllowAny
 from rest_framework.views import APIView
 
+from common.errors import outage
 from judgments.refusal import Refusal, unknown_token
+from phraselab.errors import InputError
+from phraselab.nesting import check_nesting
 
 LARGEST_BODY = 16_384
 TOKEN = "[0-9a-f]{48}"
@@ -28,8 +30,6 @@ PREFLIGHT = {
     "Access-Control-Max-Age": "86400",
 }
 
-logger = logging.getLogger(__name__)
-
 
 class AnnotatorToken(BaseAuthentication):
     """Names the scheme in the OpenAPI description; `bearer_token` does the work."""
@@ -42,13 +42,19 @@ def bearer_token(request: HttpRequest) -> str:
 
 
 def json_body(request: HttpRequest) -> dict[str, Any]:
+    """The request's JSON object."""
     try:
         body = request.read(LARGEST_BODY + 1)
-        if len(body) > LARGEST_BODY:
-            raise Refusal(413, "too_large", f"A request may hold {LARGEST_BODY:,} bytes at most.")
-        parsed = orjson.loads(body)
-    except (orjson.JSONDecodeError, UnreadablePostError):
+    except UnreadablePostError:
+        body = b""
+    if len(body) > LARGEST_BODY:
+        raise Refusal(413, "too_large", f"A request may hold {LARGEST_BODY:,} bytes at most.")
+    try:
+        parsed = orjson.loads(check_nesting(body))
+    except orjson.JSONDecodeError:
         parsed = None
+    except InputError as error:
+        raise Refusal(400, "malformed", str(error)) from None
     if not isinstance(parsed, dict):
         raise Refusal(400, "malformed", "The body must be a JSON object.")
     return parsed
@@ -61,7 +67,10 @@ def _respond(content: dict[str, Any], status: int = 200) -> HttpResponse:
 
 
 class AnnotatorView(APIView):
-    """An APIView only so that it is described. Handlers get Django's request and return a dict."""
+    """An APIView only so that it is described. Handlers get Django's request and return a dict.
+
+    DRF's own dispatch negotiates, wraps and renders, which costs as much as storing an answer.
+    """
 
     authentication_classes: Any = [AnnotatorToken]
     permission_classes = [AllowAny]
@@ -79,9 +88,10 @@ class AnnotatorView(APIView):
             refusal = error
         except Http404:
             refusal = Refusal(404, "unknown_study", "There is no such study, or it is a draft.")
-        except (OperationalError, InterfaceError) as error:
-            logger.warning("The database is unavailable: %s", error)
-            refusal = Refusal(503, "unavailable", "The database is unavailable. Send this again.")
+        except (OperationalError, InterfaceError, OSError) as error:
+            if not (detail := outage(error)):
+                raise
+            refusal = Refusal(503, "unavailable", f"{detail} Send this again.")
         response = _respond({"detail": str(refusal), "code": refusal.code}, refusal.status)
         if refusal.status == 401:
             response["WWW-Authenticate"] = "Bearer"

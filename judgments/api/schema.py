@@ -8,8 +8,8 @@ from rest_framework import serializers
 
 from judgments.api.base import TOKEN, AnnotatorToken
 from judgments.assignment.recording import LONGEST_RESPONSE_MS
-from judgments.assignment.turns import MOST_AHEAD
-from judgments.exits import REASONS
+from judgments.assignment.serving import MOST_AHEAD
+from judgments.exits import NEXT, PAY, REASONS
 
 AHEAD_HELP = "How many further trials to lease, so that the next can be shown at once."
 AHEAD = OpenApiParameter(
@@ -53,7 +53,7 @@ class JoinSerializer(serializers.Serializer):
     ahead = _ahead()
 
 
-class SubmissionSerializer(serializers.Serializer):
+class SentAnswerSerializer(serializers.Serializer):
     trial = serializers.IntegerField()
     choice = serializers.ListField(
         child=serializers.IntegerField(min_value=0),
@@ -85,18 +85,21 @@ class ExitSerializer(serializers.Serializer):
     code = serializers.CharField(allow_blank=True)
     url = serializers.CharField(allow_blank=True)
     platform = serializers.CharField(allow_blank=True)
+    pay = serializers.ChoiceField(PAY, help_text="Whether and how the visit is paid.")
+    next = serializers.ChoiceField(NEXT, help_text="What the person should do now.")
 
 
-class TurnSerializer(serializers.Serializer):
+class NextStepSerializer(serializers.Serializer):
     status = serializers.ChoiceField(["working", "wait", "done", "stopped", "full"])
     trial = TrialSerializer(allow_null=True)
     ahead = TrialSerializer(many=True, required=False)
     answered = serializers.IntegerField(required=False, help_text="In this session.")
+    session_length = serializers.IntegerField(required=False, help_text="Of this person's batch.")
     paused = serializers.BooleanField(required=False, help_text="Why the status is `wait`.")
     exit = ExitSerializer(required=False)
 
 
-class JoinedSerializer(TurnSerializer):
+class JoinedSerializer(NextStepSerializer):
     token = serializers.CharField(allow_blank=True, help_text="Empty if turned away.")
     participant = serializers.CharField(required=False, help_text="Their pseudonym.")
 
@@ -106,7 +109,9 @@ class AnnotatorRefusalSerializer(serializers.Serializer):
     code = serializers.CharField()
 
 
-def described(summary: str, reply: type = TurnSerializer, request: Any = None, **more: Any) -> Any:
+def described(
+    summary: str, reply: type = NextStepSerializer, request: Any = None, **more: Any
+) -> Any:
     refusals = {
         409: "It conflicts with what is stored; `code` says how.",
         429: "Too many people joined from this address. Try again shortly.",

@@ -1,3 +1,5 @@
+"""The annotator API's endpoints."""
+
 from typing import Any
 
 from django.core.cache.backends.locmem import LocMemCache
@@ -6,17 +8,17 @@ from rest_framework.throttling import SimpleRateThrottle
 
 from judgments import erasure, exits
 from judgments.api.base import AnnotatorView, bearer_token, json_body
-from judgments.api.replies import Reply, exit_reply, turn_reply
+from judgments.api.replies import Reply, exit_reply, step_reply
 from judgments.api.schema import (
     AHEAD,
     JoinedSerializer,
     JoinSerializer,
-    SubmissionSerializer,
+    SentAnswerSerializer,
     described,
 )
 from judgments.arrival import arrive
-from judgments.assignment.recording import LONGEST_RESPONSE_MS, Submission, record
-from judgments.assignment.turns import MOST_AHEAD, finish, take_turn
+from judgments.assignment.recording import LONGEST_RESPONSE_MS, SentAnswer, record
+from judgments.assignment.serving import MOST_AHEAD, finish, serve
 from judgments.joining import join
 from judgments.models import Annotator
 from judgments.refusal import Refusal, unknown_token
@@ -42,7 +44,7 @@ def _ahead(value: Any) -> int:
     return value
 
 
-def _submission(body: dict[str, Any]) -> Submission:
+def _sent_answer(body: dict[str, Any]) -> SentAnswer:
     """Checked by hand: a serializer would cost as much as storing the answer."""
     trial, choice = body.get("trial"), body.get("choice")
     response_ms, left_tab = body.get("response_ms"), body.get("left_tab", False)
@@ -53,10 +55,10 @@ def _submission(body: dict[str, Any]) -> Submission:
     if type(left_tab) is not bool:
         raise _malformed("left_tab must be true or false.")
     if response_ms is None:
-        return Submission(trial, choice, None, left_tab)
+        return SentAnswer(trial, choice, None, left_tab)
     if type(response_ms) not in (int, float) or not 0 <= response_ms <= LONGEST_RESPONSE_MS:
         raise _malformed("response_ms must be a number of milliseconds.")
-    return Submission(trial, choice, round(response_ms), left_tab)
+    return SentAnswer(trial, choice, round(response_ms), left_tab)
 
 
 class JoinView(AnnotatorView):
@@ -82,17 +84,17 @@ class JoinView(AnnotatorView):
         )
         if not isinstance(joined, str):
             return {"token": ""} | exit_reply(joined)
-        turn = take_turn(token=joined, ahead=fields.get("ahead", 0))
-        return {"token": joined, "participant": turn.seat.person.pseudonym} | turn_reply(turn)
+        step = serve(token=joined, ahead=fields.get("ahead", 0))
+        return {"token": joined, "participant": step.state.person.pseudonym} | step_reply(step)
 
 
 class AnswerView(AnnotatorView):
-    @described("Answer a trial, and get the next", request=SubmissionSerializer)
+    @described("Answer a trial, and get the next", request=SentAnswerSerializer)
     def post(self, request: HttpRequest) -> Reply:
         token, body = bearer_token(request), json_body(request)
-        submission, ahead = _submission(body), _ahead(body.get("ahead", 0))
-        turn = take_turn(token=token, ahead=ahead, action=lambda seat: record(seat, submission))
-        return turn_reply(turn)
+        sent, ahead = _sent_answer(body), _ahead(body.get("ahead", 0))
+        step = serve(token=token, ahead=ahead, action=lambda state: record(state, sent))
+        return step_reply(step)
 
 
 class TrialView(AnnotatorView):
@@ -100,19 +102,19 @@ class TrialView(AnnotatorView):
     def get(self, request: HttpRequest) -> Reply:
         token, digits = bearer_token(request), request.GET.get("ahead", "0")
         ahead = _ahead(int(digits) if digits.isdecimal() and len(digits) < 4 else None)
-        return turn_reply(take_turn(token=token, ahead=ahead))
+        return step_reply(serve(token=token, ahead=ahead))
 
 
 class FinishView(AnnotatorView):
     @described("Stop here, and get the exit")
     def post(self, request: HttpRequest) -> Reply:
-        return turn_reply(take_turn(token=bearer_token(request), action=finish))
+        return step_reply(serve(token=bearer_token(request), action=finish))
 
 
 class WithdrawView(AnnotatorView):
     @described("Delete your answers, keeping what is needed to pay you")
     def post(self, request: HttpRequest) -> Reply:
-        return turn_reply(take_turn(token=bearer_token(request), action=erasure.withdraw))
+        return step_reply(serve(token=bearer_token(request), action=erasure.withdraw))
 
 
 class EraseView(AnnotatorView):
@@ -121,4 +123,4 @@ class EraseView(AnnotatorView):
         if not (person := Annotator.objects.filter(token=bearer_token(request)).first()):
             raise unknown_token()
         erasure.erase(annotator=person)
-        return exit_reply(exits.plain_exit(exits.ERASED))
+        return exit_reply(exits.unpaid_exit(person.study.protocol, exits.ERASED, person.platform))

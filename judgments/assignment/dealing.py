@@ -6,95 +6,108 @@ import time
 import orjson
 
 from experiments.models import Kind
-from judgments.assignment import pool
-from judgments.assignment.seat import Seat, Trial
+from judgments.assignment import leases, pool
+from judgments.assignment.state import AnnotatorState, Trial
 from judgments.models import Status
 from judgments.quality.rules import gold_chance
 
-# The lists in `Seat.training` of items that were shown but have no stored answer.
+# The lists in `AnnotatorState.training` of items that were shown but have no stored answer.
 SHOWN_UNSTORED = ("practice", "quiz", "failed_quiz", "preview")
 
 
-def deal(seat: Seat, size: int) -> None:
+def deal(state: AnnotatorState, size: int) -> None:
     """Fill the person's hand to `size` trials, as far as there is work for them."""
-    if not _train(seat, size):
+    if not _train(state, size):
         return
-    _renew(seat, size)
-    while len(seat.showing) < size and seat.room > 0:
-        if not (_deal_gold(seat) or _deal_real(seat)):
+    # Answers from an offline queue can fill the batch after further trials were dealt for it.
+    if (room := state.room) < 0:
+        leases.take_back(state, [trial for trial in state.showing if trial.paid][room:])
+    _renew(state, size)
+    while len(state.showing) < size and state.room > 0:
+        if not (_deal_gold(state) or _deal_real(state)):
             break
 
 
-def _take(seat: Seat, kind: str, item: tuple, *, leased: bool = False) -> None:
-    item_id, source, options, correct, feedback = item
+def _take(state: AnnotatorState, kind: str, item: tuple, *, leased: bool = False) -> None:
+    item_id, source, options, correct, feedback, ready_made, lean = item
     options = orjson.loads(options)
-    order = seat.task.arrange(len(options), known=kind != Kind.REAL)
+    order = state.task.arrange(len(options), known=kind != Kind.REAL)
+    fixed = bool(ready_made and state.rules.fixed_sides)
+    # `lean` counts this slot as unturned. It takes the rarer order, or either in a tie.
+    if ready_made and not fixed and (lean + 1 if leased else 0) < random.getrandbits(1):
+        order.reverse()
+        if leased:
+            pool.turn_slot(state.sql, item_id)
     shown = [options[index] for index in order]
-    seat.person.dealt += 1
-    number, now = seat.person.dealt, time.time()
-    seat.hand.append(
-        Trial(number, item_id, kind, source, shown, order, correct, feedback, now, leased)
-    )
-    if seat.person.preview and kind in (Kind.REAL, Kind.GOLD):
-        seat.training.setdefault("preview", []).append(item_id)
+    state.person.dealt += 1
+    number, now = state.person.dealt, time.time()
+    trial = Trial(number, item_id, kind, source, shown, order, correct, feedback, now, leased)
+    trial.fixed = fixed
+    state.hand.append(trial)
+    if state.person.preview and kind in (Kind.REAL, Kind.GOLD):
+        state.training.setdefault("preview", []).append(item_id)
 
 
-def _shown(seat: Seat, lists: tuple[str, ...] = SHOWN_UNSTORED) -> list[int]:
-    held = [trial.item for trial in seat.hand]
-    return held + [item for name in lists for item in seat.training.get(name, ())]
+def _shown(state: AnnotatorState, lists: tuple[str, ...] = SHOWN_UNSTORED) -> list[int]:
+    held = [trial.item for trial in state.hand]
+    return held + [item for name in lists for item in state.training.get(name, ())]
 
 
-def _renew(seat: Seat, size: int) -> None:
+def _renew(state: AnnotatorState, size: int) -> None:
     """Someone who comes back gets the same trials again, unless others have taken them since."""
-    for trial in seat.hand:
-        wanted = trial.lapsed and len(seat.showing) < size and seat.room > 0
-        if wanted and pool.lease_again(seat, trial.item):
+    for trial in state.hand:
+        wanted = trial.lapsed and len(state.showing) < size and state.room > 0
+        if wanted and trial.kind == Kind.GOLD:
+            trial.lapsed = False
+        elif wanted and not state.person.preview and pool.lease_again(state, trial):
             trial.leased, trial.lapsed = True, False
 
 
-def _deal_gold(seat: Seat) -> bool:
-    position = seat.person.answers + len(seat.showing)
-    if random.random() >= gold_chance(position, seat.rules.gold_rate):
+def _deal_gold(state: AnnotatorState) -> bool:
+    position = state.person.answers + len(state.showing)
+    if random.random() >= gold_chance(position, state.rules.gold_rate):
         return False
-    item = pool.draw_known_item(seat, Kind.GOLD, besides=_shown(seat))
+    item = pool.draw_known_item(state, Kind.GOLD, besides=_shown(state))
     # Gold is paid for too, so it ends when the real work does.
-    if item is None or not (seat.person.preview or pool.has_free_item(seat)):
+    if item is None or not (state.person.preview or pool.has_free_item(state)):
         return False
-    _take(seat, Kind.GOLD, item)
+    _take(state, Kind.GOLD, item)
     return True
 
 
-def _deal_real(seat: Seat) -> bool:
-    preview = seat.person.preview
-    item = pool.draw_preview_item(seat, besides=_shown(seat)) if preview else pool.lease_item(seat)
+def _deal_real(state: AnnotatorState) -> bool:
+    preview = state.person.preview
+    item = (
+        pool.draw_preview_item(state, besides=_shown(state)) if preview else pool.lease_item(state)
+    )
     if item:
-        _take(seat, Kind.REAL, item, leased=not preview)
+        _take(state, Kind.REAL, item, leased=not preview)
     return item is not None
 
 
-def _train(seat: Seat, size: int) -> bool:
+def _train(state: AnnotatorState, size: int) -> bool:
     """Deal practice and quiz trials. True once the person may go on to the real task."""
-    training, rules = seat.training, seat.rules
+    training, rules = state.training, state.rules
     if training.get("passed"):
         return True
     for kind, wanted in (Kind.PRACTICE, rules.practice_trials), (Kind.QUIZ, rules.quiz_trials):
         while len(training.get(kind.value, ())) < wanted:
-            if len(seat.showing) >= size:
+            if len(state.showing) >= size:
                 return False
-            shown = _shown(seat, ("practice", "quiz"))  # a second try may repeat the first
-            item = pool.draw_known_item(seat, kind, besides=shown)
-            if not (item := item or pool.draw_known_item(seat, Kind.GOLD, besides=shown)):
+            shown = _shown(state, ("practice", "quiz"))  # a second try may repeat the first
+            item = pool.draw_known_item(state, kind, besides=shown)
+            if not (item := item or pool.draw_known_item(state, Kind.GOLD, besides=shown)):
                 break
-            _take(seat, kind, item)
+            _take(state, kind, item)
             training.setdefault(kind.value, []).append(item[0])
-    if any(trial.kind == Kind.QUIZ for trial in seat.hand):
+    if any(trial.kind == Kind.QUIZ for trial in state.hand):
         return False
     asked = len(training.get("quiz", ()))
     if not asked or training.pop("quiz_right", 0) / asked >= rules.min_accuracy:
         training["passed"] = True
         return True
     if "failed_quiz" in training:
-        seat.person.status = Status.FAILED_QUIZ
+        state.person.status = Status.FAILED_QUIZ
         return False
     training["failed_quiz"] = training.pop("quiz")
-    return _train(seat, size)
+    return _train(state, size)

@@ -3,9 +3,9 @@
 import time
 from functools import partial
 
-from judgments.assignment import pool
-from judgments.assignment.seat import Seat
+from judgments.assignment import catching_up, pool
 from judgments.assignment.sql import Sql, in_transaction
+from judgments.assignment.state import AnnotatorState, Trial
 
 SWEEP_SECONDS = 2
 SWEEP_PEOPLE = 20  # bounds the delay for whoever sets off a sweep
@@ -13,19 +13,25 @@ SWEEP_PEOPLE = 20  # bounds the delay for whoever sets off a sweep
 _next_sweep: dict[int, float] = {}
 
 
-def release(seat: Seat) -> None:
-    """Give back the person's slots. Their answers to those trials are still accepted, as late."""
-    leased = [trial for trial in seat.hand if trial.leased]
-    pool.return_slots(seat.sql, [trial.item for trial in leased])
-    for trial in leased:
+def take_back(state: AnnotatorState, trials: list[Trial]) -> None:
+    """Stop showing these trials and free their slots. Answers to them are still kept, as late."""
+    pool.return_slots(state.sql, [trial for trial in trials if trial.leased])
+    for trial in trials:
         trial.leased, trial.lapsed = False, True
 
 
+def release(state: AnnotatorState) -> None:
+    """Give back all the person's slots."""
+    take_back(state, [trial for trial in state.hand if trial.leased])
+
+
 def _expire(annotator_id: int, sql: Sql) -> None:
-    seat = Seat.by_id(sql, annotator_id)
-    if seat and seat.person.lease_until < time.time():  # unless they came back just now
-        release(seat)
-        seat.save()
+    state = AnnotatorState.by_id(sql, annotator_id)
+    if state and state.person.lease_until < time.time():  # unless they came back just now
+        release(state)
+        if state.behind:
+            catching_up.step(state)
+        state.save()
 
 
 def expire_leases(study_id: int) -> bool:
@@ -43,4 +49,5 @@ def expire_leases(study_id: int) -> bool:
 
 
 def sweep_is_due(study_id: int) -> bool:
+    """Whether this process has gone a while without looking for expired leases."""
     return time.monotonic() >= _next_sweep.get(study_id, 0)

@@ -2,16 +2,25 @@
 
 An item has `target` slots. `answered` counts its counted answers, and `taken` those plus its live
 leases. A slot is leased by one conditional UPDATE, so `taken` never passes `target` that way.
+For a ready-made pair, `turned` counts the taken slots that show it the other way round.
 """
 
 import random
 from collections.abc import Sequence
 
-from experiments.models import Item, Kind
-from judgments.assignment.seat import Seat
+from experiments.bulk import in_pieces
+from experiments.models import Item, Kind, Study
 from judgments.assignment.sql import Sql, marks, postgres_only, sqlite_only
+from judgments.assignment.state import AnnotatorState, Trial
 
-_SHOWN = "id, source, options, correct, feedback"
+LAST_NUMBER = 2**31 - 1
+
+# The last column is by how many the turned showings outnumber the others.
+_SHOWN = "id, source, options, correct, feedback, ready_made, 2 * turned - taken"
+_TURNED_BY = "turned = turned + CASE WHEN ready_made THEN {} ELSE 0 END".format
+_IS_TURNED = """SUBSTR(CAST("order" AS TEXT), 2, 1) = '1'"""
+_COUNTABLE = """NOT gold AND NOT rejected AND (imported_id IS NULL
+    OR imported_id IN (SELECT id FROM judgments_import WHERE state = 'imported'))"""
 _UNANSWERED = """NOT EXISTS (
     SELECT 1 FROM judgments_answer a WHERE a.item_id = i.id AND a.annotator_id = %s)"""
 # These conditions repeat those of the partial indexes, which hold only the items still needed.
@@ -31,17 +40,17 @@ def _other_than(items: Sequence[int]) -> str:
     return f"AND id NOT IN ({marks(len(items))})" if items else ""
 
 
-def _free(seat: Seat) -> tuple[str, list[int]]:
-    held = [trial.item for trial in seat.hand]
+def _free(state: AnnotatorState) -> tuple[str, list[int]]:
+    held = [trial.item for trial in state.hand]
     query = f"SELECT id {_UNFINISHED} AND taken < target {_other_than(held)} {_LEAST_TAKEN}"
-    return query, [seat.person.study_id, seat.person.id, *held]
+    return query, [state.person.study_id, state.person.id, *held]
 
 
-def lease_item(seat: Seat) -> tuple | None:
+def lease_item(state: AnnotatorState) -> tuple | None:
     """Take a slot of the least-answered item that this person has not had."""
-    query, values = _free(seat)
+    query, values = _free(state)
     # A new shuffle key, or everyone would meet the items in the same order.
-    return seat.sql.row(
+    return state.sql.row(
         f"""UPDATE experiments_item SET taken = taken + 1, shuffle = %s
         WHERE id = ({query} {_UNLESS_LOCKED}) RETURNING {_SHOWN}""",
         random.random(),
@@ -49,20 +58,50 @@ def lease_item(seat: Seat) -> tuple | None:
     )
 
 
-def lease_again(seat: Seat, item: int) -> bool:
-    leased = seat.sql.row(
-        f"""UPDATE experiments_item SET taken = taken + 1 WHERE id = (
+def turn_slot(sql: Sql, item: int) -> None:
+    """Note that the slot just leased shows its pair the other way round."""
+    sql.run("UPDATE experiments_item SET turned = turned + 1 WHERE id = %s", item)
+
+
+def _is_turned(trial: Trial) -> int:
+    return int(trial.order[:1] == [1])
+
+
+def lease_again(state: AnnotatorState, trial: Trial) -> bool:
+    """Take a slot for a trial whose lease had ended, if its item still has one."""
+    leased = state.sql.row(
+        f"""UPDATE experiments_item SET taken = taken + 1, {_TURNED_BY("%s")} WHERE id = (
             SELECT id FROM experiments_item WHERE id = %s AND taken < target AND NOT retired
             {_UNLESS_LOCKED}
         ) RETURNING id""",
-        item,
+        _is_turned(trial),
+        trial.item,
     )
     return leased is not None
 
 
-def has_free_item(seat: Seat) -> bool:
-    query, values = _free(seat)
-    return seat.sql.row(query, *values) is not None
+def _trials_where(state: AnnotatorState, trials: list[Trial], condition: str) -> list[Trial]:
+    if not trials:
+        return []
+    query = f"SELECT id FROM experiments_item WHERE id IN ({marks(len(trials))}) AND {condition}"
+    found = {item for (item,) in state.sql.rows(query, *(trial.item for trial in trials))}
+    return [trial for trial in trials if trial.item in found]
+
+
+def retired_trials(state: AnnotatorState) -> list[Trial]:
+    """The real trials on show whose items the researcher has withdrawn since."""
+    return _trials_where(state, [t for t in state.showing if t.kind == Kind.REAL], "retired")
+
+
+def renewable_trials(state: AnnotatorState) -> list[Trial]:
+    """The trials in hand whose items still have a free slot."""
+    return _trials_where(state, state.hand, "kind = 'real' AND NOT retired AND taken < target")
+
+
+def has_free_item(state: AnnotatorState) -> bool:
+    """Whether an item that this person has not had has a slot left."""
+    query, values = _free(state)
+    return state.sql.row(query, *values) is not None
 
 
 def has_unfinished_item(sql: Sql, study_id: int, annotator_id: int = 0) -> bool:
@@ -70,47 +109,68 @@ def has_unfinished_item(sql: Sql, study_id: int, annotator_id: int = 0) -> bool:
     return sql.row(f"SELECT id {_UNFINISHED} {_LEAST_TAKEN}", study_id, annotator_id) is not None
 
 
-def draw_known_item(seat: Seat, kind: str, *, besides: Sequence[int]) -> tuple | None:
+def draw_known_item(state: AnnotatorState, kind: str, *, besides: Sequence[int]) -> tuple | None:
     """A random gold, practice or quiz item that this person has not had."""
     query = f"SELECT {_SHOWN} {_KNOWN} {_other_than(besides)} AND shuffle >= %s ORDER BY shuffle"
-    values = (seat.person.study_id, str(kind), seat.person.id, *besides)
-    return seat.sql.row(f"{query} LIMIT 1", *values, random.random()) or seat.sql.row(
+    values = (state.person.study_id, str(kind), state.person.id, *besides)
+    return state.sql.row(f"{query} LIMIT 1", *values, random.random()) or state.sql.row(
         f"{query} LIMIT 1", *values, 0.0
     )
 
 
-def draw_preview_item(seat: Seat, *, besides: Sequence[int]) -> tuple | None:
+def draw_preview_item(state: AnnotatorState, *, besides: Sequence[int]) -> tuple | None:
     """A real item, without a slot. Finished items will do, so a full study can be previewed."""
-    items = Item.objects.filter(study=seat.person.study_id, kind=Kind.REAL, retired=False)
+    items = Item.objects.filter(study=state.person.study_id, kind=Kind.REAL, retired=False)
     some = list(items.exclude(pk__in=besides).values_list("pk", flat=True)[:1000])
     query = f"SELECT {_SHOWN} FROM experiments_item WHERE id = %s"
-    return seat.sql.row(query, random.choice(some)) if some else None
+    return state.sql.row(query, random.choice(some)) if some else None
 
 
-def count_answer(sql: Sql, item: int, *, leased: bool) -> bool:
+def count_answer(sql: Sql, trial: Trial) -> bool:
     """Turn a lease into an answer; a late answer takes a slot anew. False if the item is gone."""
+    slots = int(not trial.leased)
     counted = sql.row(
-        """UPDATE experiments_item SET answered = answered + 1, taken = taken + %s
-        WHERE id = %s RETURNING id""",
-        int(not leased),
-        item,
+        f"""UPDATE experiments_item SET answered = answered + 1, taken = taken + %s,
+        {_TURNED_BY("%s")} WHERE id = %s RETURNING id""",
+        *(slots, slots * _is_turned(trial), trial.item),
     )
     return counted is not None
 
 
-def return_slots(sql: Sql, items: Sequence[int]) -> None:
-    for item in sorted(items):
-        sql.run("UPDATE experiments_item SET taken = taken - 1 WHERE id = %s", item)
+def return_slots(sql: Sql, trials: Sequence[Trial]) -> None:
+    """Free the slots that these trials had leased."""
+    statement = f"UPDATE experiments_item SET taken = taken - 1, {_TURNED_BY('%s')} WHERE id = %s"
+    for trial in sorted(trials, key=lambda trial: trial.item):
+        sql.run(statement, -_is_turned(trial), trial.item)
 
 
-def shift_answers(sql: Sql, annotator_id: int, *, sign: int) -> None:
-    """Count a person's real answers (sign 1), or stop counting them (-1)."""
+def shift_answers(sql: Sql, annotator_id: int, after: int, last: int, *, sign: int) -> None:
+    """Count a person's real answers between two numbers (sign 1), or stop counting them (-1)."""
     sql.run(
-        """UPDATE experiments_item SET taken = taken + theirs.n, answered = answered + theirs.n
+        f"""UPDATE experiments_item SET taken = taken + theirs.n, answered = answered + theirs.n,
+            {_TURNED_BY("theirs.n_turned")}
         FROM (
-            SELECT item_id, %s * COUNT(*) AS n FROM judgments_answer
-            WHERE annotator_id = %s AND NOT gold GROUP BY item_id
+            SELECT item_id, %s * COUNT(*) AS n,
+                %s * COUNT(*) FILTER (WHERE {_IS_TURNED}) AS n_turned
+            FROM judgments_answer
+            WHERE annotator_id = %s AND number > %s AND number <= %s AND {_COUNTABLE}
+            GROUP BY item_id
         ) AS theirs WHERE id = theirs.item_id""",
-        sign,
-        annotator_id,
+        *(sign, sign, annotator_id, after, last),
     )
+
+
+def recount_turned(study: Study) -> None:
+    """Set `turned` from the stored answers, after some came or went by an import or an archive."""
+
+    def recount(items: list[int]) -> None:
+        Sql().run(
+            f"""UPDATE experiments_item SET turned = (
+                SELECT COUNT(*) FROM judgments_answer
+                WHERE item_id = experiments_item.id AND {_IS_TURNED} AND {_COUNTABLE} AND NOT (
+                    SELECT excluded FROM judgments_annotator p WHERE p.id = annotator_id)
+            ) WHERE id IN ({marks(len(items))}) AND taken = answered""",
+            *items,
+        )
+
+    in_pieces(list(study.items.filter(ready_made=True).values_list("pk", flat=True)), recount)

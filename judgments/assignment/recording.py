@@ -8,61 +8,66 @@ from django.utils import timezone
 from experiments.bulk import as_json
 from experiments.models import Kind
 from judgments.assignment import pool
-from judgments.assignment.seat import TRIALS_PER_PERSON, Seat, Trial
 from judgments.assignment.sql import marks
+from judgments.assignment.state import TRIALS_PER_PERSON, AnnotatorState, Trial
 from judgments.models import Answer, Status
+from judgments.pay.submissions import earn
 from judgments.quality.exclusion import apply_gold_rule
 from judgments.quality.tally import flags_for, tally
 from judgments.refusal import Refusal
 
 LONGEST_RESPONSE_MS = 2**31 - 1
+CLOCK_SLACK_SECONDS = 0.2
 
 _INSERT = f"""
     INSERT INTO judgments_answer (study_id, item_id, annotator_id, number, "order", choice, gold,
-        correct, late, response_ms, answered_at)
-    VALUES ({marks(11)})"""
+        correct, late, response_ms, server_ms, impossible_time, answered_at)
+    VALUES ({marks(13)})"""
 
 
 @dataclass(slots=True)
-class Submission:
+class SentAnswer:
+    """An answer as the browser sends it."""
+
     trial: int
     choice: list[int]  # indexes into the options as shown, best first
     response_ms: int | None = None  # if absent, the time since the trial was dealt
     left_tab: bool = False
 
 
-def record(seat: Seat, submission: Submission) -> None:
-    owner, number = divmod(submission.trial, TRIALS_PER_PERSON)
-    if owner != seat.person.id or not 1 <= number <= seat.person.dealt:
+def record(state: AnnotatorState, sent: SentAnswer) -> None:
+    """Store an answer to a trial in the person's hand. A repeat of it changes nothing."""
+    owner, number = divmod(sent.trial, TRIALS_PER_PERSON)
+    if owner != state.person.id or not 1 <= number <= state.person.dealt:
         raise Refusal(404, "unknown_trial", "That trial was not given to you.")
-    if seat.person.status == Status.WITHDRAWN:
+    if state.person.status == Status.WITHDRAWN:
         raise Refusal(409, "withdrawn", "You have withdrawn, so no more answers are stored.")
-    trial = next((trial for trial in seat.hand if trial.number == number), None)
+    trial = next((trial for trial in state.hand if trial.number == number), None)
     if trial is None:
-        _check_repeat(seat, number, submission.choice)
+        _check_repeat(state, number, sent.choice)
         return
-    _check_choice(seat, trial, submission.choice)
-    seat.hand.remove(trial)
-    choice = [trial.order[index] for index in submission.choice]
-    correct = None if trial.correct is None else seat.task.passes(choice, trial.correct)
+    _check_choice(state, trial, sent.choice)
+    state.hand.remove(trial)
+    choice = [trial.order[index] for index in sent.choice]
+    correct = None if trial.correct is None else state.task.passes(choice, trial.correct)
     if trial.kind == Kind.QUIZ:
-        seat.training["quiz_right"] = seat.training.get("quiz_right", 0) + bool(correct)
-    elif trial.kind != Kind.PRACTICE and seat.person.preview:
-        seat.person.answers += 1
+        state.training["quiz_right"] = state.training.get("quiz_right", 0) + bool(correct)
+    elif trial.kind != Kind.PRACTICE and state.person.preview:
+        state.person.answers += 1
     elif trial.kind != Kind.PRACTICE:
-        _store(seat, trial, submission, choice, correct)
+        _store(state, trial, sent, choice, correct)
 
 
-def _check_choice(seat: Seat, trial: Trial, choice: list[int]) -> None:
+def _check_choice(state: AnnotatorState, trial: Trial, choice: list[int]) -> None:
     count = len(trial.options)
-    picks = min(seat.task.PICKS, count)
+    picks = min(state.task.PICKS, count)
     if len(choice) != picks or len(set(choice).intersection(range(count))) != picks:
         wanted = "one index" if picks == 1 else f"{picks} different indexes"
         raise Refusal(400, "bad_choice", f"choice must hold {wanted} from 0 to {count - 1}.")
 
 
-def _check_repeat(seat: Seat, number: int, choice: list[int]) -> None:
-    stored = Answer.objects.filter(annotator=seat.person.id, number=number)
+def _check_repeat(state: AnnotatorState, number: int, choice: list[int]) -> None:
+    stored = Answer.objects.filter(annotator=state.person.id, number=number)
     for order, first_choice in stored.values_list("order", "choice"):
         if choice != [order.index(option) for option in first_choice]:
             message = "That trial already has a different answer, which stands."
@@ -70,30 +75,49 @@ def _check_repeat(seat: Seat, number: int, choice: list[int]) -> None:
 
 
 def _store(
-    seat: Seat, trial: Trial, submission: Submission, choice: list[int], correct: bool | None
+    state: AnnotatorState, trial: Trial, sent: SentAnswer, choice: list[int], correct: bool | None
 ) -> None:
-    sql, person, gold = seat.sql, seat.person, trial.kind == Kind.GOLD
+    sql, person, gold = state.sql, state.person, trial.kind == Kind.GOLD
     scored = correct
-    if gold or person.excluded:
-        item = sql.row("SELECT retired FROM experiments_item WHERE id = %s", trial.item)
+    # Answers that a recount has yet to reach are counted as they were before the decision.
+    left_out = bool(person.excluded) != (trial.number <= person.recount_up_to)
+    if gold or left_out:
+        item = sql.row("SELECT retired AND NOT replaced FROM experiments_item WHERE id = %s", trial.item)
         exists = item is not None
         if item and item[0]:
             scored = None
     else:
-        exists = pool.count_answer(sql, trial.item, leased=trial.leased)
+        exists = pool.count_answer(sql, trial)
     if not exists:  # the researcher replaced the design before anyone had answered
         return
-    response_ms = submission.response_ms
-    if response_ms is None:
-        response_ms = min(max(0, round(1000 * (time.time() - trial.dealt_at))), LONGEST_RESPONSE_MS)
+    now = time.time()
+    server_ms = min(max(0, round(1000 * (now - trial.dealt_at))), LONGEST_RESPONSE_MS)
+    response_ms = server_ms if sent.response_ms is None else sent.response_ms
+    impossible = sent.response_ms is not None and not _fits(state, trial, response_ms, now)
     sql.run(
         _INSERT,
         *(person.study_id, trial.item, person.id, trial.number),
-        *(as_json(trial.order), as_json(choice), gold, correct, trial.lapsed, response_ms),
+        *(as_json(trial.order), as_json(choice), gold, correct, trial.lapsed),
+        *(response_ms, server_ms, impossible),
         sql.database.ops.adapt_datetimefield_value(timezone.now()),
     )
-    tally(seat, trial.order, choice, gold=gold, correct=scored, response_ms=response_ms)
-    person.tab_leaves += submission.left_tab
+    earn(state)
+    sides = () if trial.fixed else trial.order
+    tally(state, sides, choice, gold=gold, correct=scored, response_ms=response_ms)
+    person.tab_leaves += sent.left_tab
+    person.impossible_times += impossible
     person.flags = flags_for(person)
     if scored is not None:
-        apply_gold_rule(seat)
+        apply_gold_rule(state)
+
+
+def _fits(state: AnnotatorState, trial: Trial, claimed_ms: int, now: float) -> bool:
+    """Whether the time claimed can have passed by now.
+
+    A person reads one trial at a time, and none before it is dealt. When the answer is sent does
+    not matter, so an offline queue that arrives all at once fits.
+    """
+    person = state.person
+    earliest_end = max(person.claimed_until, trial.dealt_at) + claimed_ms / 1000
+    person.claimed_until = min(earliest_end, now)
+    return earliest_end <= now + CLOCK_SLACK_SECONDS

@@ -3,15 +3,14 @@
 Building an ORM query costs several times more than running it.
 """
 
-import fcntl
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connections, transaction
+
+from common.writers import turn_to_write
 
 T = TypeVar("T")
 
@@ -63,14 +62,6 @@ class Sql:
         return next(iter(self.rows(statement, *values)), None)
 
 
-@contextmanager
-def _turn_to_write() -> Iterator[None]:
-    """Queue SQLite's writers. Left to itself it polls for its lock, and the unlucky wait long."""
-    with (Path(settings.PHRASELAB_HOME) / "writers.lock").open("ab", buffering=0) as queue:
-        fcntl.flock(queue, fcntl.LOCK_EX)
-        yield
-
-
 def in_transaction(work: Callable[[Sql], T]) -> T:
     """Run `work` and commit, trying again after a deadlock or a lost connection.
 
@@ -89,7 +80,7 @@ def in_transaction(work: Callable[[Sql], T]) -> T:
             raise
 
     if not IS_POSTGRES:
-        with _turn_to_write():
+        with turn_to_write():
             return attempt()
     database.health_check_done = True  # trying again does that job, without a query every time
     for _ in range(ATTEMPTS - 1):

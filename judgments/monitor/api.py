@@ -1,3 +1,5 @@
+"""The researcher's API for progress, people, answers, gold and payments."""
+
 from dataclasses import asdict
 from typing import Any
 
@@ -16,7 +18,8 @@ from judgments.monitor import serializers, tables
 from judgments.monitor.attention import concerns
 from judgments.monitor.progress import progress
 from judgments.monitor.views import find_annotator
-from judgments.payments import mark_paid, payment_list
+from judgments.pay.accounts import statement
+from judgments.pay.ledger import bonuses_for_answers, record_payments
 from judgments.quality.exclusion import exclude, reinstate
 from judgments.quality.gold_health import gold_health, retire_gold
 
@@ -43,7 +46,11 @@ class Rows(StudyAPIView, ListAPIView):
 class Annotators(Rows):
     """Annotators. Sort by annotator, status, answers, gold, time or seen."""
 
-    serializer_class, columns = serializers.AnnotatorSerializer, tables.ANNOTATORS
+    serializer_class = serializers.AnnotatorSerializer
+
+    @property
+    def columns(self) -> tables.Columns:  # type: ignore[override]
+        return tables.annotator_columns(self.study, self.request.user)
 
     def get_queryset(self) -> QuerySet:
         return tables.annotators(self.study, self.request.GET.get("show", ""))
@@ -127,14 +134,17 @@ class Payments(StudyAPIView, ListAPIView):
     serializer_class = serializers.PaymentSerializer
 
     def get_queryset(self) -> Any:
-        return payment_list(self.study)
+        return statement(self.study).people
 
     @extend_schema(request=serializers.PaidListSerializer, responses={204: None})
     def post(self, request: Any, slug: str) -> Response:
-        """Record that people have been paid up to these numbers of answers."""
-        paid = valid(serializers.PaidListSerializer(data=request.data))["paid"]
-        counts = {row["annotator_id"]: row["answers"] for row in paid}
-        mark_paid(study=self.study, answers=counts, user=request.user)
+        """Record bonuses and approvals. Sending the same again records nothing more."""
+        sent = valid(serializers.PaidListSerializer(data=request.data))
+        counts = {row["annotator_id"]: row["answers"] for row in sent.get("paid", ())}
+        bonuses = bonuses_for_answers(self.study, counts)
+        bonuses |= {row["id"]: row["bonus"] for row in sent.get("bonuses", ())}
+        approved = sent.get("approved", ())
+        record_payments(study=self.study, bonuses=bonuses, approved=approved, user=request.user)
         return Response(status=204)
 
 

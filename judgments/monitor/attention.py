@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from experiments.editing import counted
 from experiments.models import State, Study
-from jobs.presence import workers_present
+from jobs.health import problems
 from judgments.models import Annotator
 from judgments.monitor.progress import Progress
 from judgments.quality.gold_health import gold_health
@@ -21,18 +21,19 @@ class Concern:
 
 
 def concerns(study: Study, progress: Progress) -> list[Concern]:
-    found = []
+    """Faults of the installation first, then the study's own."""
+    found = list(map(Concern, problems()))
     if study.state == State.OPEN and progress.wanted and progress.filled >= progress.wanted:
         found.append(Concern("Every item has its answers. Close the study.", "study-launch"))
     if study.state == State.PAUSED:
-        found.append(Concern("The study is paused, so nobody can answer.", "study-launch"))
+        found.append(Concern("The study is paused, so nobody new can join.", "study-launch"))
     if (
         flagged := Annotator.objects.enrolled(study)
         .filter(excluded=False)
         .exclude(flags=[])
         .count()
     ):
-        text = f"{counted(flagged, 'annotator')} flagged for speeding, one side or leaving the tab."
+        text = f"{counted(flagged, 'annotator')} flagged for their times, habits or gold."
         found.append(Concern(text, "study-annotators", "?show=flagged"))
     if progress.excluded >= max(MANY_EXCLUDED * progress.annotators, FEWEST_TO_TELL):
         text = f"{progress.excluded:,} annotators are excluded. The gold may be too hard."
@@ -40,6 +41,4 @@ def concerns(study: Study, progress: Progress) -> list[Concern]:
     if suspects := sum(gold.suspect for gold in gold_health(study)):
         text = f"Good annotators keep failing {counted(suspects, 'piece')} of gold."
         found.append(Concern(text, "study-gold-health"))
-    if not workers_present():
-        found.append(Concern("No worker is running. Answers are stored, but results will wait."))
     return found

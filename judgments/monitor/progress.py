@@ -5,13 +5,13 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from django.db.models import Count, F, IntegerField, Q, Sum
+from django.db.models import Count, IntegerField, Q, Sum
 from django.db.models.functions import Least
 from django.utils import timezone
 
 from experiments.models import Kind, State, Study
 from judgments.models import Annotator, Status
-from judgments.payments import CENT
+from judgments.pay.accounts import statement
 
 PACE_WINDOW = timedelta(minutes=15)
 PACE_SAMPLE = 1000  # the latest answers that the pace is judged by
@@ -50,13 +50,11 @@ def quota(study: Study) -> Quota:
 def progress(study: Study) -> Progress:
     filled, wanted = quota(study)
     lately = Q(status=Status.WORKING, last_seen_at__gt=timezone.now() - ACTIVE_WITHIN)
-    payable = Q() if study.protocol.pay_excluded else Q(excluded=False)
     people = Annotator.objects.enrolled(study).aggregate(
         judgments=Sum("real_answers", filter=Q(excluded=False), default=0),
         annotators=Count("pk", filter=Q(answers__gt=0)),
         active=Count("pk", filter=lately),
         excluded_people=Count("pk", filter=Q(excluded=True)),
-        paid_for=Sum(F("answers") + F("withdrawn_answers"), filter=payable, default=0),
     )
     per_hour = pace(study) if study.state == State.OPEN and filled < wanted else None
     return Progress(
@@ -68,7 +66,7 @@ def progress(study: Study) -> Progress:
         excluded=people["excluded_people"],
         per_hour=per_hour,
         seconds_left=3600 * (wanted - filled) / per_hour if per_hour else None,
-        cost=(people["paid_for"] * Decimal(study.pay_per_answer)).quantize(CENT),
+        cost=statement(study).cost,
     )
 
 

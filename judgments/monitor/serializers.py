@@ -1,3 +1,7 @@
+"""The shapes of the researcher's monitoring API."""
+
+from decimal import Decimal
+
 from rest_framework import serializers
 
 from experiments.models import Item, Stimulus
@@ -36,7 +40,7 @@ class AnnotatorSerializer(serializers.ModelSerializer):
         model = Annotator
         fields = [
             *("id", "pseudonym", "status", "excluded", "flags", "answers", "gold_seen"),
-            *("gold_accuracy", "mean_ms", "joined_at", "last_seen_at"),
+            *("gold_accuracy", "mean_ms", "impossible_times", "joined_at", "last_seen_at"),
         ]
 
 
@@ -47,8 +51,8 @@ class DecisionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Decision
-        fields = ["excluded", "reason", "by", "decided_at"]
-        read_only_fields = ["decided_at"]
+        fields = ["excluded", "reason", "by", "made_by", "decided_at"]
+        read_only_fields = ["made_by", "decided_at"]
 
 
 class AnnotatorDetailSerializer(AnnotatorSerializer):
@@ -69,6 +73,7 @@ class ScoreSerializer(serializers.ModelSerializer):
             "pooled",
             "low",
             "high",
+            "converged",
             "predictors",
             "uploaded",
         ]
@@ -88,7 +93,7 @@ class StoredAnswerSerializer(serializers.ModelSerializer):
         model = Answer
         fields = [
             *("id", "annotator", "item", "options", "order", "choice", "gold", "correct"),
-            *("excluded", "late", "response_ms", "answered_at"),
+            *("excluded", "late", "response_ms", "server_ms", "impossible_time", "answered_at"),
         ]
 
 
@@ -125,14 +130,27 @@ class RetirementSerializer(serializers.Serializer):
     changed = serializers.IntegerField(read_only=True)
 
 
+class VisitSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    status = serializers.CharField()
+    answers = serializers.IntegerField()
+    rewarded = serializers.BooleanField(help_text="They were given the completion code.")
+    reward = serializers.CharField()
+    approved = serializers.BooleanField()
+    bonus = serializers.CharField(help_text="Earned outside the reward, paid or not.")
+    due = serializers.CharField()
+
+
 class PaymentSerializer(serializers.Serializer):
     annotator_id = serializers.IntegerField()
     pseudonym = serializers.CharField()
     platform_id = serializers.CharField(allow_blank=True)
     answers = serializers.IntegerField()
-    approve = serializers.BooleanField()
-    earned = serializers.CharField()
-    due = serializers.CharField()
+    approve = serializers.BooleanField(help_text="They were given the completion code.")
+    earned = serializers.CharField(help_text="Rewards and bonuses.")
+    paid = serializers.CharField()
+    due = serializers.CharField(help_text="The bonus to pay now.")
+    submissions = VisitSerializer(many=True)
 
 
 class PaidSerializer(serializers.Serializer):
@@ -140,5 +158,21 @@ class PaidSerializer(serializers.Serializer):
     answers = serializers.IntegerField(min_value=0, max_value=2**31 - 1)
 
 
+class BonusSerializer(serializers.Serializer):
+    id = id_field()
+    bonus = serializers.DecimalField(14, 2, min_value=Decimal(0))
+
+
 class PaidListSerializer(serializers.Serializer):
-    paid = PaidSerializer(many=True)
+    bonuses = BonusSerializer(
+        many=True, required=False, help_text="Submissions, each with its `bonus` as listed."
+    )
+    approved = serializers.ListField(child=id_field(), required=False, help_text="Submission ids.")
+    paid = PaidSerializer(
+        many=True, required=False, help_text="Bonuses, by each person's `answers` as listed."
+    )
+
+    def validate(self, attrs: dict) -> dict:
+        if not attrs:
+            raise serializers.ValidationError("Give bonuses, approved or paid.")
+        return attrs

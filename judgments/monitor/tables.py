@@ -1,12 +1,13 @@
 """The rows, searches and sort orders that the pages and the API share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import F, FloatField, Q, QuerySet
 from django.db.models.functions import Cast, NullIf
 
+from accounts.models import Role
 from experiments.models import Kind, Study
 from judgments.models import Annotator, Answer
 
@@ -48,7 +49,15 @@ ANSWERS = Columns(sorts={"when": "id", "time": "response_ms", "gold": "gold"})
 GROUPS = {"flagged": ~Q(flags=[]) & Q(excluded=False), "excluded": Q(excluded=True)}
 
 
+def annotator_columns(study: Study, user: Any) -> Columns:
+    """Only those who may see platform ids can search by them."""
+    if not Study.objects.visible_to(user, Role.EDITOR).filter(pk=study.pk).exists():
+        return ANNOTATORS
+    return replace(ANNOTATORS, search=[*ANNOTATORS.search, "platform_id"])
+
+
 def annotators(study: Study, show: str = "") -> QuerySet:
+    """The study's people, or those of one of GROUPS, the latest seen first."""
     people = Annotator.objects.enrolled(study).filter(GROUPS.get(show, Q()))
     return people.defer("hand", "training").order_by(F("last_seen_at").desc(), "pk")
 

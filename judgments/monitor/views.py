@@ -49,7 +49,8 @@ def find_annotator(study: Study, annotator_id: int) -> Annotator:
 @study_view()
 def annotator_list(request: Any, study: Study) -> HttpResponse:
     show = request.GET.get("show", "")
-    listing = listed(request, tables.annotators(study, show), tables.ANNOTATORS)
+    columns = tables.annotator_columns(study, request.user)
+    listing = listed(request, tables.annotators(study, show), columns)
     context = {"study": study, "listing": listing, "show": show}
     return render(request, "monitor/annotators.html", context)
 
@@ -108,6 +109,7 @@ def item_list(request: Any, study: Study) -> HttpResponse:
         rows = tables.items(study, request.GET.get("q", ""))
         template, listing = "items", listed(request, rows, tables.ITEMS)
     context = {"study": study, "listing": listing, "has_phrases": has_phrases}
+    context["unsettled"] = study.stimuli.filter(converged=False).exists()
     return render(request, f"monitor/{template}.html", context)
 
 

@@ -4,10 +4,11 @@ from typing import Any
 
 from accounts.teams import log_change
 from experiments.models import Study
-from judgments.assignment import leases, pool
-from judgments.assignment.seat import Seat
+from judgments.assignment import catching_up, leases
 from judgments.assignment.sql import Sql, in_transaction
+from judgments.assignment.state import AnnotatorState
 from judgments.models import Annotator, Decision, Status
+from judgments.pay.submissions import resume_after_stop
 from judgments.quality.rules import fails_gold
 from phraselab.errors import InputError
 
@@ -31,18 +32,21 @@ def _decide_by_hand(annotator: Annotator, excluded: bool, reason: str, user: Any
         raise InputError(f"Keep the reason to {LONGEST_REASON} characters.")
 
     def decide(sql: Sql) -> None:
-        seat = Seat.by_id(sql, annotator.pk)
-        if seat and seat.person.excluded != excluded:
-            seat.person.decided_by_hand = True
-            _set_excluded(seat, excluded, reason.strip(), user)
-            seat.save()
+        state = AnnotatorState.by_id(sql, annotator.pk)
+        if state and state.person.excluded != excluded:
+            state.person.decided_by_hand = True
+            _set_excluded(state, excluded, reason.strip(), Decision.Maker.RESEARCHER, user)
+            state.save()
 
+    catching_up.catch_up(annotator.pk)  # with an earlier decision, if that was interrupted
     in_transaction(decide)
+    catching_up.catch_up(annotator.pk)
     annotator.refresh_from_db()
 
 
-def apply_gold_rule(seat: Seat, *, may_reinstate: bool = False) -> None:
-    person, rules = seat.person, seat.rules
+def apply_gold_rule(state: AnnotatorState, *, may_reinstate: bool = False) -> None:
+    """Exclude the person if their gold says so. The caller then lets their answers catch up."""
+    person, rules = state.person, state.rules
     if person.decided_by_hand:
         return
     fails = fails_gold(
@@ -53,19 +57,27 @@ def apply_gold_rule(seat: Seat, *, may_reinstate: bool = False) -> None:
     )
     if fails != person.excluded and (fails or may_reinstate):
         reason = f"{person.gold_right} of {person.gold_seen} gold answers right"
-        _set_excluded(seat, fails, reason if fails else f"{reason}, once gold was retired", None)
+        reason += "" if fails else ", once gold was retired"
+        _set_excluded(state, fails, reason, Decision.Maker.RULE, None)
 
 
-def _set_excluded(seat: Seat, excluded: bool, reason: str, user: Any) -> None:
-    person = seat.person
+def _set_excluded(
+    state: AnnotatorState, excluded: bool, reason: str, made_by: str, user: Any
+) -> None:
+    person = state.person
+    while person.recount_up_to:  # two decisions have met
+        catching_up.step(state)
     person.excluded = excluded
-    if excluded and seat.working:
+    if excluded and state.working:
         person.status = Status.STOPPED
     elif not excluded and person.status == Status.STOPPED:
-        person.status = Status.WORKING
-    leases.release(seat)
-    pool.shift_answers(seat.sql, person.id, sign=-1 if excluded else 1)
-    Decision.objects.create(annotator_id=person.id, excluded=excluded, user=user, reason=reason)
+        resume_after_stop(state)
+    leases.release(state)
+    person.recount_up_to = person.dealt
+    catching_up.step(state)
+    Decision.objects.create(
+        annotator_id=person.id, excluded=excluded, made_by=made_by, user=user, reason=reason
+    )
     study = Study.objects.get(pk=person.study_id)
     text = f"{'Excluded' if excluded else 'Reinstated'} annotator {person.pseudonym}"
     log_change(study.team, user, f"{text}: {reason}" if reason else text)

@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Count, F, Q
 
 from accounts.teams import log_change
+from common.writers import short_transaction
 from experiments.models import Item, Kind, Study
-from judgments.assignment.seat import Seat
+from judgments.assignment.catching_up import catch_up
 from judgments.assignment.sql import Sql, in_transaction
+from judgments.assignment.state import AnnotatorState
 from judgments.models import Annotator, Answer
 from judgments.quality.exclusion import apply_gold_rule
 from judgments.quality.rules import fails_gold
+from judgments.quality.tally import flags_for
 
 JUDGED_AFTER = 4  # answers by good annotators
 GOOD_ON_THE_REST = 0.7
@@ -55,8 +57,8 @@ def gold_health(study: Study) -> list[GoldHealth]:
     totals = answers.annotate(seen=Count("*"), right=Count("item", filter=Q(correct=True)))
     counts = {item: (seen, right) for item, seen, right in totals}
     units: dict[tuple[str, bool], GoldHealth] = defaultdict(lambda: GoldHealth(""))
-    items = study.items.filter(kind=Kind.GOLD).values_list("pk", "source", "options", "retired")
-    for item, source, options, retired in items:
+    items = study.items.filter(kind=Kind.GOLD, replaced=False)
+    for item, source, options, retired in items.values_list("pk", "source", "options", "retired"):
         seen, right = counts.get(item, (0, 0))
         for text in [source] if source else options:
             unit = units[text, retired]
@@ -76,8 +78,8 @@ def retire_gold(
 
     Returns how many items changed.
     """
-    items = Item.objects.filter(study=study, kind=Kind.GOLD, pk__in=item_ids)
-    with transaction.atomic():
+    items = Item.objects.filter(study=study, kind=Kind.GOLD, replaced=False, pk__in=item_ids)
+    with short_transaction():
         changed = items.exclude(retired=retired).update(retired=retired)
         if changed:
             verb = "Retired" if retired else "Restored"
@@ -88,19 +90,20 @@ def retire_gold(
     holding = Annotator.objects.enrolled(study).filter(holding=True).values_list("pk", flat=True)
     for annotator_id in {*answered, *holding}:
         in_transaction(partial(_rescore, annotator_id))
+        catch_up(annotator_id)
     return changed
 
 
 def _rescore(annotator_id: int, sql: Sql) -> None:
-    if not (seat := Seat.by_id(sql, annotator_id)):
+    if not (state := AnnotatorState.by_id(sql, annotator_id)):
         return
-    ((seen, right),) = sql.rows(
-        """SELECT COUNT(*), COUNT(*) FILTER (WHERE a.correct)
-        FROM judgments_answer a JOIN experiments_item i ON i.id = a.item_id
-        WHERE a.annotator_id = %s AND a.gold AND a.correct IS NOT NULL AND NOT i.retired""",
-        annotator_id,
-    )
-    if (seen, right) != (seat.person.gold_seen, seat.person.gold_right):
-        seat.person.gold_seen, seat.person.gold_right = seen, right
-        apply_gold_rule(seat, may_reinstate=True)
-        seat.save()
+    gold = Answer.objects.filter(annotator=annotator_id, gold=True, rejected=False)
+    sound = Q(item__retired=False) | Q(item__replaced=True)  # a new design finds no fault with it
+    marks = list(gold.filter(sound).values_list("correct", flat=True))
+    right = marks.count(True)
+    seen = right + marks.count(False)
+    if (seen, right) != (state.person.gold_seen, state.person.gold_right):
+        state.person.gold_seen, state.person.gold_right = seen, right
+        state.person.flags = flags_for(state.person)
+        apply_gold_rule(state, may_reinstate=True)
+        state.save()

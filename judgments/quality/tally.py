@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 
-from judgments.assignment.seat import Seat
-from judgments.models import Annotator, Flag
+from judgments.assignment.state import AnnotatorRow, AnnotatorState
+from judgments.models import Flag
 
 FLAG_AFTER = 20  # answers; fewer say little about a habit
 SPEEDING_SHARE = 0.3
 ONE_SIDE_SHARE = 0.9
 TAB_SHARE = 0.2
+# These two need no long habit, so they show in a short batch.
+IMPOSSIBLE_AFTER, IMPOSSIBLE_SHARE = 3, 0.2
+ALL_WRONG_AFTER = 2  # a careful person gets one wrong one time in ten, and two in a hundred
 
 COUNTERS = (
     "answers", "real_answers", "gold_seen", "gold_right", "timed_answers", "total_ms",
-    "fast_answers", "first_picks", "last_picks", "tab_leaves",
+    "fast_answers", "first_picks", "last_picks", "tab_leaves", "impossible_times",
 )  # fmt: skip
 
 
 def tally(
-    seat: Seat,
+    state: AnnotatorState,
     order: Sequence[int],
     choice: Sequence[int],
     *,
@@ -26,7 +29,7 @@ def tally(
     response_ms: int | None,
 ) -> None:
     """Count one stored answer. `correct` is None unless it bears on accuracy."""
-    person = seat.person
+    person = state.person
     person.answers += 1
     person.real_answers += not gold
     if order:  # an imported file may not record it
@@ -38,13 +41,19 @@ def tally(
     if response_ms is not None:
         person.timed_answers += 1
         person.total_ms += response_ms
-        person.fast_answers += response_ms < seat.rules.fast_ms
+        person.fast_answers += response_ms < state.rules.fast_ms
 
 
-def flags_for(person: Annotator) -> list[str]:
+def flags_for(person: AnnotatorRow) -> list[str]:
+    """The warning signs that a person's counters show."""
     habits = (
         (Flag.SPEEDING, person.fast_answers, person.timed_answers, SPEEDING_SHARE),
         (Flag.ONE_SIDE, max(person.first_picks, person.last_picks), person.answers, ONE_SIDE_SHARE),
         (Flag.LEAVES_TAB, person.tab_leaves, person.answers, TAB_SHARE),
     )
-    return [flag for flag, count, of, share in habits if of >= FLAG_AFTER and count >= share * of]
+    flags = [flag for flag, count, of, share in habits if of >= FLAG_AFTER and count >= share * of]
+    if person.impossible_times >= max(IMPOSSIBLE_AFTER, IMPOSSIBLE_SHARE * person.timed_answers):
+        flags.append(Flag.IMPOSSIBLE_TIMES)
+    if person.gold_seen >= ALL_WRONG_AFTER and not person.gold_right:
+        flags.append(Flag.ALL_GOLD_WRONG)
+    return list(flags)

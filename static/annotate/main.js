@@ -6,6 +6,7 @@ import { Session } from "./session.js";
 import { loadTask, Trials } from "./trials.js";
 
 const POLL_MS = 3000;
+const UNNOTICED_MS = 500;
 const EXPLAINED = ["bad_link", "already_joined"];
 
 const session = new Session(setup);
@@ -16,12 +17,12 @@ let poll;
 function render() {
   const { reply, refusal, offline } = session;
   clearTimeout(poll);
-  const notice = offline ? text("offline") : "";
+  const notice = offline ? text(session.leaving ? "offline_leaving" : "offline") : "";
   if ($("notice").textContent !== notice) $("notice").textContent = notice;
   const working = Boolean(reply && !reply.exit && !refusal && !session.leaving);
   $("tools").hidden = !store.get("token") || !reply || session.leaving;
   $("open-help").hidden = $("finish").hidden = !(working && store.get("started"));
-  showProgress(working && store.get("started") ? session.count : null);
+  showProgress(working && store.get("started") ? session.count : null, session.length);
 
   if (refusal) return explain(refusal);
   if (working && trials.givingFeedback) return;
@@ -30,7 +31,13 @@ function render() {
   const trial = held.find(({ id }) => id === trials.current?.id) ?? held[0];
   if (trial) return store.get("started") ? trials.show(trial) : show("instructions");
   if (session.busy || !reply) {
-    if (session.unsent.length) return showMessage("loading", "saving");
+    if (session.unsent.length) {
+      // The next trial is usually a moment away, and a screen in between would only flash.
+      const saving = () => showMessage("loading", "saving");
+      if ($("trial").hidden) saving();
+      else poll = setTimeout(saving, UNNOTICED_MS);
+      return;
+    }
     if (!reply || session.leaving) return showMessage("loading", "connecting");
   }
   if (reply.exit) return leave(reply.exit);
@@ -62,8 +69,12 @@ function enter() {
   // Answers that are still unsent belong to the person already here.
   const token = (!session.unsent.length && (linked ?? setup.door.token)) || store.get("token");
   if (token) {
+    if (token !== store.get("token")) store.remove("leaving"); // that was somebody else's wish
     store.set("token", token);
-    session.join({ token });
+    // A withdrawal that was confirmed without a connection goes first.
+    const leaving = store.get("leaving");
+    if (leaving) session.leave(leaving);
+    if (leaving !== "erase") session.join({ token });
   } else if (setup.door.problem === "already_joined" && store.get("key")) join();
   else if (setup.door.problem) explain(setup.door.problem);
   else if (setup.door.exit) showExit(setup.door.exit);
@@ -93,7 +104,7 @@ $("open-data").onclick = () => {
 $("resume").onfocus = () => $("resume").select();
 for (const action of ["finish", "withdraw", "erase"]) {
   $(action).onclick = async () => {
-    const early = action === "finish" && setup.sessionLength && session.reply.trial;
+    const early = action === "finish" && session.length && session.reply.trial;
     const question = text(`${action}_confirm`) + (early ? ` ${text("finish_early")}` : "");
     if (await confirmed(question, action)) session.leave(action);
   };
@@ -106,6 +117,6 @@ document.addEventListener("visibilitychange", () => {
 });
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("beforeunload", (event) => {
-  if (session.offline && session.unsent.length) event.preventDefault();
+  if (session.offline && (session.unsent.length || session.leaving)) event.preventDefault();
 });
 enter();

@@ -34,9 +34,11 @@ export function showMessage(heading, body) {
   if (changed) announce(text(body));
 }
 
-export function showExit({ reason, code, url, platform }) {
+export function showExit({ reason, code, url, platform, pay, next }) {
   $("exit-heading").textContent = text(`${reason}_heading`);
   $("exit-text").textContent = text(reason);
+  fill("exit-pay", text(`pay_${pay}`));
+  fill("exit-next", text(`next_${next}`, { platform }));
   $("code").textContent = code;
   $("code-box").hidden = !code;
   $("copy").hidden = !(code && navigator.clipboard);
@@ -47,11 +49,10 @@ export function showExit({ reason, code, url, platform }) {
   show("exit");
 }
 
-export function showProgress(count) {
-  const total = setup.sessionLength;
+export function showProgress(count, total) {
   const shown = count !== null;
   $("count").textContent = shown ? text(total ? "progress_of" : "progress", { count, total }) : "";
-  if (total) Object.assign($("progress"), { value: count ?? 0, hidden: !shown });
+  Object.assign($("progress"), { max: total ?? 1, value: count ?? 0, hidden: !(shown && total) });
 }
 
 /** Ask before an action that cannot be undone. */

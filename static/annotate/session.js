@@ -1,5 +1,6 @@
 // The conversation with the server. Requests go one at a time and are retried until answered.
 // An answer is written to this browser's storage first, and removed only once it is acknowledged.
+// So is the wish to stop, withdraw or be erased.
 
 const AHEAD = 4;
 const TIMEOUT_MS = 20_000;
@@ -78,13 +79,21 @@ export class Session extends EventTarget {
     return this.#requests.some((request) => request.last);
   }
 
+  /** None once the unsent answers fill the batch, whatever the server has dealt meanwhile. */
   get trials() {
     const held = this.reply?.trial ? [this.reply.trial, ...(this.reply.ahead ?? [])] : [];
+    if (this.length && this.count >= this.length) return [];
     return held.filter(({ id }) => !this.#answered.has(id) && !this.store.get(`answer:${id}`));
   }
 
+  /** The number of answers in this person's batch, if they work in batches. */
+  get length() {
+    return this.reply?.session_length;
+  }
+
   get count() {
-    return (this.reply?.answered ?? 0) + this.unsent.filter((answer) => answer.counts).length;
+    const unsent = this.unsent.filter((answer) => answer.counts).length;
+    return Math.min((this.reply?.answered ?? 0) + unsent, this.length ?? Infinity);
   }
 
   // Nothing is leased ahead while the person may still be reading the instructions.
@@ -118,6 +127,7 @@ export class Session extends EventTarget {
   }
 
   leave(how) {
+    this.store.set("leaving", how);
     this.#ask({ url: `/api/v1/${how}/`, body: {}, last: how });
   }
 
@@ -155,13 +165,14 @@ export class Session extends EventTarget {
   async #sendRequest(request) {
     const { ok, data } = await this.#fetch(request);
     this.#requests.shift();
+    if (request.last) this.store.remove("leaving");
     if (data.token) {
       this.store.set("token", data.token);
       this.participant = data.participant;
     }
     if (request.last === "erase" && (ok || data.code === "unknown_token")) {
       this.store.clear();
-      this.reply = { exit: { reason: "erased" } };
+      this.reply = ok ? data : { exit: { reason: "erased", pay: "none", next: "close" } };
     } else if (ok) this.reply = data;
     else this.refusal = data.code;
   }

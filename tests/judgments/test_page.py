@@ -19,11 +19,13 @@ STUDIES = f"""
 from tests.support.crowd import *
 from experiments.candidates import add_sets
 from phraselab.design.candidate_sets import CandidateSet
-open_study("words", pairs={AWKWARD!r})
-open_study("drops", pairs=4)
-open_study("restart", pairs=4)
-open_study("tabs", pairs=40, session_length=3, platform="prolific", completed_code="TABSCODE")
-open_study("waits", pairs=1)
+open_study("words", pairs={AWKWARD!r}, fixed_sides=True)
+open_study("drops", pairs=5, fixed_sides=True)
+open_study("restart", pairs=5)
+open_study("regrets", pairs=9)
+open_study("tabs", pairs=40, session_length=3, platform="prolific", completed_code="TABSCODE",
+    fixed_sides=True)
+open_study("waits", pairs=1, fixed_sides=True)
 open_study("door", gold=20, practice_trials=1, quiz_trials=1, native_languages="he",
     countries="IL", demographics="גיל | 1 | 2", language="he", right_to_left=True,
     texts=dict(question="איזה ביטוי הגיוני יותר?", agree="מסכים"))
@@ -67,6 +69,18 @@ def begin(page, url):
 def options(page):
     expect(page.locator("#trial")).to_be_visible()
     return page.locator(".wording").all_text_contents()
+
+
+def answer_first(page, key):
+    """Only the reply to a person's first answer brings trials ahead."""
+    shown, shown_text = options(page), page.locator("#options").text_content()
+    with page.expect_response("**/answers/"):
+        page.keyboard.press(key)
+    page.wait_for_function(
+        "first => document.querySelector('#options').textContent != first",
+        arg=shown_text,
+    )
+    return shown
 
 
 def check_accessible(page):
@@ -114,8 +128,8 @@ def test_awkward_words_pass_unchanged_through_a_light_private_page(site, page, t
 
 def test_work_goes_on_offline_and_the_code_waits_for_the_last_save(site, page):
     begin(page, f"{site.url}/s/drops/")
+    shown = [answer_first(page, "2")]
     page.context.set_offline(True)
-    shown = []
     for _ in range(4):
         shown.append(options(page))
         page.locator(".option").last.click()
@@ -135,6 +149,7 @@ def test_work_goes_on_offline_and_the_code_waits_for_the_last_save(site, page):
 
 def test_answers_outlive_the_tab_and_a_server_restart(site, page):
     begin(page, f"{site.url}/s/restart/")
+    answer_first(page, "1")
     site.stop()
     for key in "1", "2":
         page.keyboard.press(key)
@@ -144,8 +159,25 @@ def test_answers_outlive_the_tab_and_a_server_restart(site, page):
     serve(site)
     page.goto(f"{site.url}/s/restart/")
     assert options(page) == third
-    expect(page.locator("#count")).to_have_text("2 answered")
-    assert len(stored(site, "restart")) == 2
+    expect(page.locator("#count")).to_have_text("3 answered")
+    assert len(stored(site, "restart")) == 3
+
+
+def test_a_withdrawal_confirmed_offline_outlives_the_tab(site, page):
+    begin(page, f"{site.url}/s/regrets/")
+    answer_first(page, "1")
+    page.context.set_offline(True)
+    press(page, "Your data")
+    press(page, "Withdraw my answers")
+    page.locator("#confirm-yes").click()
+    expect(page.locator("#notice")).to_contain_text("when you next open it")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("about:blank")
+    page.context.set_offline(False)
+    assert len(stored(site, "regrets")) == 1
+    page.goto(f"{site.url}/s/regrets/")
+    expect(page.locator("#exit")).to_contain_text("You have withdrawn")
+    assert stored(site, "regrets") == []
 
 
 def test_reloads_tabs_and_browsers_keep_each_answer_with_its_person(site, page, browser):

@@ -1,5 +1,3 @@
-from decimal import Decimal
-
 import pytest
 
 from experiments.models import State, Study
@@ -7,8 +5,7 @@ from experiments.platforms import entry_link
 from experiments.protocol import Protocol, consent_digest
 from judgments.erasure import erase
 from judgments.models import Annotator
-from judgments.payments import approval_lines, bonus_lines, mark_paid, payment_list
-from judgments.quality.exclusion import exclude
+from judgments.pay.accounts import statement
 from tests.support.crowd import Person, always_wrong, answers_per_item, open_study, set_to
 
 pytestmark = pytest.mark.django_db
@@ -73,7 +70,7 @@ def test_connects_completion_link_is_only_for_completing():
     good = Person(study, entry={"participantId": "A2", "assignmentId": "B2"})
     good.work()
     assert good.reply["exit"]["url"] == url
-    assert approval_lines(payment_list(study)) == "A1\nA2\n"
+    assert statement(study).approval_lines() == "A1\nA2\n"
 
 
 @pytest.mark.parametrize("entry", [{}, {"PROLIFIC_PID": "{{%PROLIFIC_PID%}}"}])
@@ -155,24 +152,6 @@ def test_withdrawal_and_erasure_reach_answers_counters_results_and_exports(
     assert answers_per_item(study) == [0] * 5 and not study.answers.exists()
     assert Study.objects.get().revision > study.revision
     assert not (study.folder / "exports").exists()
-    left = list(Annotator.objects.values_list("answers", "withdrawn_answers", "details"))
-    assert left == ([(0, 3, {})] if how == "withdraw" else [])
+    left = list(Annotator.objects.values_list("answers", "details"))
+    assert left == ([(0, {})] if how == "withdraw" else [])
     assert len(Person(study).work()) == 5
-
-
-def test_payment_lists_pay_the_excluded_and_nobody_twice():
-    study = open_study(pairs=30)
-    study.pay_per_answer = Decimal("0.015")
-    done, failed, busy = (Person(study, entry={"PROLIFIC_PID": pid}) for pid in "abc")
-    for person, count in (done, 10), (failed, 3), (busy, 2):
-        person.work(count)
-    done.post("finish")
-    exclude(annotator=failed.row, reason="Guessing")
-    payments = payment_list(study)
-    assert approval_lines(payments) == "a\nb\n"
-    assert bonus_lines(payments) == "a,0.15\nb,0.05\nc,0.03\n"
-    study.protocol.pay_excluded = False
-    assert bonus_lines(payment_list(study)) == "a,0.15\nc,0.03\n"
-    busy.work(4)
-    mark_paid(study=study, answers={p.annotator_id: p.answers for p in payments})
-    assert bonus_lines(payment_list(study)) == "c,0.06\n"

@@ -16,9 +16,10 @@ def pairs_of(count, prefix="phrase"):
     return list(islice(combinations([f"{prefix} {i}" for i in range(500)], 2), count))
 
 
-def open_study(slug="crowd", *, pairs=10, overlap=1, gold=0, **protocol):
+def open_study(slug="crowd", *, pairs=10, overlap=1, gold=0, rate=0, fixed_sides=False, **protocol):
     """Gold phrases are "good N" and "bad N"."""
-    study = create_study(slug=slug, task="forced-choice", overlap=overlap, protocol=protocol)
+    fields = {"overlap": overlap, "pay_per_answer": rate, "fixed_sides": fixed_sides}
+    study = create_study(slug=slug, task="forced-choice", protocol=protocol, **fields)
     add_pairs(study=study, pairs=pairs_of(pairs) if isinstance(pairs, int) else pairs)
     if gold:
         labels = {"good": "acceptable", "bad": "deviant"}
@@ -96,6 +97,10 @@ def answers_per_item(study):
     items = list(study.items.filter(kind=Kind.REAL).order_by("pk"))
     for item in items:
         assert (item.answered, item.taken) == (counted[item.pk], counted[item.pk] + leases[item.pk])
+    orders = Answer.objects.counted(study).values_list("item", "order")
+    held = [(trial["item"], trial["order"]) for p in people for trial in p.hand if trial["leased"]]
+    turned = Counter(item for item, order in [*orders, *held] if order == [1, 0])
+    assert all(item.turned == turned[item.pk] for item in items if item.ready_made)
     stored = Counter(study.answers.values_list("annotator", flat=True))
     assert all(person.answers == stored[person.pk] for person in people)
     return [counted[item.pk] for item in items]

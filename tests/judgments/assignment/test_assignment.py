@@ -10,7 +10,7 @@ from experiments.items import add_pairs
 from experiments.models import State, Study
 from experiments.studies import create_study
 from judgments.assignment import pool
-from judgments.assignment.seat import Seat
+from judgments.assignment.state import AnnotatorState
 from judgments.assignment.sql import Sql
 from judgments.erasure import erase
 from judgments.models import Annotator, Answer
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.django_db
 
 
 def shown(trials):
-    return [tuple(trial["options"]) for trial in trials]
+    return [frozenset(trial["options"]) for trial in trials]
 
 
 def test_overlap_is_met_exactly_and_nobody_gets_an_item_twice():
@@ -43,9 +43,9 @@ def test_least_answered_come_first_in_a_fresh_random_order():
     first = shown(Person(study).work(20))
     second = shown(Person(study).work())
     assert not set(first) & set(second[:9])
-    assert first != pairs_of(20)
+    assert first != list(map(frozenset, pairs_of(20)))
     assert [pair for pair in second if pair in first] != first
-    assert set(second) == set(pairs_of(30))  # sides as designed
+    assert set(second) == set(map(frozenset, pairs_of(30)))
 
 
 def test_fewer_people_than_the_overlap_each_end_in_done():
@@ -58,18 +58,21 @@ def test_fewer_people_than_the_overlap_each_end_in_done():
 def test_a_plain_client_holds_one_slot_and_look_ahead_holds_what_was_asked():
     study = open_study(pairs=10)
     plain, eager = Person(study), Person(study, ahead=3)
+    assert "ahead" not in eager.reply  # until they have answered
+    eager.answer(ahead=3)
     assert "ahead" not in plain.reply and len(eager.reply["ahead"]) == 3
-    assert sum(study.items.values_list("taken", flat=True)) == 5
+    assert sum(study.items.values_list("taken", flat=True)) == 6
     eager.post("finish")
-    assert sum(study.items.values_list("taken", flat=True)) == 1
+    assert sum(study.items.values_list("taken", flat=True)) == 2
 
 
 @pytest.mark.parametrize("limit", [{"cap": 5}, {"session_length": 5}])
 def test_limits_hold_with_gold_and_look_ahead(limit):
     study = open_study(pairs=20, gold=8, **limit)
     person = Person(study, ahead=10)
-    assert len(person.reply["ahead"]) == 4
-    assert len(person.work(ahead=10)) == 5
+    person.answer(ahead=10)
+    assert len(person.reply["ahead"]) == 3
+    assert len(person.work(ahead=10)) == 4
     assert person.status == "done" and person.reply["exit"]["reason"] == "completed"
 
 
@@ -79,7 +82,7 @@ def test_a_newcomer_waits_for_leased_work_and_gets_it_on_expiry():
     assert (newcomer.status, newcomer.trial) == ("wait", None)
     assert newcomer.refresh().status == "wait"
     holder.time_out()
-    assert newcomer.refresh().trial["options"] == holder.trial["options"]
+    assert shown([newcomer.refresh().trial]) == shown([holder.trial])
     assert holder.refresh().status == "wait"
     newcomer.work()
     assert (newcomer.status, holder.refresh().status) == ("done", "full")
@@ -135,18 +138,16 @@ def test_a_repeat_stores_nothing_and_never_lands_on_the_next_trial():
     assert person.answer([1], first).json() == reply
     changed = person.answer([0], first)
     assert (changed.status_code, changed.json()["code"]) == (409, "already_answered")
-    assert study.answers.get().choice == [1]
+    assert study.answers.get().choice == [study.answers.get().order[1]]
 
 
-def test_pausing_and_closing_keep_the_answers_in_flight():
+def test_a_pause_lets_people_work_on_and_closing_keeps_the_answers_in_flight():
     study = open_study()
-    person = Person(study, ahead=1)
-    second = person.reply["ahead"][0]
+    person = Person(study)
     set_to(study, State.PAUSED)
     person.answer()
-    assert (person.status, person.reply["paused"]) == ("wait", True)
-    set_to(study, State.OPEN)
-    assert person.refresh().trial == second
+    second = person.trial
+    assert (person.status, Person(study).status) == ("working", "full")
     set_to(study, State.CLOSED)
     assert person.refresh().reply["exit"]["reason"] == "completed"
     assert person.answer(trial=second).status_code == 200
@@ -169,17 +170,17 @@ def test_added_items_are_dealt_next():
     study = open_study(pairs=3, overlap=2)
     Person(study).work()
     add_pairs(study=study, pairs=[("new left", "new right")])
-    assert Person(study).trial["options"] == ["new left", "new right"]
+    assert shown([Person(study).trial]) == [{"new left", "new right"}]
 
 
 def test_finding_the_next_item_neither_scans_nor_sorts(monkeypatch):
     """What keeps its time flat at any size; benchmarks.collecting measures it."""
     person = Person(open_study(pairs=300))
-    seat = Seat.by_token(Sql(), person.token)
+    state = AnnotatorState.by_token(Sql(), person.token)
     explain, run = "EXPLAIN" if connection.vendor == "postgresql" else "EXPLAIN QUERY PLAN", Sql.run
     monkeypatch.setattr(Sql, "row", lambda sql, *query: sql.rows(*query))
     monkeypatch.setattr(Sql, "run", lambda sql, text, *v: run(sql, f"{explain} {text}", *v))
-    plan = str(pool.lease_item(seat))
+    plan = str(pool.lease_item(state))
     assert "unfinished_items" in plan
     assert not any(step in plan for step in ("Seq Scan", "Sort", "SCAN", "TEMP B-TREE")), plan
 

@@ -91,11 +91,13 @@ def test_a_reinstated_person_is_not_stopped_again():
     assert len(person.refresh().work(40, choose=always_wrong)) == 40
 
 
-def test_flags_inform_and_do_not_exclude():
+def test_flags_inform_and_do_not_exclude(clock):
     study = open_study(pairs=100)
     hasty, steady = Person(study), Person(study)
-    hasty.work(25, choose=lambda _: [1], response_ms=200, left_tab=True)
-    steady.work(25, choose=lambda trial: [trial["id"] % 2], response_ms=2500.4)
+    for turn in range(25):
+        clock.wait(2.6)
+        hasty.answer([1], response_ms=200, left_tab=True)
+        steady.answer([turn % 2], response_ms=2500.4)
     assert hasty.row.flags == ["speeding", "one_side", "leaves_tab"]
     assert (steady.row.flags, steady.row.mean_ms) == ([], 2500)
     assert hasty.status == "working" and not hasty.row.excluded
@@ -151,7 +153,7 @@ def test_the_quiz_allows_two_tries_and_ends_in_its_own_exit():
     failing = Person(study, entry={"PROLIFIC_PID": "abc"})
     assert len(failing.work(choose=always_wrong)) == 6
     way_out = failing.reply["exit"]
-    assert (way_out["reason"], way_out["code"]) == ("failed_quiz", study.protocol.screened_out_code)
+    assert (way_out["reason"], way_out["code"]) == ("failed_quiz", study.protocol.failed_quiz_code)
 
 
 def test_rank_two_gold_passes_in_either_place():

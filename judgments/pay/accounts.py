@@ -1,0 +1,248 @@
+"""What each visit has earned, and what is still due. Every page and list reads its money here."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from decimal import Decimal
+from functools import cached_property
+
+from django.db.models import Case, Q, When
+from django.utils import timezone
+
+from experiments.models import State, Study
+from experiments.protocol import Platform
+from judgments.models import Payment, Status
+from judgments.pay.submissions import in_cents
+
+ZERO = Decimal("0.00")
+AWAY_AFTER = timedelta(hours=1)
+
+
+def _total(amounts: Iterable[Decimal]) -> Decimal:
+    return sum(amounts, ZERO)
+
+
+@dataclass
+class VisitAccount:
+    """One submission's money. The reward pays for its batch, and a bonus for all else."""
+
+    id: int
+    annotator_id: int | None  # None once erased
+    pseudonym: str | None
+    platform_id: str | None
+    platform: str
+    number: int
+    status: str
+    covers: int
+    offered: Decimal  # the reward, should they earn it
+    rewarded: bool
+    withheld: bool  # they are excluded, and the study does not pay for that
+    at_work: bool
+    runs: list[tuple[int, Decimal]] = field(default_factory=list)  # answers, and their rate
+    approved: bool = False
+    paid: Decimal = ZERO  # as bonuses
+
+    @property
+    def answers(self) -> int:
+        return sum(count for count, _ in self.runs)
+
+    @property
+    def reward(self) -> Decimal:
+        return self.offered if self.rewarded else ZERO
+
+    @property
+    def to_approve(self) -> bool:
+        """Whether a service is waiting to be told to pay the reward."""
+        on_a_service = self.platform != Platform.OPEN and bool(self.platform_id)
+        return on_a_service and self.rewarded and not self.approved
+
+    def _worth(self, start: int, end: int) -> Decimal:
+        """What the answers from one place in the visit to another earned."""
+        worth, place = ZERO, 0
+        for count, rate in () if self.withheld else self.runs:
+            worth += rate * max(0, min(place + count, end) - max(place, start))
+            place += count
+        return in_cents(worth)
+
+    def bonus_for(self, answers: int) -> Decimal:
+        """The bonus that the visit's first so many answers have earned."""
+        return self._worth(self.covers if self.rewarded or self.at_work else 0, answers)
+
+    @cached_property
+    def bonus(self) -> Decimal:
+        return self.bonus_for(self.answers)
+
+    @cached_property
+    def earned(self) -> Decimal:
+        """With a batch that is under way, which a reward or a bonus will pay for."""
+        if self.at_work and not self.rewarded:
+            return self._worth(0, self.answers)
+        return self.reward + self.bonus
+
+    @property
+    def due(self) -> Decimal:
+        """The bonus that is to be paid now."""
+        return max(self.bonus - self.paid, ZERO) if self.annotator_id else ZERO
+
+    @property
+    def cost(self) -> Decimal:
+        """What was earned, or what was paid if that is more."""
+        return max(self.earned, self.reward + self.paid)
+
+    @property
+    def settled(self) -> Decimal:
+        return self.paid + (self.reward if self.approved else ZERO)
+
+
+@dataclass(frozen=True)
+class PersonAccount:
+    """One person's visits, added up."""
+
+    annotator_id: int
+    pseudonym: str
+    platform_id: str
+    submissions: list[VisitAccount]
+
+    @property
+    def answers(self) -> int:
+        """With gold, and with those that were withdrawn."""
+        return sum(visit.answers for visit in self.submissions)
+
+    @property
+    def approve(self) -> bool:
+        return any(visit.rewarded for visit in self.submissions)
+
+    @property
+    def to_approve(self) -> bool:
+        return any(visit.to_approve for visit in self.submissions)
+
+    @property
+    def earned(self) -> Decimal:
+        return _total(visit.earned for visit in self.submissions)
+
+    @property
+    def paid(self) -> Decimal:
+        return _total(visit.settled for visit in self.submissions)
+
+    @property
+    def due(self) -> Decimal:
+        return _total(visit.due for visit in self.submissions)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A study's money. Its cost is `paid`, `rewards_due`, `due`, `held` and `unclaimed`."""
+
+    visits: list[VisitAccount]
+
+    @cached_property
+    def people(self) -> list[PersonAccount]:
+        """Everyone who can still be paid, in the order of their arrival."""
+        theirs = defaultdict(list)
+        for visit in self.visits:
+            if visit.annotator_id:
+                who = (visit.annotator_id, visit.pseudonym or "", visit.platform_id or "")
+                theirs[who].append(visit)
+        return [PersonAccount(*who, visits) for who, visits in theirs.items()]
+
+    @property
+    def cost(self) -> Decimal:
+        return _total(visit.cost for visit in self.visits)
+
+    @property
+    def paid(self) -> Decimal:
+        return _total(visit.settled for visit in self.visits)
+
+    @property
+    def to_approve(self) -> list[VisitAccount]:
+        return [visit for visit in self.visits if visit.to_approve]
+
+    @property
+    def rewards_due(self) -> Decimal:
+        return _total(visit.reward for visit in self.to_approve)
+
+    @property
+    def due(self) -> Decimal:
+        return _total(visit.due for visit in self.visits)
+
+    @property
+    def held(self) -> Decimal:
+        """Earned in batches that are under way."""
+        present = (visit for visit in self.visits if visit.annotator_id and not visit.rewarded)
+        return _total(visit.cost - visit.settled - visit.due for visit in present)
+
+    @property
+    def unclaimed(self) -> Decimal:
+        """Earned by people whose id is gone: they were erased, or the study was restored."""
+        return self.cost - self.paid - self.rewards_due - self.due - self.held
+
+    @property
+    def overpaid(self) -> Decimal:
+        """Paid as a bonus for answers that a reward then covered."""
+        return _total(visit.cost - visit.earned for visit in self.visits if not visit.withheld)
+
+    @property
+    def rates(self) -> dict[Decimal, int]:
+        """How many answers were given at each rate. 0 means that no pay was set."""
+        answers: Counter[Decimal] = Counter()
+        for visit in self.visits:
+            for count, rate in visit.runs:
+                answers[rate] += count
+        return dict(answers)
+
+    @property
+    def erased(self) -> int:
+        return sum(visit.number == 1 for visit in self.visits if not visit.annotator_id)
+
+    @property
+    def earners(self) -> int:
+        gone = sum(v.number == 1 and v.earned > 0 for v in self.visits if not v.annotator_id)
+        return gone + sum(person.earned > 0 for person in self.people)
+
+    def approval_lines(self) -> str:
+        """One platform id a line, as Prolific's bulk approval takes them."""
+        return "".join(f"{person.platform_id}\n" for person in self.people if person.to_approve)
+
+    def bonus_lines(self) -> str:
+        """`id,amount` in whole currency units, as Prolific's bulk bonus takes them."""
+        return "".join(f"{p.platform_id},{p.due}\n" for p in self.people if p.due and p.platform_id)
+
+
+def statement(study: Study) -> Statement:
+    """The study's ledger as it stands. Imported answers and previews are not in it."""
+    visits = _earned(study)
+    payments = Payment.objects.filter(submission__study=study, undone_at=None)
+    for submission, purpose, amount in payments.values_list("submission", "purpose", "amount"):
+        if visit := visits.get(submission):
+            visit.approved |= purpose == Payment.Purpose.REWARD
+            visit.paid += amount if purpose == Payment.Purpose.BONUS else ZERO
+    return Statement(list(visits.values()))
+
+
+def _earned(study: Study) -> dict[int, VisitAccount]:
+    withheld = Q(forfeited=True)
+    if not study.protocol.pay_excluded:
+        withheld |= Q(annotator__excluded=True)
+    at_work = Q(status=Status.WORKING, annotator__last_seen_at__gt=timezone.now() - AWAY_AFTER)
+    if study.state == State.CLOSED:  # whoever is still there is sent to their exit at once
+        at_work &= Q(annotator__lease_until__gt=time.time())
+    # One query, so that answers which are booked meanwhile are counted exactly once.
+    rows = study.submissions.order_by("pk", "earnings__pk").values_list(
+        *("pk", "annotator", "annotator__pseudonym", "annotator__platform_id", "platform"),
+        *("number", "status", "covers", "reward", "rewarded"),
+        *(Case(When(holds, then=True), default=False) for holds in (withheld, at_work)),
+        *("earnings__answers", "earnings__rate", "annotator__unbooked", "annotator__unbooked_rate"),
+    )
+    visits: dict[int, VisitAccount] = {}
+    unbooked = {}
+    for *facts, answers, rate, latest_answers, latest_rate in rows:
+        visit = visits.setdefault(facts[0], VisitAccount(*facts))
+        if answers:
+            visit.runs.append((answers, rate))
+        if latest_answers:  # they belong to the person's last visit
+            unbooked[visit.annotator_id] = (visit, (latest_answers, latest_rate))
+    for visit, run in unbooked.values():
+        visit.runs.append(run)
+    return visits
