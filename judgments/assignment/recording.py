@@ -82,7 +82,9 @@ def _store(
     # Answers that a recount has yet to reach are counted as they were before the decision.
     left_out = bool(person.excluded) != (trial.number <= person.recount_up_to)
     if gold or left_out:
-        item = sql.row("SELECT retired AND NOT replaced FROM experiments_item WHERE id = %s", trial.item)
+        item = sql.row(
+            "SELECT retired AND NOT replaced FROM experiments_item WHERE id = %s", trial.item
+        )
         exists = item is not None
         if item and item[0]:
             scored = None

@@ -13,6 +13,7 @@ const session = new Session(setup);
 const { store } = session;
 const trials = new Trials(await loadTask(), session, render);
 let poll;
+let focusedOption;
 
 function render() {
   const { reply, refusal, offline } = session;
@@ -29,20 +30,29 @@ function render() {
   const held = working ? session.trials : [];
   // A reply never swaps the trial on the screen for another while it can still be answered.
   const trial = held.find(({ id }) => id === trials.current?.id) ?? held[0];
-  if (trial) return store.get("started") ? trials.show(trial) : show("instructions");
+  if (trial) return store.get("started") ? showTrial(trial) : show("instructions");
   if (session.busy || !reply) {
-    if (session.unsent.length) {
-      // The next trial is usually a moment away, and a screen in between would only flash.
-      const saving = () => showMessage("loading", "saving");
-      if ($("trial").hidden) saving();
-      else poll = setTimeout(saving, UNNOTICED_MS);
-      return;
-    }
+    if (session.unsent.length) return awaitTrial();
     if (!reply || session.leaving) return showMessage("loading", "connecting");
   }
   if (reply.exit) return leave(reply.exit);
   showMessage("wait_heading", reply.paused ? "wait_paused" : "wait");
   poll = setTimeout(() => session.refresh(), POLL_MS * (1 + Math.random()));
+}
+
+/** The next trial is usually a moment away, and a message in between would only flash. */
+function awaitTrial() {
+  if (!$("trial").hidden) focusedOption = document.activeElement.closest(".option");
+  $("trial").hidden = true;
+  const saving = () => showMessage("loading", "saving");
+  if (session.offline || !session.reply || session.leaving || !$("message").hidden) saving();
+  else poll = setTimeout(saving, UNNOTICED_MS);
+}
+
+function showTrial(trial) {
+  trials.show(trial);
+  focusedOption?.focus({ preventScroll: true });
+  focusedOption = null;
 }
 
 function explain(refusal) {

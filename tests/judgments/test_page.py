@@ -73,13 +73,9 @@ def options(page):
 
 def answer_first(page, key):
     """Only the reply to a person's first answer brings trials ahead."""
-    shown, shown_text = options(page), page.locator("#options").text_content()
-    with page.expect_response("**/answers/"):
-        page.keyboard.press(key)
-    page.wait_for_function(
-        "first => document.querySelector('#options').textContent != first",
-        arg=shown_text,
-    )
+    shown = options(page)
+    page.keyboard.press(key)
+    options(page)
     return shown
 
 

@@ -10,8 +10,8 @@ from experiments.items import add_pairs
 from experiments.models import State, Study
 from experiments.studies import create_study
 from judgments.assignment import pool
-from judgments.assignment.state import AnnotatorState
 from judgments.assignment.sql import Sql
+from judgments.assignment.state import AnnotatorState
 from judgments.erasure import erase
 from judgments.models import Annotator, Answer
 from judgments.quality.exclusion import exclude, reinstate
