@@ -30,7 +30,7 @@ from rest_framework import serializers
 
 from common.sideline import sideline
 from common.staging import Staged, find_staged, stage
-from phraselab.decoding import check_encoding
+from phraselab.decoding import ENCODINGS, check_encoding
 from phraselab.errors import InputError
 from phraselab.tables import Table, read_table
 from phraselab.tables.mapping import Field, apply_mapping, guess_mapping, names_of, preview
@@ -41,28 +41,6 @@ __all__ = ["Field", "TableUploadSerializer", "UploadStep", "upload_step"]
 # From a preview: what each menu offers, and the first choice for each field.
 Suggest = Callable[[Table], tuple[list[str], dict[str, str]]]
 
-ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "windows-1252": "Western (Windows-1252)",
-    "mac-roman": "Western (Mac Roman)",
-    "cp850": "Western (DOS 850)",
-    "windows-1250": "Central European (Windows-1250)",
-    "iso-8859-2": "Central European (ISO 8859-2)",
-    "windows-1257": "Baltic (Windows-1257)",
-    "windows-1251": "Cyrillic (Windows-1251)",
-    "koi8-r": "Cyrillic (KOI8-R)",
-    "windows-1253": "Greek (Windows-1253)",
-    "windows-1254": "Turkish (Windows-1254)",
-    "windows-1255": "Hebrew (Windows-1255)",
-    "windows-1256": "Arabic (Windows-1256)",
-    "windows-1258": "Vietnamese (Windows-1258)",
-    "cp874": "Thai (Windows-874)",
-    "gb18030": "Chinese, simplified (GB 18030)",
-    "big5": "Chinese, traditional (Big5)",
-    "cp932": "Japanese (Shift JIS)",
-    "cp949": "Korean (Windows-949)",
-}
 _SMALL_BYTES = 1_000_000
 _WIDE = 10  # columns
 _PLAIN = (".csv", ".tsv", ".txt")
@@ -203,6 +181,14 @@ def _call(function: Callable[..., Any], upload: Staged, **arguments: Any) -> Any
     return sideline(dotted, source=upload.path, name=name, **arguments)
 
 
+def encoding_field() -> serializers.CharField:
+    """The field by which an API call names its file's encoding."""
+    about = "Such as windows-1251. By default, recognised."
+    return serializers.CharField(
+        default="auto", max_length=40, validators=[check_encoding], help_text=about
+    )
+
+
 class TableUploadSerializer(serializers.Serializer):
     """A table sent as multipart form data."""
 
@@ -215,12 +201,7 @@ class TableUploadSerializer(serializers.Serializer):
     header = serializers.ChoiceField(
         ["auto", "yes", "no"], default="auto", help_text="Whether the first row names the columns."
     )
-    encoding = serializers.CharField(
-        default="auto", max_length=40, help_text="Such as windows-1251. By default, recognised."
-    )
-
-    def validate_encoding(self, name: str) -> str:
-        return name if name == "auto" else check_encoding(name)
+    encoding = encoding_field()
 
     def validate_columns(self, text: str) -> dict[str, str]:
         try:

@@ -6,17 +6,12 @@ from django.core.validators import slug_re
 from django.utils.text import slugify
 
 from phraselab.corpus.settings import BUILT_IN, FORMATS, IngestSettings
+from phraselab.decoding import ENCODINGS
 
-ENCODINGS = {
-    "auto": "Recognise (UTF-8, UTF-16 or Western European)",
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western European (Windows-1252)",
-    "latin-1": "Western European (Latin-1)",
-    "cp1250": "Central European (Windows-1250)",
-    "iso-8859-2": "Central European (Latin-2)",
-    "cp1251": "Cyrillic (Windows-1251)",
-}
+
+def encoding_menu() -> forms.ChoiceField:
+    """The menu by which a form names its file's encoding."""
+    return forms.ChoiceField(choices=[("auto", "Recognise it"), *ENCODINGS.items()], required=False)
 
 
 def installed_taggers() -> list[tuple[str, str]]:
@@ -30,7 +25,12 @@ def installed_taggers() -> list[tuple[str, str]]:
 
 class ReadingForm(forms.Form):
     format = forms.ChoiceField(choices=FORMATS.items(), required=False)
-    encoding = forms.ChoiceField(choices=ENCODINGS.items(), required=False)
+    encoding = encoding_menu()
+    columns = forms.CharField(
+        required=False,
+        max_length=200,
+        help_text="Only for a vertical with other columns. In order, such as word,_,lemma,tag",
+    )
     tagger = forms.ChoiceField(
         choices=installed_taggers,
         required=False,

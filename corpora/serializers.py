@@ -1,13 +1,17 @@
 from rest_framework import serializers
 
-from corpora.forms import ENCODINGS, installed_taggers
+from common.table_upload import encoding_field
+from corpora.forms import installed_taggers
 from corpora.models import Corpus
 from phraselab.corpus.settings import BUILT_IN, FORMATS, IngestSettings
 
 
 class CorpusReadingSerializer(serializers.Serializer):
     format = serializers.ChoiceField(list(FORMATS), default="auto")
-    encoding = serializers.ChoiceField(list(ENCODINGS), default="auto")
+    encoding = encoding_field()
+    columns = serializers.CharField(
+        default="", allow_blank=True, max_length=200, help_text="Such as word,_,lemma,tag."
+    )
     tagger = serializers.CharField(
         default=BUILT_IN, help_text="For plain text: built-in, or an installed spaCy pipeline."
     )
@@ -60,6 +64,7 @@ class PreviewDocumentSerializer(serializers.Serializer):
     format = serializers.CharField()
     encoding = serializers.CharField()
     sentences = serializers.ListField(child=PreviewTokenSerializer(many=True))
+    written = serializers.ListField(child=serializers.CharField(), help_text="The same, as text.")
 
 
 class CorpusPreviewSerializer(serializers.Serializer):

@@ -14,13 +14,14 @@ from corpora.models import Corpus
 from jobs.run import Run
 from phraselab.corpus.checks import has_plain_text
 from phraselab.corpus.ingest import ingest
+from phraselab.corpus.layout import GUTENBERG
 from phraselab.corpus.settings import IngestSettings
 from phraselab.corpus.store import TokenStore
 from phraselab.corpus.tags import Tag
 from phraselab.errors import InputError
 from phraselab.storage import is_written
 
-FEWEST_TOKENS = 25  # of plain text; a tagged sample of any size may be added, to see how it is read
+FEWEST_TOKENS = 25  # of bare text; a sample of any other format may be added, to see it read
 COMMONEST_SHOWN = 24
 
 
@@ -79,7 +80,8 @@ def _read(run: Run, corpus: Corpus, paths: Sequence[Path | str]) -> None:
 def _summarise(corpus: Corpus) -> None:
     store = open_store(corpus)
     meta, lemmas = store.arrays.meta, store.lemmas
-    if store.tokens < FEWEST_TOKENS and has_plain_text(meta["formats"]):
+    unmarked = [name for name in meta["formats"] if not name.endswith(GUTENBERG)]
+    if store.tokens < FEWEST_TOKENS and has_plain_text(unmarked):
         raise InputError(
             f"The corpus is too small: it has {store.tokens} tokens, and needs {FEWEST_TOKENS} to "
             "be stored and some thousands to be of use."

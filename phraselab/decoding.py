@@ -7,6 +7,30 @@ import chardet
 
 from phraselab.errors import InputError
 
+# For menus. A command or an API call may name any other that Python knows.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western (Windows-1252)",
+    "latin-1": "Western (Latin-1)",
+    "mac-roman": "Western (Mac Roman)",
+    "cp850": "Western (DOS 850)",
+    "cp1250": "Central European (Windows-1250)",
+    "iso-8859-2": "Central European (ISO 8859-2)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1258": "Vietnamese (Windows-1258)",
+    "cp874": "Thai (Windows-874)",
+    "gb18030": "Chinese, simplified (GB 18030)",
+    "big5": "Chinese, traditional (Big5)",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (Windows-949)",
+}
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _WORD = re.compile(r'[^\s,;|"]+')
 
@@ -22,9 +46,10 @@ def find_encoding(data: bytes, named: str | None = None) -> str | None:
 
 
 def check_encoding(name: str) -> str:
-    """Refuse a name that is not that of a text encoding."""
+    """Refuse a name that is neither "auto" nor that of a text encoding."""
     try:
-        "a".encode(name).decode(name, "replace")
+        if name != "auto":
+            "a".encode(name).decode(name, "replace")
     except (LookupError, ValueError):
         raise InputError(
             f"“{name[:40]}” is not a known text encoding, such as utf-8 or windows-1252."

@@ -6,8 +6,9 @@ from itertools import islice
 import numpy as np
 
 from phraselab.corpus.adjacency import spellings
+from phraselab.corpus.spelling import Spelling, as_written
 from phraselab.corpus.store import Shard, TokenStore
-from phraselab.corpus.tokenizer import spaced, tokenize
+from phraselab.corpus.tokenizer import tokenize
 
 CONTEXT_TOKENS = 12
 BLOCK = 1 << 16  # tokens; small enough to stay in cache over several comparisons
@@ -28,8 +29,8 @@ def concordance(store: TokenStore, text: str, limit: int = 20) -> list[dict[str,
     if not forms or not all(len(ids) for ids in forms):
         return []
     lines = (
-        _line(store, shard, at, len(words))
-        for shard in store.shards()
+        _line(store, shard, store.spelling(index), at, len(words))
+        for index, shard in enumerate(store.shards())
         for at in _occurrences(shard, forms)
     )
     return list(islice(lines, limit))
@@ -52,10 +53,12 @@ def _occurrences(shard: Shard, forms: list[np.ndarray]) -> Iterator[int]:
     return iter(at[at + len(forms) <= sentence_ends].tolist())
 
 
-def _line(store: TokenStore, shard: Shard, at: int, length: int) -> dict[str, str]:
+def _line(
+    store: TokenStore, shard: Shard, spelling: Spelling | None, at: int, length: int
+) -> dict[str, str]:
     sentence = np.searchsorted(shard.starts, np.int32(at), "right") - 1
     start, end = shard.starts[sentence : sentence + 2]
-    tokens = spaced(store.forms.texts(shard.forms[start:end]))
+    tokens = as_written(store.forms.texts(shard.forms[start:end]), start, spelling)
     at -= start
     before = "".join(tokens[max(at - CONTEXT_TOKENS, 0) : at]).lstrip()
     match = "".join(tokens[at : at + length])

@@ -6,9 +6,10 @@ Finished pieces are kept beside the store until it is written, so a killed run g
 import hashlib
 import json
 import shutil
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -51,9 +52,11 @@ def ingest(
             undecodable = sum(batch["undecodable"] for batch in batches)
             check_size(tag_counts, skipped)
             writer.meta["formats"] = formats
-            writer.meta["notes"] = reading_notes(
-                tag_counts, formats, settings, skipped, undecodable
-            )
+            encodings = ChainMap(*(batch["encodings"] for batch in batches))
+            writer.meta["notes"] = [
+                *chain(*encodings.values()),
+                *reading_notes(tag_counts, formats, settings, skipped, undecodable),
+            ]
     except InputError:
         shutil.rmtree(work, ignore_errors=True)
         raise

@@ -4,6 +4,7 @@ Ties keep the order of first appearance in the pieces, whose own order is fixed,
 not depend on which worker finished first.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 from loky import cpu_count
 
 from phraselab.corpus import pieces
+from phraselab.corpus.spelling import Spelling
 from phraselab.corpus.tags import Tag
 from phraselab.corpus.tokens import distinct
 from phraselab.progress import Progress, within
@@ -47,6 +49,8 @@ def merge(folders: Sequence[Path], writer: FolderWriter, progress: Progress) -> 
             writer.array(f"shard-{index:05}.forms", form_of[shared][ids])
             writer.array(f"shard-{index:05}.lemmas", lemma_of[shared][ids])
             writer.array(f"shard-{index:05}.starts", starts)
+            if spelling := Spelling.open(piece):
+                spelling.save(writer, f"shard-{index:05}.")
             return len(ids), len(starts) - 1
 
         sizes = []
@@ -54,6 +58,9 @@ def merge(folders: Sequence[Path], writer: FolderWriter, progress: Progress) -> 
             sizes.append(size)
             progress(0.5 + 0.5 * len(sizes) / len(filled), "Storing")
     writer.meta["shard_tokens"], writer.meta["shard_sentences"] = zip(*sizes, strict=True)
+    if any(piece.has("glued") for piece in filled):
+        counted = sum((Counter(p.meta.get("contractions")) for p in filled), Counter[str]())
+        writer.meta["contractions"] = dict(counted.most_common(pieces.CONTRACTIONS))
     return tag_counts
 
 

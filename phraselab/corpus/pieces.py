@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from phraselab.corpus.formats.columns import Columns
+from phraselab.corpus.formats.column_roles import Columns
 from phraselab.corpus.layout import BROKEN, NotCorpusText, detect_layout, read_blocks, read_tokens
 from phraselab.corpus.settings import BUILT_IN, IngestSettings
 from phraselab.corpus.sources import Document, Source, SourceReader
@@ -22,6 +22,7 @@ BLOCK_CHARACTERS = 1 << 20
 SPACY_PIECE_BYTES = 2 << 20  # about half a minute's work, so that progress shows
 DISK_RESERVE = 512 << 20
 UNDECODABLE_SHARE = 1e-4  # web corpora hold a few broken bytes; a wrong encoding makes many more
+CONTRACTIONS = 5000  # the commonest are kept, to find a typed one's words
 TEXT, TOKENS, VERSION = "unpacked text", "piece of a corpus", 1
 
 
@@ -76,6 +77,7 @@ def unpack(
 def _unpack(sources: list[Source], spool: _Spool, progress: Progress) -> dict[str, Any]:
     formats: Counter[str] = Counter()
     skipped, undecodable = [], 0
+    encodings: dict[str, tuple[str, ...]] = {}  # the notes on the first file in each
     done, total = 0, sum(source.size for source in sources) or 1
     for source in sources:
         reader = SourceReader(source)
@@ -88,6 +90,7 @@ def _unpack(sources: list[Source], spool: _Spool, progress: Progress) -> dict[st
                 skipped.append(str(error))
                 continue
             formats[layout.describe()] += 1
+            encodings.setdefault(layout.encoding, layout.notes)
             size = min(BLOCK_CHARACTERS, spool.settings.shard_bytes)
             characters = broken = 0
             for block in read_blocks(document, layout, size):
@@ -104,6 +107,7 @@ def _unpack(sources: list[Source], spool: _Spool, progress: Progress) -> dict[st
         "pieces": spool.pieces,
         "formats": formats,
         "skipped": skipped,
+        "encodings": encodings,
         "undecodable": undecodable,
     }
 
@@ -114,7 +118,8 @@ def _check_decoding(
     if settings.encoding == "auto" and broken > 10 + UNDECODABLE_SHARE * characters:
         raise InputError(
             f"{document.name} starts as {encoding}, but {broken:,} of its characters are not. "
-            "Name its encoding, such as latin-1; naming utf-8 accepts the broken characters."
+            "Name its encoding (--encoding), such as latin-1; "
+            "naming utf-8 accepts the broken characters."
         )
 
 
@@ -130,4 +135,7 @@ def encode(text: str, columns: dict | None, folder: str, settings: dict) -> None
             writer.array("counts", tokens.counts())
             writer.array("ids", tokens.ids)
             writer.array("starts", tokens.starts)
+            if tokens.spelling:
+                tokens.spelling.save(writer)
+                writer.meta["contractions"] = dict(tokens.contractions().most_common(CONTRACTIONS))
     Path(text).unlink(missing_ok=True)

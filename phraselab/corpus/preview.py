@@ -23,6 +23,7 @@ def preview(paths: Sequence[Path | str], settings: IngestSettings | None = None)
     sources = find_sources(paths)
     shown: list[dict[str, Any]] = []
     skipped: list[str] = []
+    notes: list[str] = []
     tag_counts = Counter[Tag]()
     for document in (found for source in sources for found in SourceReader(source).documents()):
         try:
@@ -37,12 +38,14 @@ def preview(paths: Sequence[Path | str], settings: IngestSettings | None = None)
         sentences = [tokens.sentence(number) for number in range(len(tokens.starts) - 1)]
         tag_counts.update(Tag[token["tag"]] for sentence in sentences for token in sentence)
         if sentences:
+            notes += layout.notes
             shown.append(
                 {
                     "name": document.name,
                     "format": layout.describe(),
                     "encoding": layout.encoding,
                     "sentences": [s[:TOKENS_SHOWN] for s in sentences[:SENTENCES_SHOWN]],
+                    "written": [tokens.written(n) for n in range(len(sentences))[:SENTENCES_SHOWN]],
                 }
             )
         # Getting past a long member of an archive can take as long as unpacking it.
@@ -50,11 +53,12 @@ def preview(paths: Sequence[Path | str], settings: IngestSettings | None = None)
         if len(shown) == DOCUMENTS_SHOWN or (shown and long_member):
             break
     check_size(tag_counts, skipped)
+    notes += reading_notes(tag_counts, [d["format"] for d in shown], settings, skipped)
     return {
         "files": len(sources),
         "bytes": sum(source.size for source in sources),
         "documents": shown,
-        "notes": reading_notes(tag_counts, [d["format"] for d in shown], settings, skipped),
+        "notes": notes,
     }
 
 

@@ -1,5 +1,8 @@
+"""The settings with which a corpus's files are read. No NumPy here."""
+
 from dataclasses import dataclass
 
+from phraselab.decoding import check_encoding
 from phraselab.errors import InputError
 
 FORMATS = {
@@ -26,12 +29,9 @@ class IngestSettings:
     adjective_tags: str = ""
     noun_tags: str = ""
     shard_bytes: int = 40 << 20
+    columns: str = ""  # of a file with a token on each line, such as "word,_,lemma,tag"
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
             raise InputError(f"'{self.format}' is not a format. Choose from {', '.join(FORMATS)}.")
-        if self.encoding != "auto":
-            try:
-                "a".encode(self.encoding)
-            except (LookupError, ValueError):
-                raise InputError(f"'{self.encoding}' is not a known text encoding.") from None
+        check_encoding(self.encoding)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from phraselab.corpus.spelling import Spelling
 from phraselab.corpus.tags import Tag
 from phraselab.storage import ArrayFolder
 
@@ -133,7 +134,12 @@ class TokenStore:
     def shards(self) -> Iterator[Shard]:
         return map(self.shard, range(self.shard_count))
 
+    def spelling(self, index: int) -> Spelling | None:
+        """How a shard's tokens were written, if its files said."""
+        return Spelling.open(self.arrays, f"shard-{index:05}.")
+
     def sentence(self, shard_index: int, number: int) -> list[str]:
+        """A sentence's tokens."""
         shard = self.shard(shard_index)
         return self.forms.texts(shard.forms[shard.starts[number] : shard.starts[number + 1]])
 

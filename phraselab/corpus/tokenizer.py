@@ -52,7 +52,3 @@ def spaced(tokens: list[str]) -> list[str]:
         quoting ^= token == '"'
         glued = token in ("(", "[", "{", "“", "‘", "«", "$", "£", "—") or (token == '"' and quoting)
     return result
-
-
-def detokenize(tokens: list[str]) -> str:
-    return "".join(spaced(tokens))

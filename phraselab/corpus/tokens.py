@@ -1,11 +1,13 @@
 """What every reader makes of a piece of a file."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from phraselab.corpus.spelling import Spelling, as_written
 from phraselab.corpus.tags import Tag
 
 # Same-sentence counts grow with the square of the length, and some texts never end a sentence.
@@ -20,21 +22,40 @@ class Tokens:
     readings: pa.StringArray
     ids: np.ndarray
     starts: np.ndarray  # of sentences, and last the number of tokens
+    spelling: Spelling | None = None
 
     @classmethod
     def of(
-        cls, forms: pa.Array, lemmas: pa.Array, tags: np.ndarray, ids: np.ndarray, first: np.ndarray
+        cls,
+        forms: pa.Array,
+        lemmas: pa.Array,
+        tags: np.ndarray,
+        ids: np.ndarray,
+        first: np.ndarray,
+        spelling: Spelling | None = None,
     ) -> "Tokens":
         """`ids` index the three columns; `first` marks the tokens that begin a sentence."""
         readings = pc.binary_join_element_wise(
             forms, pc.utf8_lower(lemmas), _TAG_DIGITS.take(tags), "\t"
         )
-        return cls(readings, ids.astype(np.int32, copy=False), _sentence_starts(first))
+        return cls(readings, ids.astype(np.int32, copy=False), _sentence_starts(first), spelling)
 
     def counts(self) -> np.ndarray:
         counts = np.zeros(len(self.readings), np.int64)
         np.add.at(counts, self.ids, 1)  # bincount would first copy the ids as 64-bit numbers
         return counts
+
+    def contractions(self) -> Counter[str]:
+        """See `Spelling.count_contractions`."""
+        if self.spelling is None:
+            return Counter()
+        forms = pc.list_element(pc.split_pattern(self.readings, "\t", max_splits=1), 0)
+        return self.spelling.count_contractions(forms, self.ids)
+
+    def written(self, number: int) -> str:
+        """A sentence as its file wrote it."""
+        forms = [token["form"] for token in self.sentence(number)]
+        return "".join(as_written(forms, self.starts[number], self.spelling))
 
     def sentence(self, number: int) -> list[dict[str, str]]:
         ids = self.ids[self.starts[number] : self.starts[number + 1]]

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from phraselab.corpus.spelling import as_written
 from phraselab.corpus.store import Shard, TokenStore
 from phraselab.corpus.tags import Tag
-from phraselab.corpus.tokenizer import detokenize
 from phraselab.design.candidate_sets import LARGEST_POOL, SMALLEST_POOL
 from phraselab.design.register import AUXILIARIES
 from phraselab.design.sensitive import SENSITIVE_WORDS
@@ -142,6 +142,7 @@ def _whole_sentences(
     store: TokenStore, found: pd.DataFrame, traits: _Traits
 ) -> Iterator[_Sentence]:
     shards = list(store.shards())
+    spellings = [store.spelling(index) for index in range(store.shard_count)]
     cased = len(store.forms) > len(store.words)
     stops = store.words.counts[store.words.matching(".!?")].sum()
     punctuated = 4 * stops > store.sentences
@@ -149,7 +150,7 @@ def _whole_sentences(
         tokens = slice(*shards[shard].starts[number : number + 2])
         ids = shards[shard].lemmas[tokens]
         forms, lemmas = store.forms.texts(shards[shard].forms[tokens]), store.lemmas.texts(ids)
-        text = detokenize(forms).strip(_QUOTES)
+        text = "".join(as_written(forms, tokens.start, spellings[shard])).strip(_QUOTES)
         whole = is_whole(text, cased=cased, punctuated=punctuated)
         if whole and _has_clause(forms, lemmas, traits.is_verb[ids]):
             gist = tuple(lemma for lemma in lemmas if is_word(lemma) and lemma not in _ARTICLES)

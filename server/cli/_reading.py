@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     add("paths", nargs="+", type=Path, metavar="PATH", help="files, folders and archives")
     add("--format", choices=FORMATS, default="auto", help="by default, recognised file by file")
     add_encoding_argument(parser)
+    add("--columns", default="", metavar="NAMES", help="of a vertical, as in word,_,lemma,tag")
     add("--tagger", default=BUILT_IN, help="for plain text: a spaCy pipeline's name or folder")
     add("--adjective-after-noun", action="store_true", help="as in 'vino rosso'")
     add("--adjective-tags", default="", metavar="PATTERNS", help="for an unknown tagset: 'ADJ*'")
@@ -43,7 +45,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
 
 def reading_settings(options: Namespace) -> IngestSettings:
     """Those options, as the settings of a corpus."""
-    names = ("format", "encoding", "tagger", "adjective_after_noun", "adjective_tags", "noun_tags")
+    names = [setting.name for setting in fields(IngestSettings) if setting.name in options]
     return IngestSettings(**{name: getattr(options, name) for name in names})
 
 

@@ -20,6 +20,7 @@ def describe(result: dict[str, Any]) -> str:
     lines = []
     for document in result["documents"]:
         lines.append("{name}: {format}, {encoding}".format(**document))
-        for sentence in document["sentences"]:
-            lines.append("  " + " ".join("{form}/{lemma}/{tag}".format(**t) for t in sentence))
+        for written, sentence in zip(document["written"], document["sentences"], strict=True):
+            lines.append(f"  {written[:300]}")
+            lines.append("    " + " ".join("{form}/{lemma}/{tag}".format(**t) for t in sentence))
     return "\n".join(lines + result["notes"])

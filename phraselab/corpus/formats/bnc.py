@@ -23,7 +23,8 @@ def bnc_sentences(stream: IO[bytes], name: str) -> Iterator[str]:
 def _line(word: etree._Element) -> str:
     fields = (word.text or "", word.get("c5", ""), word.get("hw", ""))
     form, tag, lemma = (" ".join(field.split()) for field in fields)
-    return f"{form}\t{tag}\t{lemma}\n" if form else ""
+    glue = "" if fields[0][-1:].isspace() or (word.tail or "")[:1].isspace() else "<g/>\n"
+    return f"{form}\t{tag}\t{lemma}\n{glue}" if form else ""
 
 
 def _discard(sentence: etree._Element) -> None:

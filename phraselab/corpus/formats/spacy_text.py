@@ -5,7 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from phraselab.corpus.formats.columns import Columns, read_columns
+from phraselab.corpus.formats.column_roles import Columns
+from phraselab.corpus.formats.columns import read_columns
 from phraselab.corpus.settings import IngestSettings
 from phraselab.corpus.tokens import Tokens
 from phraselab.errors import InputError
@@ -37,6 +38,8 @@ def read_with_spacy(lines: pa.Array, settings: IngestSettings) -> Tokens:
     rows = []
     for document in load_pipeline(settings.tagger).pipe(texts, batch_size=64):
         for sentence in document.sents:
-            rows += [f"{word.text}\t{word.pos_ or word.tag_}\t{word.lemma_}" for word in sentence]
+            for word in sentence:
+                rows.append(f"{word.text}\t{word.pos_ or word.tag_}\t{word.lemma_}")
+                rows += [] if word.whitespace_ else ["<g/>"]
             rows.append("")
-    return read_columns(pa.array(rows, pa.string()), Columns(), settings)
+    return read_columns(pa.array(rows, pa.string()), Columns(spacing=True), settings)

@@ -17,9 +17,12 @@ _PATTERNS = {
     Tag.ADV: r"ADV.*|RB[RS]?|AV0|RR.*|RG|Rg.*|adv.*",
     Tag.PUNCT: r"PUN.*|SENT|SYM|PON|PU[LRQ]|\$.*",
 }
+_ANY_TAG = re.compile("|".join(_PATTERNS.values()))
+_CODE = re.compile(r"[A-Z$][A-Z\d$.,(-]*(:\S+)?|(N[cp][mfn]|V[ma][ipn]|A[fgp]p)\S*")
 
 
 def coarse_tag(given: str, settings: IngestSettings) -> Tag:
+    """The coarse tag for a given one, by the user's patterns or else by the table."""
     own = {Tag.ADJ: settings.adjective_tags, Tag.NOUN: settings.noun_tags}
     for tag, patterns in own.items():
         if any(fnmatchcase(given, pattern) for pattern in patterns.split()):
@@ -29,3 +32,8 @@ def coarse_tag(given: str, settings: IngestSettings) -> Tag:
         if re.fullmatch(pattern, likeliest) and not own.get(tag):
             return tag
     return Tag.OTHER
+
+
+def is_known_tag(cell: str) -> bool:
+    """Whether a cell is written like a tag, and is one of those that we know."""
+    return bool(_CODE.fullmatch(cell) and _ANY_TAG.fullmatch(cell))

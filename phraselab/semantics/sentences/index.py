@@ -1,5 +1,6 @@
 """A corpus laid out for the sentence measures: one run of lower-case tokens, without tags."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
@@ -19,6 +20,7 @@ KIND = "sentence index"
 VERSION = 1
 SAMPLED_OCCURRENCES = 20_000  # per word, evenly spaced through the corpus
 UNKNOWN = -1
+_JOINT = re.compile("(?<=')|(-)")
 
 
 def is_word(token: str) -> bool:
@@ -79,9 +81,35 @@ class SentenceIndex:
         return samples[starts[word] : starts[word + 1]]
 
     def encode(self, texts: Sequence[str]) -> list[Text]:
-        split = [_trimmed(tokenize(text)) for text in texts]
+        """Texts as the corpus's tokens."""
+        split = [tokenize(text) for text in texts]
+        if "contractions" in self._arrays.meta:
+            split = self._as_the_corpus_splits(split)
+        split = list(map(_trimmed, split))
         ids = iter(self.words.ids([token.lower() for tokens in split for token in tokens]).tolist())
         return [Text(tokens, list(islice(ids, len(tokens))), _places(tokens)) for tokens in split]
+
+    def _as_the_corpus_splits(self, texts: list[list[str]]) -> list[list[str]]:
+        """A corpus that came as tokens may hold "au" as "à le", and "l'eau" as "l' eau"."""
+        tokens = list({token.lower() for text in texts for token in text})
+        parts = {
+            token: list(filter(None, _JOINT.split(token)))
+            for token, number in zip(tokens, self.words.ids(tokens), strict=True)
+            if number == UNKNOWN
+        }
+        parts |= self._arrays.meta["contractions"]
+        return [[part for t in text for part in parts.get(t.lower(), [t])] for text in texts]
+
+
+def _contractions(store: TokenStore) -> dict[str, list[str]]:
+    """The words of each contraction that is commoner than any word spelled like it."""
+    counted = [(key.split("\t"), n) for key, n in store.arrays.meta["contractions"].items()]
+    ids = store.words.ids([text for (text, *_), _ in counted])
+    return {
+        text: words
+        for ((text, *words), count), number in reversed(list(zip(counted, ids, strict=True)))
+        if number == UNKNOWN or count > store.words.counts[number]
+    }
 
 
 def _places(tokens: list[str]) -> list[int]:
@@ -116,6 +144,8 @@ def _build(store: TokenStore, folder: Path, progress: Progress) -> None:
             starts.append(shard.starts.astype(np.int64) + begin)
         boundaries = np.concatenate([starts[0], *(part[1:] for part in starts)])
         writer.meta["longest_sentence"] = int(np.diff(boundaries).max(initial=1))
+        if "contractions" in store.arrays.meta:
+            writer.meta["contractions"] = _contractions(store)
         writer.array("starts", boundaries)
         writer.array("sample_starts", sample_starts)
         writer.array("counts", counts)

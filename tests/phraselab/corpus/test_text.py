@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from phraselab.corpus.concordance import concordance
 from phraselab.corpus.layout import read_tokens
 from phraselab.corpus.settings import IngestSettings
-from phraselab.corpus.tokenizer import detokenize, tokenize
+from phraselab.corpus.tokenizer import spaced, tokenize
 from phraselab.corpus.tokens import LONGEST_SENTENCE
 from phraselab.errors import InputError
 from tests.phraselab.corpus.reading import tagged, texts
@@ -34,9 +34,9 @@ def test_tokens(text, tokens):
     assert tokenize(text) == tokens.split()
 
 
-def test_detokenize_restores_ordinary_print():
+def test_spacing_restores_ordinary_print():
     text = "She said, \"It isn't John's (old) car!\""
-    assert detokenize(tokenize(text)) == text
+    assert "".join(spaced(tokenize(text))) == text
 
 
 @settings(max_examples=60)
