@@ -20,9 +20,10 @@ def main() -> None:
     options = parser.parse_args()
 
     ratings = read_table(options.data / "human/mitchell-lapata-2010.csv").frame()
-    ratings["embedding"] = neural.embedding_similarity(
-        ratings["left"].tolist(), ratings["right"].tolist(), options.embedding_model
-    )
+    texts = sorted({*ratings["left"], *ratings["right"]})
+    vectors = pd.DataFrame(neural.embed(texts, options.embedding_model), texts)
+    left, right = (vectors.loc[ratings[side]].to_numpy() for side in ("left", "right"))
+    ratings["embedding"] = (left * right).sum(axis=1)
     print("| measure | judgments | Spearman |\n|---|---|---|")
     for kind, rows in ratings.groupby("type"):
         agreement = rows["embedding"].corr(rows["rating"], method="spearman")

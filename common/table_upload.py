@@ -22,7 +22,6 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, ClassVar
 
-import orjson
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest
@@ -32,6 +31,7 @@ from common.sideline import sideline
 from common.staging import Staged, find_staged, stage
 from phraselab.decoding import ENCODINGS, check_encoding
 from phraselab.errors import InputError
+from phraselab.json_text import parse_json
 from phraselab.tables import Table, read_table
 from phraselab.tables.mapping import Field, apply_mapping, guess_mapping, names_of, preview
 from phraselab.tables.sources import MAX_BYTES, too_large
@@ -136,9 +136,15 @@ def upload_step(
         if action in ("confirm", "header"):
             step.header = (request.POST.get("upload-header") == "yes") != (action == "header")
         step.encoding = request.POST.get("upload-encoding") or None
-        if step.encoding != (request.POST.get("upload-previewed-as") or None):
+        shown_in = request.POST.get("upload-previewed-as") or None
+        if action and step.encoding != shown_in:
             action = None  # nothing is confirmed in an encoding that has not been shown
-        step.preview, step.row_count = _call(preview, step.upload, **step.options)
+            try:
+                step.preview, step.row_count = _call(preview, step.upload, **step.options)
+            except InputError as error:
+                step.error, step.encoding = str(error), shown_in
+        if step.preview is None:
+            step.preview, step.row_count = _call(preview, step.upload, **step.options)
         choices, guess = (suggest or _by_name(fields))(step.preview)
     except InputError as error:
         step.finish()
@@ -205,8 +211,8 @@ class TableUploadSerializer(serializers.Serializer):
 
     def validate_columns(self, text: str) -> dict[str, str]:
         try:
-            mapping = orjson.loads(text or "{}")
-        except orjson.JSONDecodeError:
+            mapping = parse_json(text or "{}", "columns")
+        except InputError:
             mapping = None
         if not isinstance(mapping, dict) or not all(isinstance(c, str) for c in mapping.values()):
             raise serializers.ValidationError('Give a JSON object such as {"phrase": "item"}.')

@@ -13,6 +13,7 @@ from django.db import IntegrityError, transaction
 
 from accounts.teams import log_change, new_team
 from common.sideline import sideline
+from corpora.locks import out_of_use
 from corpora.models import Corpus
 from jobs.models import LIVE, Job
 from jobs.queue import enqueue, latest
@@ -115,14 +116,16 @@ def start_reading(*, corpus: Corpus, user: Any) -> Job:
 
 
 def remove_corpus(*, corpus: Corpus) -> None:
-    if corpus.team.jobs.filter(state__in=LIVE).exists():
-        raise InputError(f"A job is working on '{corpus}'. Cancel it or wait for it first.")
-    # Studies live in an app above this one, so they are found through their foreign key.
-    if Corpus.objects.filter(pk=corpus.pk, studies__isnull=False).exists():
-        raise InputError(
-            f"The corpus '{corpus}' supplies a study's predictors, so it cannot be removed."
-        )
-    discard(corpus)
+    """Delete a corpus and its files, unless something uses it or is working on it."""
+    with out_of_use(corpus):
+        if corpus.team.jobs.filter(state__in=LIVE).exists():
+            raise InputError(f"A job is working on '{corpus}'. Cancel it or wait for it first.")
+        # Studies live in an app above this one, so they are found through their foreign key.
+        if Corpus.objects.filter(pk=corpus.pk, studies__isnull=False).exists():
+            raise InputError(
+                f"The corpus '{corpus}' supplies a study's predictors, so it cannot be removed."
+            )
+        discard(corpus)
 
 
 def discard(corpus: Corpus) -> None:

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from accounts.models import Shared
+from accounts.models import Shared, Team
 
 
 class Corpus(Shared):
@@ -55,3 +55,28 @@ class Corpus(Shared):
     @property
     def sentence_folder(self) -> Path:
         return self.folder / "sentences"
+
+
+class ScoreSet(models.Model):
+    """Scored phrases to train a prediction on. The phrases and the model are files."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="score_sets")
+    team = models.ForeignKey(
+        Team, models.CASCADE, related_name="+", help_text="Who may use it or see that it exists."
+    )
+    name = models.CharField(max_length=200, help_text="Of its folder, and in links.")
+    title = models.TextField()
+    phrases = models.IntegerField()
+    simulated = models.BooleanField(default=False)
+    stamp = models.CharField(max_length=64, help_text="A hash of its scores.")
+    trained_stamp = models.CharField(max_length=64, blank=True, help_text="Of those trained on.")
+    trained_space = models.CharField(
+        max_length=64, blank=True, help_text="When the space that it was trained on was built."
+    )
+
+    class Meta:
+        ordering = ["title", "name"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "name"], name="one_score_set")]
+
+    def __str__(self) -> str:
+        return self.title

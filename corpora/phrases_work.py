@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from corpora.locks import in_use
 from corpora.models import Corpus
 from corpora.work import open_store
 from jobs.run import Run
@@ -23,8 +24,9 @@ def generate(
 ) -> dict[str, Any]:
     """The word lists, with `phrases` (each: phrase, adjective, noun, expected_count), the number
     `available` to draw from and the number `vetoed`. A small corpus may give fewer than asked."""
-    stores = [open_store(other) for other in veto]
-    made = unattested.generate_phrases(open_store(corpus), settings, stores, run.progress)
+    with in_use(corpus, *veto):
+        stores = [open_store(other) for other in veto]
+        made = unattested.generate_phrases(open_store(corpus), settings, stores, run.progress)
     return _listed(made.lists) | {
         "phrases": [vars(phrase) for phrase in made.phrases],
         "available": made.available,

@@ -10,6 +10,7 @@ from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
 
 from corpora import library
+from corpora.locks import in_use
 from corpora.models import Corpus
 from jobs.run import Run
 from phraselab.corpus.checks import has_plain_text
@@ -60,7 +61,7 @@ def add_from_paths(
     if not corpus or corpus.upload_folder.exists():
         corpus = library.create_corpus(name=name, settings=settings, owner=owner)
     try:
-        with FileLock(corpus.folder / "adding.lock", blocking=False):
+        with in_use(corpus), FileLock(corpus.folder / "adding.lock", blocking=False):
             corpus.reading = asdict(settings)
             _read(run, corpus, paths)
             corpus.ready = True

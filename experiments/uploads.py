@@ -118,6 +118,5 @@ def store_step(
     table = apply_mapping(table, wanted.fields, mapping, others=wanted.others)
     run.progress(0.3, f"Storing {len(table):,} rows")
     outcome = wanted.store(study, table, name)
-    staged.discard()
     outcome.notes[:0] = table.notes
     return outcome

@@ -1,12 +1,17 @@
-"""Independent pieces of work, spread over this machine's cores or over a job queue."""
+"""Independent pieces of work, spread over threads, processes or a job queue."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import as_completed
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from typing import Any, TypeVar
 
 from loky import ProcessPoolExecutor, cpu_count
+from threadpoolctl import threadpool_limits
 
 from phraselab.progress import Progress
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
 
 # spread(function, calls, progress, message) gives [function(**call) for call in calls].
 # The function is module-level and safe to repeat; its arguments and result are JSON values.
@@ -23,6 +28,7 @@ def spread_over_cores(
     message: str,
     workers: int | None = None,
 ) -> list[Any]:
+    """A `Spread` over processes of this machine."""
     workers = min(workers or cpu_count(), len(calls))
     if workers <= 1:
         results = []
@@ -39,3 +45,28 @@ def spread_over_cores(
         return [future.result() for future in futures]
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def in_threads(
+    function: Callable[[Piece], Result], pieces: Sequence[Piece], most: int | None = None
+) -> Iterator[Result]:
+    """`map` on every core, or on at `most` so many, for work that releases the GIL.
+
+    It runs only a little ahead, so results never pile up in memory.
+    """
+    workers = min(cpu_count(), most or len(pieces), len(pieces))
+    if workers <= 1:
+        yield from map(function, pieces)
+        return
+    running: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(workers)
+    with threadpool_limits(1, "blas"):
+        try:
+            for piece in pieces:
+                running.append(pool.submit(function, piece))
+                if len(running) > 2 * workers:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)

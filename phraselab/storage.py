@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from phraselab.errors import InputError
+from phraselab.nesting import check_nesting
 
 MANIFEST = "manifest.json"
 
@@ -80,7 +81,7 @@ def is_written(folder: Path | str) -> bool:
 
 
 def _manifest(folder: Path) -> dict[str, Any]:
-    return json.loads((folder / MANIFEST).read_bytes()) if is_written(folder) else {}
+    return json.loads(check_nesting((folder / MANIFEST).read_bytes())) if is_written(folder) else {}
 
 
 def _replaceable(folder: Path, kind: str) -> bool:

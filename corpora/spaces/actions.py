@@ -1,4 +1,4 @@
-"""What pages and the API ask of a corpus's space. The computing is in `work` and `side`."""
+"""What pages and the API ask of a corpus's space. The computing is in `work`."""
 
 import secrets
 import shutil
@@ -20,7 +20,7 @@ from phraselab.errors import InputError
 from phraselab.semantics.settings import SpaceSettings
 from phraselab.tables import Table
 
-LOOK_UP = "corpora.spaces.side.look_up"
+LOOK_UP = "corpora.spaces.typed_phrase.look_up"
 LONGEST_PHRASE = 200
 MAX_PHRASES = 500_000
 MAX_VECTOR_BYTES = 4 * 10**9
@@ -60,13 +60,16 @@ def start_build(*, corpus: Corpus, user: Any, settings: SpaceSettings) -> Job:
     return _replace("build", corpus, user, title, settings=asdict(settings), undo=undo)
 
 
-def start_import(*, corpus: Corpus, user: Any, file: UploadedFile) -> Job:
+def start_import(*, corpus: Corpus, user: Any, file: UploadedFile, encoding: str = "auto") -> Job:
+    """Start replacing the space with a file's vectors."""
     _require_idle(corpus)
     if (file.size or 0) > MAX_VECTOR_BYTES:
         raise InputError(f"{file.name} is larger than {MAX_VECTOR_BYTES // 10**9} GB.")
     token = stage(file, user_id=user.pk).token
     title = f"Importing a space for {corpus}"
-    return _replace("import_upload", corpus, user, title, token=token, undo=_DISCARD)
+    return _replace(
+        "import_upload", corpus, user, title, token=token, encoding=encoding, undo=_DISCARD
+    )
 
 
 _DISCARD = "corpora.spaces.actions.discard_upload"
@@ -82,12 +85,24 @@ def start_export(*, corpus: Corpus, user: Any) -> Job:
     return _start("export", corpus, user, title, key=f"space-export-{corpus.pk}")
 
 
-def start_evaluation(*, corpus: Corpus, user: Any, file: UploadedFile) -> Job:
+def start_evaluation(
+    *, corpus: Corpus, user: Any, file: UploadedFile, encoding: str = "auto"
+) -> Job:
+    """Start evaluating the space on a set of human judgments, which is then kept."""
     files.require_space(corpus)
     token, name = stage(file, user_id=user.pk).token, files.new_name(file.name or "")
     log_change(corpus.team, user, f"Uploaded the evaluation set {file.name}")
     title = f"Evaluating the space of {corpus}"
-    return _start("add_evaluation", corpus, user, title, token=token, name=name, undo=_DISCARD)
+    return _start(
+        "add_evaluation",
+        corpus,
+        user,
+        title,
+        token=token,
+        name=name,
+        encoding=encoding,
+        undo=_DISCARD,
+    )
 
 
 def remove_evaluation(*, corpus: Corpus, user: Any, name: str) -> None:
@@ -124,7 +139,7 @@ def start_training(*, corpus: Corpus, user: Any, name: str) -> Job:
 def remove_scores(*, corpus: Corpus, user: Any, name: str) -> None:
     about = score_sets.find_set(corpus, user, name)
     if not about["uploaded"]:
-        raise InputError("A study's scores go when the study does.")
+        raise InputError("These scores were not uploaded here. They go when their source does.")
     score_sets.delete_scores(corpus, name)
     log_change(corpus.team, user, f"Removed the scores {about['title']}")
 

@@ -37,8 +37,8 @@ class SpaceAPIView(CorpusAPIView):
 class UploadView(SpaceAPIView):
     parser_classes = [MultiPartParser]
 
-    def file(self) -> Any:
-        return valid(s.SpaceFileSerializer(data=self.request.data))["file"]
+    def sent(self) -> dict[str, Any]:
+        return valid(s.SpaceFileSerializer(data=self.request.data))
 
     def table(self, fields: list) -> Any:
         upload = TableUploadSerializer(data=self.request.data)
@@ -66,7 +66,7 @@ class ImportView(UploadView):
     @extend_schema(request=s.SpaceFileSerializer, responses=STARTED)
     def post(self, request: Request, name: str) -> Response:
         """Replace the space with vectors in word2vec text format."""
-        return _started(actions.start_import(**self.editor(), file=self.file()))
+        return _started(actions.start_import(**self.editor(), **self.sent()))
 
 
 class ExportView(SpaceAPIView):
@@ -92,7 +92,7 @@ class EvaluationList(UploadView):
     @extend_schema(request=s.SpaceFileSerializer, responses=STARTED)
     def post(self, request: Request, name: str) -> Response:
         """Evaluate the space on a similarity or categorisation set, and keep the set."""
-        return _started(actions.start_evaluation(**self.editor(), file=self.file()))
+        return _started(actions.start_evaluation(**self.editor(), **self.sent()))
 
 
 class EvaluationDetail(SpaceAPIView):

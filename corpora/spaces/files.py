@@ -9,6 +9,7 @@ from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
 from corpora.models import Corpus
+from phraselab.atomic import replacing
 from phraselab.errors import InputError
 
 
@@ -21,10 +22,9 @@ def read_record(path: Path) -> Any:
 
 
 def write_record(path: Path, record: Any) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{secrets.token_hex(4)}")
-    partial.write_bytes(orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY))
-    partial.replace(path)
+    """Store a JSON value so that no reader sees half of it."""
+    with replacing(path) as partial:
+        partial.write_bytes(orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY))
 
 
 def new_name(file_name: str) -> str:
@@ -76,5 +76,7 @@ def evaluation_folder(corpus: Corpus, name: str) -> Path:
 
 def evaluations(corpus: Corpus) -> list[dict[str, Any]]:
     """The result for each uploaded set, by title."""
-    records = map(read_record, (corpus.folder / "evaluations").glob("*/result.json"))
+    # By their sets: a rebuild may write the result of one that was removed meanwhile.
+    sets = (corpus.folder / "evaluations").glob("*/set.json")
+    records = (read_record(path.with_name("result.json")) for path in sets)
     return sorted(filter(None, records), key=lambda record: (record["title"], record["name"]))

@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 
+from corpora.forms import encoding_menu
 from phraselab.semantics.settings import DIRECTIONS, SpaceSettings
 
 SECTIONS = {
@@ -42,4 +43,7 @@ class SettingsForm(forms.Form):
 
 
 class FileForm(forms.Form):
+    """A text file and, if the user names it, its encoding."""
+
     file = forms.FileField()
+    encoding = encoding_menu()

@@ -1,7 +1,4 @@
-"""Phrase scores that predictions can be trained on: an uploaded table's or a study's.
-
-They are files in the corpus's folder, since studies live in an app above this one.
-"""
+"""Scored phrases that a corpus's predictions can be trained on, each set open to one team."""
 
 import hashlib
 import shutil
@@ -13,8 +10,9 @@ import orjson
 from django.http import Http404
 
 from accounts.models import Role, Team
+from common.writers import short_transaction
 from corpora.models import Corpus
-from corpora.spaces.files import read_record, space_summary, write_record
+from corpora.spaces.files import space_summary, write_record
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
 
@@ -35,6 +33,7 @@ def judged_rows(table: Table) -> list[Judged]:
 
 
 def folder_of(corpus: Corpus, name: str) -> Path:
+    """Where a set's phrases and its model are kept."""
     return corpus.folder / "scores" / name
 
 
@@ -49,33 +48,38 @@ def save_scores(
     """Only members of the team, by default the corpus's, can use them or see that they exist."""
     rows = list(rows)
     stamp = hashlib.sha256(orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)).hexdigest()
+    about = {"title": title, "phrases": len(rows), "simulated": simulated, "stamp": stamp}
+    about["team_id"] = team_id or corpus.team_id
     write_record(folder_of(corpus, name) / "rows.json", rows)
-    about = {"name": name, "title": title, "phrases": len(rows), "simulated": simulated}
-    about |= {"team_id": team_id or corpus.team_id, "stamp": stamp}
-    write_record(folder_of(corpus, name) / "about.json", about)
+    if not corpus.score_sets.filter(name=name, **about).exists():
+        with short_transaction():
+            corpus.score_sets.update_or_create(name=name, defaults=about)
 
 
 def delete_scores(corpus: Corpus, name: str) -> None:
+    """Remove a set with its model, if there is one of that name."""
+    corpus.score_sets.filter(name=name).delete()
     shutil.rmtree(folder_of(corpus, name), ignore_errors=True)
 
 
 def visible_sets(corpus: Corpus, user: Any) -> list[dict[str, Any]]:
     """`trained` is true if a model fits the present space; `outdated`, if scores changed since."""
-    sets = list(filter(None, map(read_record, (corpus.folder / "scores").glob("*/about.json"))))
-    if not sets:
-        return []
-    teams = Team.objects.open_to(user, Role.VIEWER).filter(pk__in=[s["team_id"] for s in sets])
-    allowed = set(teams.values_list("pk", flat=True))
+    teams = Team.objects.open_to(user, Role.VIEWER)
+    shown = ("name", "title", "phrases", "simulated", "team_id")
     built_at = (space_summary(corpus) or {}).get("built_at")
-    for about in sets:
-        model = read_record(folder_of(corpus, about["name"]) / "trained.json")
-        about["trained"] = bool(model) and model["built_at"] == built_at
-        about["outdated"] = about["trained"] and model["stamp"] != about["stamp"]
-        about["uploaded"] = about["team_id"] == corpus.team_id
-    return sorted((s for s in sets if s["team_id"] in allowed), key=lambda s: s["title"])
+    return [
+        {name: getattr(scores, name) for name in shown}
+        | {
+            "trained": (trained := scores.trained_space == built_at),
+            "outdated": trained and scores.trained_stamp != scores.stamp,
+            "uploaded": scores.team_id == corpus.team_id,
+        }
+        for scores in corpus.score_sets.filter(team__in=teams)
+    ]
 
 
 def find_set(corpus: Corpus, user: Any, name: str) -> dict[str, Any]:
+    """One of `visible_sets`, by name."""
     for about in visible_sets(corpus, user):
         if about["name"] == name:
             return about

@@ -3,6 +3,7 @@ from typing import Any
 
 from rest_framework import serializers as s
 
+from common.table_upload import encoding_field
 from corpora.spaces.actions import LONGEST_PHRASE
 from phraselab.semantics.measures import COMPOSITIONS, PREDICTORS
 from phraselab.semantics.settings import DIRECTIONS, SpaceSettings
@@ -58,6 +59,7 @@ class SpaceSerializer(s.Serializer):
 
 class SpaceFileSerializer(s.Serializer):
     file = s.FileField()
+    encoding = encoding_field()
 
 
 class FigureSerializer(s.Serializer):
@@ -73,6 +75,7 @@ class EvaluationSerializer(s.Serializer):
     title = s.CharField()
     kind = s.CharField(help_text="words, phrases or categories")
     figures = FigureSerializer(many=True)
+    notes = s.ListField(child=s.CharField(), default=list, help_text="How its file was read.")
 
 
 class ScoreSetSerializer(s.Serializer):

@@ -16,6 +16,7 @@ from corpora.access import corpus_view
 from corpora.models import Corpus
 from corpora.spaces import actions, files
 from corpora.spaces.forms import FileForm, SettingsForm
+from phraselab.decoding import ENCODINGS
 from phraselab.semantics.measures import COMPOSITIONS
 from phraselab.semantics.settings import COUNTING, SpaceSettings
 
@@ -29,6 +30,7 @@ def about(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
         "corpus": corpus,
         "space": files.space_summary(corpus),
         "job": actions.replacing_job(corpus),
+        "encodings": ENCODINGS,
         "can_edit": role >= Role.EDITOR,
     }
 
@@ -88,8 +90,8 @@ def _tuning_charts(trials: list[dict[str, Any]]) -> dict[str, Spec]:
 @require_POST
 @corpus_view(Role.EDITOR)
 def import_space(request: HttpRequest, corpus: Corpus) -> HttpResponse:
-    file = cleaned(FileForm, request)["file"]
-    return redirect(actions.start_import(corpus=corpus, user=request.user, file=file))
+    sent = cleaned(FileForm, request)
+    return redirect(actions.start_import(corpus=corpus, user=request.user, **sent))
 
 
 @require_POST
@@ -108,8 +110,8 @@ def download_space(request: HttpRequest, corpus: Corpus) -> FileResponse:
 def quality(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     context = about(request, corpus)
     if request.method == "POST":
-        file = cleaned(FileForm, request)["file"]
-        return redirect(actions.start_evaluation(corpus=corpus, user=request.user, file=file))
+        sent = cleaned(FileForm, request)
+        return redirect(actions.start_evaluation(corpus=corpus, user=request.user, **sent))
     context["evaluations"] = files.evaluations(corpus)
     return render(request, "corpora/spaces/quality.html", context)
 

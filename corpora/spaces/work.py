@@ -12,6 +12,7 @@ from django.urls import reverse
 from filelock import FileLock, Timeout
 
 from common.staging import Staged
+from corpora.locks import in_use
 from corpora.models import Corpus
 from corpora.spaces import files, score_sets
 from jobs.run import Run
@@ -45,17 +46,18 @@ def _page(name: str, corpus: Corpus) -> dict[str, Any]:
 @contextmanager
 def _only_writer(run: Run, corpus: Corpus) -> Iterator[None]:
     """A command and a study's refit may both want the space built."""
-    lock = FileLock(corpus.folder / "space.lock")
-    while not lock.is_locked:
+    with in_use(corpus):
+        lock = FileLock(corpus.folder / "space.lock")
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                run.progress(0, "Waiting for another build")
         try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            run.progress(0, "Waiting for another build")
-    try:
-        remove_unfinished(corpus.space_folder)
-        yield
-    finally:
-        lock.release()
+            remove_unfinished(corpus.space_folder)
+            yield
+        finally:
+            lock.release()
 
 
 def build(run: Run, *, corpus_id: int, settings: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -88,18 +90,27 @@ def _space_then(run: Run, corpus: Corpus) -> tuple[Space, Run]:
 
 
 def import_file(
-    run: Run, corpus: Corpus, path: Path, settings: SpaceSettings | None = None, name: str = ""
+    run: Run,
+    corpus: Corpus,
+    path: Path,
+    settings: SpaceSettings | None = None,
+    name: str = "",
+    encoding: str | None = None,
 ) -> None:
+    """Replace the corpus's space with the vectors in a file, which messages call `name`."""
     with _only_writer(run, corpus):
         space = import_space(
-            _store(corpus), path, corpus.space_folder, settings, run.progress, name
+            _store(corpus), path, corpus.space_folder, settings, run.progress, name, encoding
         )
         _after_replacing(corpus, space)
 
 
-def import_upload(run: Run, *, corpus_id: int, token: str) -> dict[str, Any]:
+def import_upload(
+    run: Run, *, corpus_id: int, token: str, encoding: str | None = None
+) -> dict[str, Any]:
+    """The job behind an upload of vectors."""
     corpus, upload = Corpus.objects.get(pk=corpus_id), Staged(token)
-    import_file(run, corpus, upload.path, name=upload.name)
+    import_file(run, corpus, upload.path, name=upload.name, encoding=encoding)
     upload.discard()
     return _page("corpus-space", corpus)
 
@@ -116,22 +127,28 @@ def export(run: Run, *, corpus_id: int) -> dict[str, Any]:
     return _page("corpus-space", corpus)
 
 
-def evaluate_file(run: Run, corpus: Corpus, path: Path) -> dict[str, Any]:
-    judged = read_set(read_table(path, expect=COLUMN_NAMES))
-    return evaluate(ensure_space(run, corpus), _store(corpus), judged)
+def evaluate_file(run: Run, corpus: Corpus, path: Path, **options: Any) -> dict[str, Any]:
+    """The space's result on a set that is not kept. `options` are those of `read_table`."""
+    table = read_table(path, expect=COLUMN_NAMES, **options)
+    judged = read_set(table)
+    return evaluate(ensure_space(run, corpus), _store(corpus), judged) | {"notes": table.notes}
 
 
-def add_evaluation(run: Run, *, corpus_id: int, token: str, name: str) -> dict[str, Any]:
+def add_evaluation(
+    run: Run, *, corpus_id: int, token: str, name: str, encoding: str | None = None
+) -> dict[str, Any]:
     """The set is kept, so that every later space of the corpus is evaluated on it too."""
     corpus, upload = Corpus.objects.get(pk=corpus_id), Staged(token)
-    judged = read_set(read_table(upload.path, upload.name, expect=COLUMN_NAMES))
+    table = read_table(upload.path, upload.name, expect=COLUMN_NAMES, encoding=encoding)
+    judged = read_set(table)
     ensure_space(run, corpus)
     with _only_writer(run, corpus):
         run.progress(0.2, "Comparing with the judgments")
         result = evaluate(Space.open(corpus.space_folder), _store(corpus), judged)
         folder = files.evaluation_folder(corpus, name)
         files.write_record(folder / "set.json", asdict(judged))
-        files.write_record(folder / "result.json", result | {"name": name, "title": upload.name})
+        about = {"name": name, "title": upload.name, "notes": table.notes}
+        files.write_record(folder / "result.json", result | about)
     upload.discard()
     return {"name": name} | _page("corpus-quality", corpus)
 
@@ -178,11 +195,13 @@ def train(run: Run, *, corpus_id: int, name: str) -> dict[str, Any]:
     """Trains the phrase page's prediction on a saved set of scores."""
     corpus = Corpus.objects.get(pk=corpus_id)
     folder = score_sets.folder_of(corpus, name)
-    about, judged = (files.read_record(folder / f"{part}.json") for part in ("about", "rows"))
-    if not about:
+    scores = corpus.score_sets.filter(name=name).first()
+    judged = files.read_record(folder / "rows.json")
+    if scores is None or judged is None:
         raise InputError("Those scores have been removed.")
     space, run = _space_then(run, corpus)
     train_predictor(space, _store(corpus), judged, run.progress).save(folder / "model")
-    trained = {"stamp": about["stamp"], "built_at": space.summary["built_at"]}
-    files.write_record(folder / "trained.json", trained)
+    trained = {"trained_stamp": scores.stamp, "trained_space": space.summary["built_at"]}
+    if not corpus.score_sets.filter(pk=scores.pk).update(**trained):  # removed meanwhile
+        shutil.rmtree(folder, ignore_errors=True)
     return {"name": name} | _page("corpus-phrase", corpus)

@@ -5,19 +5,21 @@ not depend on which worker finished first.
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import call
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from loky import cpu_count
 
 from phraselab.corpus import pieces
 from phraselab.corpus.spelling import Spelling
 from phraselab.corpus.tags import Tag
 from phraselab.corpus.tokens import distinct
+from phraselab.parallel import in_threads
 from phraselab.progress import Progress, within
 from phraselab.storage import ArrayFolder, FolderWriter
 
@@ -33,30 +35,29 @@ def merge(folders: Sequence[Path], writer: FolderWriter, progress: Progress) -> 
         return dict.fromkeys(Tag, 0)
     readings, counts = _merge_readings(filled, within(progress, 0, 0.4))
     form_and_lemma = pc.split_pattern(readings, "\t", max_splits=1)
-    with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as pool:
-        ranking_forms = pool.submit(
-            _write_forms, pc.list_element(form_and_lemma, 0), counts, writer
-        )
-        lemma_of, tag_counts = _write_lemmas(pc.list_element(form_and_lemma, 1), counts, writer)
-        form_of = ranking_forms.result()
-        writer.array("reading_forms", form_of)
-        writer.array("reading_lemmas", lemma_of)
-        writer.array("reading_counts", counts)
+    rankings: list[Callable[[], Any]] = [
+        partial(write, pc.list_element(form_and_lemma, at), counts, writer)
+        for at, write in enumerate([_write_forms, _write_lemmas])
+    ]
+    form_of, (lemma_of, tag_counts) = in_threads(call, rankings)
+    writer.array("reading_forms", form_of)
+    writer.array("reading_lemmas", lemma_of)
+    writer.array("reading_counts", counts)
 
-        def write_shard(index: int) -> tuple[int, int]:
-            piece = filled[index]
-            shared, ids, starts = (piece.array(name) for name in ("shared", "ids", "starts"))
-            writer.array(f"shard-{index:05}.forms", form_of[shared][ids])
-            writer.array(f"shard-{index:05}.lemmas", lemma_of[shared][ids])
-            writer.array(f"shard-{index:05}.starts", starts)
-            if spelling := Spelling.open(piece):
-                spelling.save(writer, f"shard-{index:05}.")
-            return len(ids), len(starts) - 1
+    def write_shard(index: int) -> tuple[int, int]:
+        piece = filled[index]
+        shared, ids, starts = (piece.array(name) for name in ("shared", "ids", "starts"))
+        writer.array(f"shard-{index:05}.forms", form_of[shared][ids])
+        writer.array(f"shard-{index:05}.lemmas", lemma_of[shared][ids])
+        writer.array(f"shard-{index:05}.starts", starts)
+        if spelling := Spelling.open(piece):
+            spelling.save(writer, f"shard-{index:05}.")
+        return len(ids), len(starts) - 1
 
-        sizes = []
-        for size in pool.map(write_shard, range(len(filled))):
-            sizes.append(size)
-            progress(0.5 + 0.5 * len(sizes) / len(filled), "Storing")
+    sizes = []
+    for size in in_threads(write_shard, range(len(filled)), MOST_THREADS):
+        sizes.append(size)
+        progress(0.5 + 0.5 * len(sizes) / len(filled), "Storing")
     writer.meta["shard_tokens"], writer.meta["shard_sentences"] = zip(*sizes, strict=True)
     if any(piece.has("glued") for piece in filled):
         counted = sum((Counter(p.meta.get("contractions")) for p in filled), Counter[str]())

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from phraselab.corpus.store import TokenStore
+from phraselab.parallel import in_threads
 from phraselab.progress import Progress
 from phraselab.semantics.clusters import assign, find_exemplars
 from phraselab.semantics.phrases import Phrases
@@ -16,7 +17,7 @@ from phraselab.semantics.rows import Rows, commonest_partners
 from phraselab.semantics.settings import SpaceSettings
 from phraselab.semantics.space import VERSION, Space
 from phraselab.semantics.tuning import training_phrases, tune
-from phraselab.semantics.vectors import in_threads, lengths, ranks, unit
+from phraselab.semantics.vectors import lengths, ranks, unit
 from phraselab.storage import ArrayFolder, FolderWriter
 
 REFERENCE_PHRASES = 400

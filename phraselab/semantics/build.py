@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from phraselab.corpus.store import TokenStore
-from phraselab.parallel import Spread, spread_over_cores
+from phraselab.parallel import Spread, in_threads, spread_over_cores
 from phraselab.progress import Progress, silent, within
 from phraselab.semantics.assembly import assemble
 from phraselab.semantics.cooccurrence import count_cooccurrences
@@ -16,7 +16,7 @@ from phraselab.semantics.counting import count_pairs
 from phraselab.semantics.rows import Rows, TooSmall, choose_columns, choose_rows
 from phraselab.semantics.settings import SpaceSettings, departures
 from phraselab.semantics.space import KIND, VERSION, Space, write_sparse
-from phraselab.semantics.vectors import blocks, in_threads
+from phraselab.semantics.vectors import blocks
 from phraselab.semantics.weighting import reduce, weigh
 from phraselab.storage import writing
 

@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 
 from phraselab.corpus.store import Shard, TokenStore
 from phraselab.corpus.tags import Tag
+from phraselab.parallel import in_threads
 from phraselab.progress import Progress
-from phraselab.semantics.vectors import in_threads
 
 _SHARDS_AT_ONCE = 16
 

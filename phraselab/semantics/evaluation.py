@@ -159,15 +159,35 @@ def _purity(vectors: np.ndarray, categories: np.ndarray) -> float | None:
 
     Clusters come from repeated bisection and a global refinement, as CLUTO's do.
     """
-    from sklearn.cluster import BisectingKMeans, KMeans
-
     if len(set(categories)) < 2:
         return None
     count = min(int(categories.max()) + 1, len(np.unique(vectors, axis=0)))
     if vectors.shape[1] > len(vectors):  # the same distances in fewer dimensions
         vectors = np.transpose(np.linalg.qr(vectors.T, "r"))
-    halves = BisectingKMeans(count, n_init=10, random_state=0).fit(vectors)
-    clusters = KMeans(count, init=halves.cluster_centers_, n_init=1).fit_predict(vectors)
+    clusters = _bisect(vectors.astype(float), count)
     shared = np.zeros((count, categories.max() + 1))
     np.add.at(shared, (clusters, categories), 1)
     return float(shared.max(axis=1).sum() / len(categories))
+
+
+def _bisect(vectors: np.ndarray, count: int) -> np.ndarray:
+    """Each row's cluster: split the loosest in two until there are `count`, then refine all."""
+    from scipy.cluster.vq import kmeans, vq
+
+    def split(rows: np.ndarray) -> list[np.ndarray]:
+        distinct = np.unique(rows, axis=0)
+        starts = (chance.choice(distinct, 2, replace=False) for _ in range(10))
+        sides = (vq(rows, kmeans(rows, start)[0])[0] == 0 for start in starts)
+        return min(([rows[s], rows[~s]] for s in sides), key=lambda two: sum(map(spread, two)))
+
+    def spread(rows: np.ndarray) -> float:
+        return float(rows.var(axis=0).sum() * len(rows)) if (rows != rows[:1]).any() else 0.0
+
+    chance, groups = np.random.default_rng(0), [vectors]
+    for _ in range(count - 1):
+        groups.sort(key=spread)
+        if not spread(groups[-1]):
+            break
+        groups += filter(len, split(groups.pop()))
+    centres = kmeans(vectors, np.array([rows.mean(axis=0) for rows in groups]))[0]
+    return vq(vectors, centres)[0]

@@ -11,7 +11,17 @@ MAX_RATINGS = 200_000
 MAX_CATEGORISED = 5000
 _LEFT = ("left", "word1", "word 1", "w1", "phrase1", "first")
 _RIGHT = ("right", "word2", "word 2", "w2", "phrase2", "second")
-_RATING = ("rating", "similarity", "score", "sim", "relatedness", "mean", "human", "simlex999")
+_RATING = (
+    "rating",
+    "similarity",
+    "score",
+    "sim",
+    "relatedness",
+    "mean",
+    "human",
+    "human (mean)",
+    "simlex999",
+)
 _GROUP = ("type", "group")
 _CATEGORY = ("category", "class")
 COLUMN_NAMES = (*_LEFT, *_RIGHT, *_RATING, "word", *_CATEGORY)
@@ -41,48 +51,62 @@ EvaluationSet = Similarities | Categories
 
 
 def read_set(table: Table) -> EvaluationSet:
-    """Two words or phrases and a rating; or a word and its category."""
+    """Two words or phrases and a rating; or a word and its category.
+
+    Columns are known by name, or by that order in a table that has no others.
+    """
     table = _split_on_spaces(table)
-    numeric = [at for at, cells in enumerate(table.cells) if _mostly_numbers(cells)]
-    texts = [at for at in range(len(table.columns)) if at not in numeric]
-    if len(texts) < 2:
+    if len(table.columns) < 2:
         raise InputError(
             f"{table.name} needs two columns of words or phrases and one of ratings, "
             "or a column of words and one of categories."
         )
-    if (table.find(*_CATEGORY) and not table.find(*_RIGHT)) or (not numeric and len(texts) == 2):
+    if table.header_doubt and not _are_names(table.columns):
+        raise InputError(
+            f"{table.name}: {table.header_doubt} could be column names or data. Begin the file "
+            "with a row that says left, right, rating or word, category; or use --header."
+        )
+    if len(table.columns) == 2 or (table.find(*_CATEGORY) and not table.find(*_RIGHT)):
         _limit(table, MAX_CATEGORISED)
-        category = table.position(table.find(*_CATEGORY) or texts[1])
-        word = table.find("word") or next(at for at in texts if at != category)
+        word, category = _columns(table, table.columns, word=("word",), category=_CATEGORY)
         categories = [name.lower() for name in table.text(category, required=True)]
+        if not table.find(*_CATEGORY) and all(map(is_number, categories)):
+            raise InputError(
+                f"{table.name} needs two columns of words and one of ratings. "
+                "If its numbers are categories, name their column “category”."
+            )
         return Categories(table.text(word, required=True), categories)
 
     _limit(table, MAX_RATINGS)
-    rating = table.find(*_RATING)
-    if rating is None and len(numeric) != 1:
-        raise InputError(
-            f"{table.name} has {len(numeric)} columns of numbers. Name the one to use “rating”."
-        )
-    if table.has_header and not _are_names(table.columns, texts):
-        raise InputError(
-            f"{table.name}: the first row ({', '.join(table.columns)[:80]}) has no number for a "
-            "rating. Correct it or, if it is a header, name the columns left, right and rating."
-        )
     if bool(table.find(*_LEFT)) != bool(table.find(*_RIGHT)):
         raise InputError(f"{table.name} names only one side of each pair. Use “left” and “right”.")
-    group = table.find(*_GROUP)
-    texts = [at for at in texts if table.columns[at] != group] if len(texts) > 2 else texts
+    group = table.find(*_GROUP) if len(table.columns) > 3 else None
+    others = [name for name in table.columns if name != group]
+    left, right, rating = _columns(table, others, left=_LEFT, right=_RIGHT, rating=_RATING)
     return Similarities(
-        table.text(table.find(*_LEFT) or texts[0], required=True),
-        table.text(table.find(*_RIGHT) or texts[1], required=True),
-        table.numbers(rating or numeric[0], required=True),
+        table.text(left, required=True),
+        table.text(right, required=True),
+        table.numbers(rating, required=True),
         [name.lower() for name in table.text(group)] if group else [""] * len(table),
     )
 
 
-def _are_names(columns: list[str], texts: list[int]) -> bool:
+def _columns(table: Table, among: list[str], **roles: tuple[str, ...]) -> list[str]:
+    """The column of each role: by name, and the rest in order if none is left over."""
+    named = {role: table.find(*names) for role, names in roles.items()}
+    unnamed = [role for role, column in named.items() if column is None]
+    rest = [column for column in among if column not in named.values()]
+    if unnamed and len(rest) != len(unnamed):
+        raise InputError(
+            f"{table.name} has {len(table.columns)} columns. Name the one to use "
+            f"for each of these in its first row: {', '.join(unnamed)}."
+        )
+    return [column or rest.pop(0) for column in named.values()]
+
+
+def _are_names(columns: list[str]) -> bool:
     """A first pair with a mistyped rating looks like a header, and must not be lost as one."""
-    first, second = (columns[at] for at in texts[:2])
+    first, second = columns[:2]
     twins = first[:-1] == second[:-1] and first[-1] + second[-1] in ("12", "ab", "AB", "xy")
     parts = {part for name in columns for part in name_key(name).split("_")}
     return twins or bool(parts & {*COLUMN_NAMES, "phrase", "term", "item", "target", "cue"})
@@ -95,10 +119,6 @@ def _split_on_spaces(table: Table) -> Table:
         return table
     cells = [list(column) for column in zip(*rows, strict=True)]
     return replace(table, columns=["left", "right", "rating"], cells=cells)
-
-
-def _mostly_numbers(cells: list[str]) -> bool:
-    return 2 * sum(map(is_number, cells[:200])) > len(cells[:200])
 
 
 def _limit(table: Table, rows: int) -> None:

@@ -13,9 +13,10 @@ from scipy.sparse import csr_array
 
 from phraselab.corpus.store import Shard, TokenStore
 from phraselab.corpus.tags import Tag
+from phraselab.parallel import in_threads
 from phraselab.semantics.counting import Occurrences, beside, count_contexts, noun_offset, tally
 from phraselab.semantics.space import Space
-from phraselab.semantics.vectors import in_threads, ranks
+from phraselab.semantics.vectors import ranks
 from phraselab.semantics.weighting import weigh
 
 SAMPLE = 50_000  # a word more frequent than this is counted on an even sample of its occurrences

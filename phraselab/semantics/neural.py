@@ -106,12 +106,3 @@ def embed(texts: Sequence[str], model: str | Path, progress: Progress = silent) 
         batch = list(texts[start : start + 8 * BATCH])
         parts.append(encoder.encode(batch, normalize_embeddings=True, show_progress_bar=False))
     return np.concatenate(parts) if parts else np.empty((0, 0), np.float32)
-
-
-def embedding_similarity(
-    left: Sequence[str], right: Sequence[str], model: str | Path, progress: Progress = silent
-) -> np.ndarray:
-    """The cosine between each pair's embeddings."""
-    texts, codes = np.unique(np.array([*left, *right], object), return_inverse=True)
-    vectors = embed(texts.tolist(), model, progress)[codes]
-    return np.einsum("ij,ij->i", vectors[: len(left)], vectors[len(left) :]).astype(float)

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from phraselab.corpus.store import TokenStore
+from phraselab.parallel import in_threads
 from phraselab.progress import Progress, silent
 from phraselab.semantics.lexicon import split_phrase
 from phraselab.semantics.measures import PREDICTORS, WHOLE_NUMBERS, letters
 from phraselab.semantics.neighbours import Neighbourhoods
 from phraselab.semantics.phrases import Phrases
 from phraselab.semantics.space import Space
-from phraselab.semantics.vectors import blocks, cosines, in_threads, lengths
+from phraselab.semantics.vectors import blocks, cosines, lengths
 
 if TYPE_CHECKING:
     import pandas as pd

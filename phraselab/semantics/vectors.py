@@ -1,16 +1,7 @@
 """Small operations on rows of vectors."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
 import numpy as np
-from loky import cpu_count
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 
 def dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -50,16 +41,3 @@ def ranks(ids: np.ndarray, size: int) -> np.ndarray:
 
 def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
-
-
-def in_threads(function: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
-    """`map` on every core, for work that releases the GIL."""
-    if len(pieces) <= 1:
-        yield from map(function, pieces)
-        return
-    pool = ThreadPoolExecutor(cpu_count())
-    with threadpool_limits(1, "blas"):
-        try:
-            yield from pool.map(function, pieces)
-        finally:
-            pool.shutdown(cancel_futures=True)

@@ -4,8 +4,9 @@ import numpy as np
 from scipy import linalg
 from scipy.sparse import csr_array
 
+from phraselab.parallel import in_threads
 from phraselab.progress import Progress
-from phraselab.semantics.vectors import blocks, in_threads, row_sums
+from phraselab.semantics.vectors import blocks, row_sums
 
 _SPARE_DIMENSIONS = 100
 _POWER_STEPS = 2

@@ -3,21 +3,16 @@
 Keys are `red-j`, `car-n` and `red-j_car-n`, or untagged `red`, `car` and `red_car`.
 """
 
-import lzma
-import secrets
-import zlib
-from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import orjson
 from xopen import xopen
 
+from phraselab.atomic import replacing
 from phraselab.corpus.store import TokenStore
 from phraselab.corpus.tags import Tag
-from phraselab.corpus.tokenizer import normalise
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
 from phraselab.semantics.assembly import assemble
@@ -27,15 +22,11 @@ from phraselab.semantics.predictors import NO_FULL_SPACE, NO_PHRASE_ROWS
 from phraselab.semantics.rows import Rows
 from phraselab.semantics.settings import SpaceSettings
 from phraselab.semantics.space import KIND, VERSION, Space
+from phraselab.semantics.vector_files import read_vectors
 from phraselab.semantics.vectors import blocks, unit
 from phraselab.storage import writing
 
-MAX_DIMENSIONS = 10_000
-MAX_VALUES = 300_000_000
-MAX_ROWS = 5_000_000
-_MAX_LINE = 32 * MAX_DIMENSIONS
 _BLOCK = 1000
-_NO_TEXT = "is not in word2vec's text format, in UTF-8"
 
 
 def export_space(space: Space, path: Path | str, progress: Progress = silent) -> int:
@@ -52,18 +43,12 @@ def export_space(space: Space, path: Path | str, progress: Progress = silent) ->
     path = Path(path)
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a file.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{secrets.token_hex(4)}-{path.name}")
-    try:
-        with xopen(partial, "wb", threads=0) as file:
-            file.write(f"{total} {space.vectors.shape[1]}\n".encode())
-            for names, vectors in parts:
-                for block in blocks(len(names), _BLOCK):
-                    progress(block.start / len(names), "Writing vectors")
-                    file.writelines(map(_line, names[block], vectors[block]))
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(path) as partial, xopen(partial, "wb", threads=0) as file:
+        file.write(f"{total} {space.vectors.shape[1]}\n".encode())
+        for names, vectors in parts:
+            for block in blocks(len(names), _BLOCK):
+                progress(block.start / len(names), "Writing vectors")
+                file.writelines(map(_line, names[block], vectors[block]))
     return total
 
 
@@ -79,6 +64,7 @@ def import_space(
     settings: SpaceSettings | None = None,
     progress: Progress = silent,
     name: str = "",
+    encoding: str | None = None,
 ) -> Space:
     """Replaces the space in `folder` with a file's vectors. The corpus still gives the counts.
 
@@ -86,7 +72,7 @@ def import_space(
     file's phrases of those. Its other words are kept for looking up.
     """
     settings, name = settings or SpaceSettings(), name or Path(path).name
-    index, vectors = read_vectors(Path(path), name, within(progress, 0, 0.6))
+    index, vectors, notes = read_vectors(Path(path), name, within(progress, 0, 0.6), encoding)
     adjectives, adjective_keys = _words(store, index, Tag.ADJ, "-j", settings.adjectives)
     nouns, noun_keys = _words(store, index, Tag.NOUN, "-n", settings.nouns)
     if min(len(adjectives), len(nouns)) == 0:
@@ -112,7 +98,7 @@ def import_space(
         "source": name,
         "columns": None,
         "asked": asdict(settings),
-        "notes": [NO_FULL_SPACE] + [NO_PHRASE_ROWS] * (not phrases),
+        "notes": [*notes, NO_FULL_SPACE] + [NO_PHRASE_ROWS] * (not phrases),
     }
     with writing(folder, KIND, VERSION) as writer:
         writer.strings("other_words", others)
@@ -138,76 +124,3 @@ def _words(
     keys = [text + suffix if text + suffix in index else text for text in store.lemmas.texts(ids)]
     found = [number for number, key in enumerate(keys) if key in index][:limit]
     return ids[found], [keys[number] for number in found]
-
-
-def read_vectors(path: Path, name: str, progress: Progress) -> tuple[dict[str, int], np.ndarray]:
-    """The row of each lower-cased key, and the vectors. The first line may be left out (GloVe).
-
-    Of keys that differ only in case, the one written in lower case wins, or else the first.
-    """
-    lines = _lines(path, name)
-    number, line = next(lines, (0, ""))
-    first = line.split()
-    promised = None
-    if len(first) == 2 and all(field.isdecimal() and len(field) < 12 for field in first):
-        promised, dimensions = map(int, first)
-    else:
-        dimensions, lines = len(first) - 1, chain([(number, line)], lines)
-    if not 2 <= dimensions <= MAX_DIMENSIONS:
-        raise InputError(
-            f"{name} {_NO_TEXT}: a line must hold a word and 2 to {MAX_DIMENSIONS:,} numbers, "
-            "separated by spaces."
-        )
-    limit = min(MAX_ROWS, MAX_VALUES // dimensions)
-    keys: list[str] = []
-    parts = [np.empty((0, dimensions), np.float32)]
-    while block := list(islice(lines, _BLOCK)):
-        if max(promised or 0, len(keys) + len(block)) > limit:
-            raise InputError(f"{name} has more than {limit:,} vectors. Keep the most frequent.")
-        progress(len(keys) / max(promised or limit, len(keys) + 1), "Reading vectors")
-        names, values = _parse(block, dimensions, name)
-        keys += names
-        parts.append(values)
-    if promised is not None and promised != len(keys):
-        raise InputError(f"{name} promises {promised:,} vectors but holds {len(keys):,}.")
-    vectors = np.vstack(parts)
-    index: dict[str, int] = {}
-    for row in np.flatnonzero(vectors.any(axis=1)).tolist():
-        key = normalise(keys[row]).lower()
-        if key not in index or key == keys[row] != keys[index[key]]:
-            index[key] = row
-    return index, vectors
-
-
-def _lines(path: Path, name: str) -> Iterator[tuple[int, str]]:
-    try:
-        with xopen(path, "rt", encoding="utf-8-sig", threads=0) as file:
-            for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
-                if len(line) == _MAX_LINE or number > 2 * MAX_ROWS:
-                    raise InputError(f"{name} {_NO_TEXT}: it is too long at line {number:,}.")
-                if not line.isspace():
-                    yield number, line
-    except UnicodeDecodeError:
-        raise InputError(f"{name} {_NO_TEXT}. Save a binary model as text first.") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(
-            f"{name} cannot be read: {getattr(error, 'strerror', '') or error}."
-        ) from None
-
-
-def _parse(
-    block: list[tuple[int, str]], dimensions: int, name: str
-) -> tuple[list[str], np.ndarray]:
-    # Only a space or a tab ends the key: fastText has keys with no-break spaces.
-    parts = [line.replace("\t", " ").lstrip(" ").partition(" ") for _, line in block]
-    try:
-        if all(numbers.strip() for _, _, numbers in parts):
-            values = np.loadtxt([part[2] for part in parts], np.float32, comments=None, ndmin=2)
-            if values.shape == (len(block), dimensions) and (np.abs(values) < 1e15).all():
-                return [part[0] for part in parts], values
-    except ValueError:
-        pass
-    if len(block) == 1:
-        raise InputError(f"{name}, line {block[0][0]:,}: expected a word and {dimensions} numbers.")
-    keys, rows = zip(*(_parse([line], dimensions, name) for line in block), strict=True)
-    return list(chain(*keys)), np.vstack(rows)

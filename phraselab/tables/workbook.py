@@ -1,71 +1,70 @@
 """Writing xlsx in bounded memory. Text is always stored as a string, so never as a formula."""
 
 import math
-import pickle
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime, timedelta
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from rustpy_xlsxwriter import Format, write_worksheets
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from phraselab.tables.cells import as_text
 
 _CELL_CHARACTERS = 32_767
-_DAY, _DAY_ZERO = timedelta(days=1), datetime(1899, 12, 30, tzinfo=UTC)
-
-Batch = list[Sequence[Any]]  # a list of columns
+_OPTIONS = {
+    "constant_memory": True,
+    "use_zip64": True,
+    "default_date_format": "yyyy-mm-dd hh:mm:ss",
+}
 
 
 def write_workbook(
-    path: Path, columns: list[str], batches: Iterable[Batch], per_sheet: int
+    path: Path, columns: list[str], rows: Iterable[Sequence[Any]], per_sheet: int
 ) -> None:
-    """A full sheet continues on the next."""
-    # The writer must be told its sheets and formats first, so the cells wait in a file.
-    with TemporaryFile(dir=path.parent) as waiting:
-        sizes, formats = [], {}
-        for batch in batches:
-            kinds = [set(map(type, column)) - {type(None)} for column in batch]
-            for name, found in zip(columns, kinds, strict=True):
-                if datetime in found:
-                    formats[name] = Format().set_num_format("yyyy-mm-dd hh:mm:ss")
-            pickle.dump(list(map(_cells, batch, kinds)), waiting)
-            sizes.append(len(batch[0]))
-        waiting.seek(0)
-
-        def records() -> Iterator[dict[str, Any]]:
-            for _ in sizes:
-                for row in zip(*pickle.load(waiting), strict=True):
-                    yield dict(zip(columns, row, strict=True))
-
-        rows = records() if sizes else iter([dict.fromkeys(columns)])  # for the header alone
-        names = [f"Sheet{n + 1}" for n in range(math.ceil(sum(sizes) / per_sheet) or 1)]
+    """Write a table; when a sheet has `per_sheet` rows, it continues on the next."""
+    # The rows wait beside the file, not in the system's folder: they may be personal data.
+    with TemporaryDirectory(dir=path.parent, prefix=".") as waiting:
+        workbook = Workbook(path, _OPTIONS | {"tmpdir": waiting})
+        sheet, filled = _new_sheet(workbook, columns), 0
+        for row in rows:
+            if filled == per_sheet:
+                sheet, filled = _new_sheet(workbook, columns), 0
+            filled += 1
+            for place, value in enumerate(row):
+                if value is not None:
+                    _write(sheet, filled, place, value)
         try:
-            write_worksheets(
-                [(name, islice(rows, per_sheet)) for name in names],
-                path,
-                bold_headers=True,
-                freeze_panes={"general": {"row": 1}},
-                column_width={"general": 20},
-                column_formats={"general": formats},
-            )
-        except RuntimeError as error:  # how it reports a full disk
-            raise OSError(str(error)) from error
+            workbook.close()
+        except FileCreateError as error:  # how it reports a full disk
+            raise error.args[0] from None
 
 
-def _cells(column: Sequence[Any], kinds: set[type]) -> Sequence[Any]:
-    if kinds <= {int, bool}:
-        return column
-    if kinds == {str} and max(map(len, filter(None, column)), default=0) <= _CELL_CHARACTERS:
-        return column
-    return list(map(_cell, column))
+def _new_sheet(workbook: Any, columns: list[str]) -> Any:
+    sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, len(columns) - 1, 20)
+    for place, name in enumerate(columns):
+        _write_text(sheet, 0, place, name, bold)
+    return sheet
 
 
-def _cell(value: Any) -> Any:
-    if value is None or (isinstance(value, int | float) and math.isfinite(value)):
-        return value
-    if isinstance(value, datetime):  # as days, since the writer would drop the milliseconds
-        return ((value if value.tzinfo else value.replace(tzinfo=UTC)) - _DAY_ZERO) / _DAY
-    return as_text(value)[:_CELL_CHARACTERS]
+def _write(sheet: Any, row: int, place: int, value: Any) -> None:
+    if isinstance(value, bool):
+        sheet.write_boolean(row, place, value)
+    elif isinstance(value, int | float) and math.isfinite(value):
+        sheet.write_number(row, place, value)
+    elif isinstance(value, datetime):
+        in_utc = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+        sheet.write_datetime(row, place, in_utc)
+    elif text := as_text(value)[:_CELL_CHARACTERS]:
+        _write_text(sheet, row, place, text)
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy this into the file as its own markup, unless it comes in pieces.
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, place, text, *style)

@@ -2,7 +2,6 @@
 
 import math
 import re
-import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
@@ -12,6 +11,7 @@ from typing import Any
 import orjson
 from xopen import xopen
 
+from phraselab.atomic import replacing
 from phraselab.errors import InputError
 from phraselab.tables.cells import Memo, as_text, escape
 from phraselab.tables.memory import without_cycle_collection
@@ -56,19 +56,11 @@ def write_table(
 
     suffixes = [suffix.lower() for suffix in path.suffixes[-2:]]
     write = next((_WRITERS[s] for s in reversed(suffixes) if s in _WRITERS), _csv)
-    # A pipe or device such as /dev/stdout cannot be replaced, only written to.
-    in_place = path.exists() and not path.is_file()
-    partial = path if in_place else path.with_name(f".{secrets.token_hex(4)}-{path.name}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(partial, list(columns), batches(), types)
-        if not in_place:
-            partial.replace(path)
+        with replacing(path) as partial:
+            write(partial, list(columns), batches(), types)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
-    finally:
-        if not in_place and partial.exists():
-            partial.unlink()
     return count
 
 
@@ -164,7 +156,8 @@ def _parquet(path: Path, columns: list[str], batches: Batches, types: Types) -> 
 def _xlsx(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
     from phraselab.tables.workbook import write_workbook
 
-    write_workbook(path, columns, batches, SHEET_ROWS - 1)
+    rows = (row for batch in batches for row in zip(*batch, strict=True))
+    write_workbook(path, columns, rows, SHEET_ROWS - 1)
 
 
 _WRITERS: dict[str, Callable[[Path, list[str], Batches, Types], None]] = {

@@ -3,12 +3,14 @@ from pathlib import Path
 from typing import Any
 
 from corpora.library import find_corpus
+from corpora.models import Corpus
 from corpora.phrases_work import generate
 from jobs.run import terminal_run
 from phraselab.design.phrase_settings import PhraseSettings
 from phraselab.design.sensitive import SENSITIVE_WORDS
 from phraselab.tables import write_table
 from phraselab.tables.mapping import Field
+from server.cli._corpus import on_corpus
 from server.cli._reading import Tables, add_table_arguments
 
 HELP = "Sample adjective-noun phrases that never occur in a corpus"
@@ -32,7 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_table_arguments(parser)
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@on_corpus
+def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
     tables = Tables(options)
     settings = PhraseSettings(
         count=options.count,
@@ -42,7 +45,7 @@ def run(options: Namespace) -> dict[str, Any]:
         struck=tables.listed(options.strike, WORDS) if options.strike else (),
         sensitive=tables.listed(options.sensitive, WORDS) if options.sensitive else SENSITIVE_WORDS,
     )
-    corpus, veto = find_corpus(options.corpus), [find_corpus(name) for name in options.veto]
+    veto = [find_corpus(name) for name in options.veto]
     made = generate(terminal_run(), corpus, settings, veto)
     write_table(options.out, COLUMNS, ([row[c] for c in COLUMNS] for row in made["phrases"]))
     if options.words_out:

@@ -51,15 +51,16 @@ def run(options: Namespace) -> dict[str, Any]:
 def _from_corpus(terminal: Run, name: str, texts: list[str]) -> tuple[pd.DataFrame, Profiles]:
     django.setup()
     from corpora.library import find_corpus
+    from corpora.locks import in_use
     from corpora.spaces.work import ensure_space
     from corpora.work import open_store
     from phraselab.semantics.evidence import gather_evidence
     from server.database import migrate
 
     migrate()
-    corpus = find_corpus(name)
-    space = ensure_space(terminal.within(0, 0.5), corpus)
-    return gather_evidence(space, open_store(corpus), texts, terminal.within(0.5, 1).progress)
+    with in_use(corpus := find_corpus(name)):
+        space = ensure_space(terminal.within(0, 0.5), corpus)
+        return gather_evidence(space, open_store(corpus), texts, terminal.within(0.5, 1).progress)
 
 
 def describe(result: dict[str, Any]) -> str:

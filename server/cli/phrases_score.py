@@ -2,13 +2,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from corpora.library import find_corpus
+from corpora.models import Corpus
 from corpora.spaces.score_sets import FIELDS, PHRASE, Judged, judged_rows
 from corpora.spaces.work import score
 from jobs.run import terminal_run
 from phraselab.semantics import neural
 from phraselab.tables import write_table
 from phraselab.tables.mapping import apply_mapping, names_of
+from server.cli._corpus import on_corpus
 from server.cli._reading import Tables, add_table_arguments
 
 HELP = "Compute every predictor for a list of phrases"
@@ -25,8 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_table_arguments(parser)
 
 
-def run(options: Namespace) -> dict[str, Any]:
-    corpus, terminal = find_corpus(options.corpus), terminal_run()
+@on_corpus
+def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+    terminal = terminal_run()
     tables = Tables(options)
     phrases = tables.listed(options.file, PHRASE, options.column)
     judged = _judged(tables, options.train, options.column) if options.train else None

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from corpora.library import find_corpus
+from corpora.models import Corpus
 from corpora.sentences.work import ensure_index
 from jobs.run import terminal_run
 from phraselab.semantics.sentences.compare import compare, paper_measures
 from phraselab.tables import write_table
 from phraselab.tables.mapping import Field
+from server.cli._corpus import on_corpus
 from server.cli._reading import Tables, add_table_arguments
 
 HELP = "Compute BIGRAM, VECTORBAG and COMPEXP for pairs of texts"
@@ -25,8 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_table_arguments(parser)
 
 
-def run(options: Namespace) -> dict[str, Any]:
-    corpus, terminal = find_corpus(options.corpus), terminal_run()
+@on_corpus
+def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+    terminal = terminal_run()
     table = Tables(options).mapped(options.file, FIELDS, others=True)
     measures = paper_measures(
         ensure_index(terminal.within(0, 0.1), corpus), options.embedding_model

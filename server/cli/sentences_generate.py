@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from common.templatetags.workbench import percent
-from corpora.library import find_corpus
+from corpora.models import Corpus
 from corpora.sentences.work import generate
 from jobs.run import terminal_run
 from phraselab.design.candidate_sets import COLUMNS, to_rows
@@ -11,6 +11,7 @@ from phraselab.errors import InputError
 from phraselab.semantics.sentences.uploaded import COLUMN_NAMES, OwnMethod, read_method
 from phraselab.tables import write_table
 from phraselab.tables.mapping import Field
+from server.cli._corpus import on_corpus
 from server.cli._reading import Tables, add_table_arguments
 
 HELP = "Choose source sentences and their candidates for a rank-two study"
@@ -35,11 +36,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_table_arguments(parser)
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@on_corpus
+def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
     tables = Tables(options)
     made = generate(
         terminal_run(),
-        find_corpus(options.corpus),
+        corpus,
         register=_listed(tables, options.register, LEMMAS),
         pool=_listed(tables, options.pool, SENTENCES),
         size=options.size,

@@ -2,9 +2,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
-from corpora.library import find_corpus
+from corpora.models import Corpus
 from corpora.spaces import files, work
 from jobs.run import terminal_run
+from server.cli._corpus import on_corpus
 from server.cli._space import add_settings, chosen_settings, describe_space
 
 HELP = "Build a corpus's semantic space, with its composition models"
@@ -16,7 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_settings(parser)
 
 
-def run(options: Namespace) -> dict[str, Any]:
-    corpus, settings = find_corpus(options.corpus), chosen_settings(options)
+@on_corpus
+def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+    settings = chosen_settings(options)
     work.build(terminal_run(), corpus_id=corpus.pk, settings=asdict(settings))
     return files.require_space(corpus)

@@ -2,9 +2,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from corpora.library import find_corpus
+from corpora.models import Corpus
 from corpora.spaces.work import evaluate_file
 from jobs.run import terminal_run
+from server.cli._corpus import on_corpus
+from server.cli._reading import add_table_arguments, table_options
 
 HELP = "Compare a corpus's space with human similarity ratings or categories"
 
@@ -13,10 +15,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("corpus", metavar="CORPUS")
     about = "two words or phrases and a rating on each row, or a word and its category"
     parser.add_argument("file", type=Path, metavar="FILE", help=about)
+    add_table_arguments(parser)
 
 
-def run(options: Namespace) -> dict[str, Any]:
-    return evaluate_file(terminal_run(), find_corpus(options.corpus), options.file)
+@on_corpus
+def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+    return evaluate_file(terminal_run(), corpus, options.file, **table_options(options))
 
 
 def describe(result: dict[str, Any]) -> str:
@@ -28,4 +32,4 @@ def describe(result: dict[str, Any]) -> str:
         lines.append(
             f"{label}: {statistic} {value} on {figure['covered']:,} of {figure['total']:,}"
         )
-    return "\n".join(lines)
+    return "\n".join(lines + result["notes"])

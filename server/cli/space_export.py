@@ -2,9 +2,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from corpora.library import find_corpus
+from corpora.models import Corpus
 from corpora.spaces.work import export_file
 from jobs.run import terminal_run
+from server.cli._corpus import on_corpus
 
 HELP = "Write a corpus's space in word2vec text format"
 
@@ -14,5 +15,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".gz compresses")
 
 
-def run(options: Namespace) -> dict[str, Any]:
-    return export_file(terminal_run(), find_corpus(options.corpus), options.out)
+@on_corpus
+def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+    return export_file(terminal_run(), corpus, options.out)

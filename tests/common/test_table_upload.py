@@ -81,3 +81,19 @@ def test_the_api_maps_in_one_request():
     assert table(header="no", columns='{"label": ""}').rows == [("item",), ("red car",)]
     with pytest.raises(InputError, match="no column “text”"):
         table(columns='{"phrase": "text"}')
+
+
+def test_another_encoding_is_previewed_before_it_is_confirmed(post):
+    step = post(file("phrase\ncrème brûlée\n".encode("mac-roman")))
+    chosen = {"table-phrase": "phrase", "upload-encoding": "mac-roman"}
+    again = post(then(step, "confirm", **chosen))
+    assert (again.table, again.preview.rows) == (None, [("crème brûlée",)])
+    done = post(then(again, "confirm", **chosen, **{"upload-previewed-as": "mac-roman"}))
+    assert done.table.text("phrase") == ["crème brûlée"]
+
+
+def test_an_encoding_that_does_not_fit_keeps_the_upload(post):
+    step = post(file("phrase\ncrème brûlée\n".encode("cp1252")))
+    again = post(then(step, "encoding", **{"upload-encoding": "utf-8"}))
+    assert "this is not utf-8 text" in again.error
+    assert again.preview.rows == [("crème brûlée",)]

@@ -19,6 +19,7 @@ _ROLES = {
 _CONLLU = "id form lemma upos xpos feats head deprel deps misc"
 SENTENCE_TAGS = "s|sentence"
 NO_LEMMA = r"^([^\pL\pN]*|<.*>|@\w+@|__\w+__|-PRON-)$"
+NO_SPACE = r"[\t|]SpaceAfter=No"
 _FEWEST_ROWS = 4  # that can show a column to be something else
 Rows = list[list[str]]
 
@@ -122,7 +123,7 @@ def _with_marks(columns: Columns, lines: list[str]) -> Columns:
         columns,
         lemma_suffix=_share([bool(re.search(r".-[a-z]\s*$", lemma)) for lemma in lemmas]) > 0.8,
         sentence_marks=columns.numbered or any(map(opens_sentence, lines)),
-        spacing=any("SpaceAfter=No" in line or line.startswith("<g/>") for line in lines),
+        spacing=any(re.search(NO_SPACE, line) or line.startswith("<g/>") for line in lines),
     )
 
 

@@ -1,10 +1,12 @@
 """One token a line, in tab-separated columns: CoNLL-U and verticals."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from phraselab.corpus.formats.column_roles import NO_LEMMA, SENTENCE_TAGS, Columns
+from phraselab.corpus.formats.column_roles import NO_LEMMA, NO_SPACE, SENTENCE_TAGS, Columns
 from phraselab.corpus.formats.tagsets import coarse_tag
 from phraselab.corpus.settings import IngestSettings
 from phraselab.corpus.spelling import Spelling
@@ -31,7 +33,7 @@ def read_columns(lines: pa.Array, columns: Columns, settings: IngestSettings) ->
     first[tokens_before[matches(markup, _BOUNDARY)]] = first[0] = True
     glued = np.zeros(0, bool)
     if columns.spacing:
-        glued = pc.match_substring(lines, "SpaceAfter=No").to_numpy(zero_copy_only=False)[is_token]
+        glued = matches(lines, NO_SPACE)[is_token]
     spelling = _spelling(markup, tokens_before, glued, columns)
 
     fields = fields.filter(is_token)
@@ -70,7 +72,7 @@ def _spelling(
         if high > low and len(cells) > columns.word:
             spans.append((at, at + high - low + 1))
             texts.append(normalise(cells[columns.word].strip()))
-            if "SpaceAfter=No" in line:
+            if re.search(NO_SPACE, line):
                 glued[at + high - low : at + high - low + 1] = True
     if not (spans or len(glued)):
         return None

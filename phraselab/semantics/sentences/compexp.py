@@ -18,12 +18,20 @@ import numpy as np
 from numba import njit
 
 from phraselab.errors import InputError
+from phraselab.parallel import in_threads
 from phraselab.progress import Progress, silent
-from phraselab.semantics.sentences import lanes
+from phraselab.semantics.sentences import simd_rows
 from phraselab.semantics.sentences.index import UNKNOWN, SentenceIndex, Text
-from phraselab.semantics.sentences.lanes import LANES, add, load, maximum, multiply, prefetch, store
 from phraselab.semantics.sentences.measure import VectorMeasure
-from phraselab.semantics.sentences.threads import in_threads
+from phraselab.semantics.sentences.simd_rows import (
+    LANES,
+    add,
+    load,
+    maximum,
+    multiply,
+    prefetch,
+    store,
+)
 
 # Dividing by a bare count would let the rarest words decide everything. So words below a minimum
 # count are never expected, and every count is raised by a constant. Both suit a full corpus, and
@@ -97,16 +105,16 @@ class CompExp(VectorMeasure):
         row_of_word = np.zeros(len(self.index.words), np.uint16)
         row_of_word[words] = np.arange(1, len(words) + 1)
         left, right, decay = (
-            lanes.zeros(len(words) + 1),
-            lanes.zeros(len(words) + 1),
-            lanes.zeros(1),
+            simd_rows.zeros(len(words) + 1),
+            simd_rows.zeros(len(words) + 1),
+            simd_rows.zeros(1),
         )
         decay += 1 / self.base
         for lane, sides in enumerate(weights):
             for table, side in zip((left, right), sides, strict=True):
                 table[row_of_word[list(side)], lane] = np.divide(list(side.values()), self.base)
-        best = lanes.zeros(len(self.shares) + 1)
-        scratch = lanes.zeros(self.index.longest_sentence)
+        best = simd_rows.zeros(len(self.shares) + 1)
+        scratch = simd_rows.zeros(self.index.longest_sentence)
         _scan(self.index.stream, self.index.starts, row_of_word, left, right, decay, scratch, best)
         return np.square(best[:-1, : len(contexts)].T, order="C")
 

@@ -12,10 +12,10 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
+from phraselab.parallel import in_threads
 from phraselab.progress import Progress, silent
 from phraselab.semantics.sentences.index import UNKNOWN, SentenceIndex
 from phraselab.semantics.sentences.measure import VectorMeasure
-from phraselab.semantics.sentences.threads import in_threads
 
 
 @dataclass(frozen=True)

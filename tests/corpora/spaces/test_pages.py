@@ -1,15 +1,19 @@
 import csv
 import io
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.models import Role
 from accounts.teams import new_team
+from corpora.library import remove_corpus
 from corpora.spaces import files, score_sets
-from corpora.spaces.work import ensure_space
+from corpora.spaces.work import build, ensure_space
 from corpora.work import add_from_paths
 from jobs.run import Run
+from phraselab.errors import InputError
 from phraselab.semantics.measures import PREDICTORS
 from tests.phraselab.semantics.spaces.obvious import ADJECTIVES, NOUNS, as_conllu, make_sentences
 
@@ -163,3 +167,40 @@ def test_viewers_can_look_but_not_change(corpus, signed_in):
         assert signed_in.post(PAGES + page).status_code == 403
     for path in ("space/", "space/import/", "space/export/", "evaluations/", "scores/", "scored/"):
         assert signed_in.post(API + path).status_code == 403
+
+
+def test_a_corpus_cannot_be_removed_while_a_command_builds_its_space(bare, signed_in):
+    refusals = []
+
+    def progress(*_):
+        if not refusals:
+            refusals.append(signed_in.delete(API).json()["detail"])
+
+    build(Run(progress), corpus_id=bare.pk)
+    assert "is working on 'tiny'" in refusals[0]
+    remove_corpus(corpus=bare)
+    with pytest.raises(InputError, match="has been removed"):
+        ensure_space(Run(), bare)
+    assert not bare.folder.exists()
+
+
+def test_score_sets_that_were_files_become_rows(corpus, researcher):
+    built_at = files.space_summary(corpus)["built_at"]
+    for name, team in (("ours", corpus.team_id), ("theirs", new_team().pk), ("orphan", 999_999)):
+        about = {"name": name, "title": name, "phrases": 3, "simulated": False, "stamp": "new"}
+        folder = score_sets.folder_of(corpus, name)
+        files.write_record(folder / "about.json", about | {"team_id": team})
+        files.write_record(folder / "trained.json", {"stamp": "old", "built_at": built_at})
+    import_module("corpora.migrations.0003_adopt_score_sets").adopt_files(apps, None)
+    (seen,) = score_sets.visible_sets(corpus, researcher)
+    assert (seen["name"], seen["trained"], seen["outdated"]) == ("ours", True, True)
+    assert corpus.score_sets.count() == 2
+
+
+def test_an_evaluation_set_in_a_named_encoding(corpus, signed_in, finish):
+    file = SimpleUploadedFile("set.tsv", (SIMILARITY + "crème\tnoak\t1\n").encode("mac-roman"))
+    signed_in.post(API + "evaluations/", {"file": file, "encoding": "mac-roman"})
+    finish()
+    assert "mac-roman, which gives “crème”" in signed_in.get(PAGES + "quality/").text
+    refused = signed_in.post(API + "evaluations/", upload(SIMILARITY) | {"encoding": "klingon"})
+    assert "not a known text encoding" in refused.json()["detail"]

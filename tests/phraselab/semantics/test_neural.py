@@ -42,9 +42,8 @@ def test_surprisal_equals_the_models_own_loss_by_name_and_from_a_folder(tmp_path
 
 @needs_extra
 def test_paraphrases_embed_alike():
-    same, alike, unlike = neural.embedding_similarity(
-        ["a large house"] * 3, ["a large house", "a big home", "tax evasion"], EMBEDDING
-    )
+    vectors = neural.embed(["a large house", "a big home", "tax evasion"], EMBEDDING)
+    same, alike, unlike = vectors @ vectors[0]
     assert same == pytest.approx(1, abs=1e-5)
     assert alike > unlike + 0.4
 

@@ -201,7 +201,7 @@ def test_pcibex_comments_name_the_columns():
 def test_deep_json_is_refused(depth):
     line = '{"a": ' + "[" * depth + "]" * depth + "}"
     for text in (f"{{}}\n{line}", f"[{line}]"):
-        with pytest.raises(InputError, match="nested more than 100 deep"):
+        with pytest.raises(InputError, match="nested more than 64 levels deep"):
             read_table(text.encode(), "a.json")
     assert read_table(("[" + '{"a": [1]},' * depth + "{}]").encode(), "a.json").text(0)[0] == "[1]"
 

@@ -94,3 +94,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ZeroDivisionError):
         write_table(path, ["n"], ([1 / n] for n in range(5000, -1, -1)))
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_xlsx_text_is_never_markup(tmp_path):
+    texts = ["<r>a & b</r>", "<r></r>", "_x0041_", "{=1+1}", "http://a.test/"]
+    write_table(tmp_path / "out.xlsx", ["text"], [[text] for text in texts])
+    assert read_table(tmp_path / "out.xlsx").text(0) == texts
+    assert [path.name for path in tmp_path.iterdir()] == ["out.xlsx"]

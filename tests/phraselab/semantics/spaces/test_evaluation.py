@@ -3,9 +3,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
+from sklearn.cluster import BisectingKMeans, KMeans
 
 from phraselab.errors import InputError
-from phraselab.semantics.evaluation import evaluate
+from phraselab.semantics.evaluation import _bisect, evaluate
 from phraselab.semantics.evaluation_sets import COLUMN_NAMES, Similarities, read_set
 from phraselab.tables import read_table
 from tests.phraselab.semantics.spaces.obvious import NOUNS, cosine, unit
@@ -65,6 +66,9 @@ def test_categories_that_the_corpus_was_made_with_are_found(space, store):
         "gem\tjewel\t3.5\ncar\tauto\t1.25\n",
         "gem jewel 3.5\ncar auto 1.25\n",
         "Word 1;Word 2;Human (mean)\ngem;jewel;3,5\ncar;auto;1,25\n",
+        "# Two pairs\n# Word 1\tWord 2\tHuman (mean)\ngem\tjewel\t3.5\ncar\tauto\t1.25\n",
+        "# Two pairs\n# Rated in May\ngem\tjewel\t3.5\ncar\tauto\t1.25\n",
+        "# Two pairs\ngem jewel 3.5\ncar auto 1.25\n",
         "id,word1,word2,POS,SimLex999,sd\n1,gem,jewel,N,3.5,1\n2,car,auto,N,1.25,2\n",
     ],
 )
@@ -79,6 +83,8 @@ def test_similarity_files_as_people_have_them(text):
         ("rater,right,rating\nann,car,1\n", "only one side"),
         ("a,b,1,2\nc,d,3,4\n", "Name the one to use"),
         ("a,b,1\nc,d,2\ne,f,high\n", "row 3"),
+        ("1,gem,stone\n2,car,vehicle\n", "“stone” in “column 3” is not a number"),
+        ("gem,stone\ncar,vehicle\n", "could be column names or data"),
     ],
 )
 def test_unclear_files_are_refused(text, message):
@@ -95,3 +101,13 @@ def test_a_first_pair_with_a_bad_rating_is_not_taken_for_a_header(rating):
 @pytest.mark.parametrize("header", ["a,b,r", "Word A,Word B,Judged", "noun1,noun2,avg"])
 def test_unusual_headers_are_still_headers(header):
     assert read(f"{header}\ncat,dog,2\ncar,bus,3\n").ratings == [2, 3]
+
+
+def test_clusters_are_as_tight_as_scikit_learns():
+    chance = np.random.default_rng(1)
+    rows = np.repeat(chance.normal(size=(8, 12)), 15, axis=0) + chance.normal(size=(120, 12))
+    centres = BisectingKMeans(8, n_init=10, random_state=0).fit(rows).cluster_centers_
+    reference = KMeans(8, init=centres, n_init=1).fit(rows).inertia_
+    clusters = _bisect(rows, 8)
+    inertia = sum(rows[clusters == c].var(axis=0).sum() * (clusters == c).sum() for c in range(8))
+    assert inertia == pytest.approx(reference, rel=0.03)

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 from phraselab.errors import InputError
+from phraselab.progress import silent
 from phraselab.semantics.measures import PREDICTORS
 from phraselab.semantics.predictors import score_phrases
+from phraselab.semantics.vector_files import read_vectors
 from phraselab.semantics.word2vec import export_space, import_space
 from tests.phraselab.semantics.spaces.conftest import SETTINGS
 
@@ -79,3 +81,22 @@ def test_bad_files_are_refused_by_cause(store, tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         import_space(store, tmp_path / "upload", tmp_path / "space")
     assert not (tmp_path / "space").exists()
+
+
+@pytest.mark.parametrize("odd", [b"at home", b"", "très é".encode()[-2:-1], "ab月".encode()[:-1]])
+@pytest.mark.parametrize("header", [b"", b"3 2\n"])
+def test_a_key_that_no_word_can_match_is_skipped(tmp_path, odd, header):
+    (path := tmp_path / "v").write_bytes(header + "café 1 2\n".encode() + odd + b" 3 4\ntea 5 6\n")
+    index, vectors, notes = read_vectors(path, "v", silent)
+    assert {key: vectors[row].tolist() for key, row in index.items()} == {
+        "café": [1, 2],
+        "tea": [5, 6],
+    }
+    assert notes[0].startswith("Skipped 1 of 3 keys")
+
+
+def test_vectors_in_another_encoding(tmp_path):
+    (path := tmp_path / "v").write_bytes("crème 1 2\nbrûlée 3 4\n".encode("mac-roman"))
+    index, _, notes = read_vectors(path, "v", silent, "mac-roman")
+    assert list(index) == ["crème", "brûlée"]
+    assert "“crème”" in notes[0]
