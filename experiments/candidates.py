@@ -144,6 +144,8 @@ def forget_sets(edit: Edit, ids: Collection[int], held: Collection[int]) -> None
         leaves = (source, frozenset(row[0] for row in rows)) in leaving
         gone += [row[1] for row in rows if leaves]
         sentences[leaves].update(chain.from_iterable(row[2:] for row in rows))
+    staged = Candidate.objects.filter(study=edit.staging_id).values_list("source", "sentence")
+    sentences[False].update(chain.from_iterable(staged))
     edit.delete(study.candidates.filter(pk__in=id_list(gone)))
     unused = id_list(sentences[True] - sentences[False])
     edit.delete(study.sentences.filter(pk__in=unused, struck=False))

@@ -87,6 +87,10 @@ class Edit:
         # Wanting no answers yet, they stay out of the index that dealing uses: it is slow to write.
         return self.insert(Item, names, rows, once_seen=wanted, target=0, **shared)
 
+    def with_staged(self, model: type[Model]) -> QuerySet:
+        """The study's rows together with those that this edit has staged so far."""
+        return model._base_manager.filter(study__in=[self.study.pk, self.staging_id])
+
     def update(self, rows: QuerySet, **values: Any) -> int:
         """Give JSON `values` to the rows that the query finds now. Returns how many they are."""
         ids = bulk.ids_of(rows)

@@ -204,7 +204,7 @@ def forget_pairs(edit: Edit, ids: Collection[int], held: Collection[int]) -> Non
     """Remove the phrases that only the items `ids` have, which are being discarded."""
     leaving: set[int | None] = set()
     staying: set[int | None] = set()
-    for pk, left, right in edit.study.items.values_list("pk", "left", "right"):
+    for pk, left, right in edit.with_staged(Item).values_list("pk", "left", "right"):
         (leaving if pk in ids else staying).update((left, right))
     unused = edit.study.stimuli.filter(pk__in=id_list(filter(None, leaving - staying)))
     _remove_phrases(edit, unused, _phrases_in(held))

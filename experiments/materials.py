@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from experiments.bulk import id_list, ids_of
 from experiments.discarding import discard, held_items
 from experiments.editing import Outcome, is_frozen, require_editable
 from experiments.edits import Edit, editing
 from experiments.gold import make_known_items, struck_texts
-from experiments.models import Item, Study
+from experiments.models import Item, State, Study
 from experiments.provenance import without_stimuli
 from experiments.task_types.registry import TASK_TYPES
 from phraselab.errors import InputError
@@ -53,9 +53,11 @@ def clear_design(*, study: Study) -> Outcome:
 def remove_items(edit: Edit, items: QuerySet[Item]) -> None:
     """Remove items with the phrases or sentences that only they have. Delete their answers first.
 
-    An item that somebody holds, or that still has an answer, is retired instead.
+    An item that somebody holds or may be dealt, or that still has an answer, is retired instead.
     """
     ids, held = ids_of(items), held_items(edit.study)
+    if edit.study.state in (State.OPEN, State.PAUSED):  # these may be dealt at any moment
+        held.update(ids_of(items.filter(retired=False, answered__lt=F("target"))))
     discard(edit, ids, held)
     TASK_TYPES[edit.study.task].forget(edit, set(ids), held)
 

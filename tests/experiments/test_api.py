@@ -3,8 +3,11 @@ from rest_framework.test import APIClient
 
 from accounts.models import Role
 from corpora.work import add_from_paths
+from experiments import work
 from experiments.candidates import shown_sets
 from experiments.models import Study
+from jobs.models import Job
+from jobs.queue import cancel
 from jobs.run import Run
 from phraselab.corpus.settings import IngestSettings
 from tests.experiments.conftest import PHRASES, assert_balanced, csv_file
@@ -56,7 +59,7 @@ def test_from_an_upload_to_an_open_study_and_its_deletion(api):
 
 
 def test_generation_is_reproducible_and_respects_strikes_and_vetoes(
-    api, add_corpus, corpus_text, run_jobs, tmp_path
+    api, add_corpus, corpus_text, run_jobs, tmp_path, monkeypatch
 ):
     def generate(**options):
         api("post", "s/phrases/generate/", {"count": 30, **options}, 202)
@@ -74,6 +77,13 @@ def test_generation_is_reproducible_and_respects_strikes_and_vetoes(
     assert first != list(generate(seed=6))
     again = generate(seed=5)
     assert list(again) == first
+
+    job = api("post", "s/phrases/generate/", {"count": 30, "seed": 7}, 202)
+    with monkeypatch.context() as patch:  # the cancel comes when all but the saving is done
+        patch.setattr(work, "own_predictors", lambda _: cancel(Job.objects.get(pk=job["id"])))
+        assert [job.state for job in run_jobs()] == ["cancelled"]
+    assert api("get", "s/")["seed"] == 5
+    assert dict(Study.objects.get().stimuli.values_list("text", "pk")) == again
 
     api("post", "s/stimuli/review/", {"action": "strike", "ids": [again[first[0]]]})
     api(

@@ -99,6 +99,24 @@ def test_bad_input_names_its_cause_and_leaves_no_study(study_command, options, f
     assert not Study.objects.exists()
 
 
-def test_columns_that_may_have_been_pairs_are_not_dropped_silently(study_command):
-    words = "create s --task forced-choice --items items.csv"
-    assert "left, right" in study_command(words, items="a b,c d\ne f,g h\n")["notes"][0]
+@pytest.mark.parametrize(
+    "text", ["a b,c d\ne f,g h\n", "oak,elm\nash,fir\n", "good,bad\na b,b a\n"]
+)
+def test_columns_that_may_be_pairs_are_asked_about(study_command, text):
+    with pytest.raises(InputError, match=r"left,right.*--column"):
+        study_command("create s --task forced-choice --items items.csv", items=text)
+    assert not Study.with_unseen.exists()
+
+
+def test_the_same_options_under_other_prompts_are_other_questions(study_command):
+    rows = "prompt,left,right\nIs ice hot?,Yes,No\nIs tea hot?,Yes,No\nIs ice hot?,Yes,No\n"
+    study_command("create s --task forced-choice --items items.csv --fixed-sides", items=rows)
+    more = "question,left,right\nIs tea hot?,Yes,No\nIs lava hot?,Yes,No\n"
+    assert study_command("add-items s more.csv", more=more)["added"] == 1
+    study = Study.objects.get()
+    prompts = study.items.filter(ready_made=True).order_by("pk").values_list("source", flat=True)
+    assert list(prompts) == ["Is ice hot?", "Is tea hot?", "Is lava hot?"] and study.fixed_sides
+    assert study.provenance["files"] == [
+        {"kind": "pairs", "name": "items.csv", "rows": 2},
+        {"kind": "pairs", "name": "more.csv", "rows": 1},
+    ]

@@ -2,7 +2,8 @@ from collections import Counter
 
 import pytest
 
-from experiments.gold import add_gold, review_gold
+from experiments.gold import add_gold, gold_of, review_gold
+from experiments.items import add_phrases
 from experiments.materials import review
 from experiments.states import known_counts
 from experiments.uploads import uploads_for
@@ -82,3 +83,37 @@ def test_the_researcher_may_choose_the_unrelated_sentences(ranking):
     assert sorted(item.options) == ["a", "b", "c"] and item.options[item.correct] == "b"
     with pytest.raises(InputError, match="2 paraphrases"):
         upload(ranking, "source,paraphrase\nt,a\nt,b\n")
+
+
+def test_gold_is_never_a_stimulus_whichever_comes_first(study):
+    review(study=study, action="strike", ids=ids_of(study.stimuli, "adj1 noun1"))
+    for text, why in [("Adj0  noun0", "stimuli"), ("adj1 noun1", "struck out")]:
+        with pytest.raises(InputError, match=why):
+            upload(study, f"phrase,label\n{text},acceptable\nc d,deviant\n")
+    add_gold(study=study, gold=gold_phrases(1) + gold_phrases(2, approved=False))
+    with pytest.raises(InputError, match="is gold"):
+        add_phrases(study=study, phrases=["Deviant 0"])
+    add_phrases(study=study, phrases=["deviant 1"])
+    with pytest.raises(InputError, match="stimuli"):
+        review_gold(study=study, action="approve", ids=ids_of(study.gold, "deviant 1"))
+
+
+def test_a_discarded_proposal_does_not_come_back_unless_it_is_uploaded(study):
+    def propose():
+        return add_gold(study=study, gold=gold_phrases(1, approved=False, origin="proposed"))
+
+    propose()
+    review_gold(study=study, action="remove", ids=ids_of(study.gold, "deviant 0"))
+    assert propose().count == 0 and list(map(str, gold_of(study))) == ["acceptable 0"]
+    upload(study, "phrase,label\ndeviant 0,deviant\n")
+    assert gold_of(study).get(text="deviant 0").approved
+
+
+def test_a_withdrawn_sentence_leaves_the_gold_too(ranking):
+    upload(ranking, "source,paraphrase\nShe left.,She went away.\n")
+    answer_once(ranking)
+    item = ranking.items.get(kind="gold")
+    unrelated = item.options[item.correct - 1]
+    review(study=ranking, action="withdraw", ids=ids_of(ranking.sentences, unrelated))
+    shown = ranking.items.get(kind="gold", retired=False)
+    assert set(shown.options) == set(item.options) - {unrelated}

@@ -8,13 +8,16 @@ from experiments.items import add_pairs, add_phrases, rebuild_pairs
 from experiments.materials import clear_design, review
 from experiments.models import Word
 from experiments.predictors import add_predictors, own_predictors, remove_predictor
-from experiments.states import set_state
+from experiments.sensitive import with_sensitive_words
+from experiments.states import checklist, set_state
+from experiments.stimuli import phrases_of
 from experiments.studies import create_study, update_study
 from experiments.words import review_words, set_sensitive_words
 from judgments.models import Annotator
 from phraselab.errors import InputError
 from phraselab.tables import read_table
 from tests.experiments.conftest import PHRASES, answer_once, assert_balanced, ids_of, pairs_of
+from tests.support.crowd import Person
 
 AWKWARD = [
     "null",
@@ -140,6 +143,48 @@ def test_a_struck_or_sensitive_word_takes_its_phrases_along(study):
     assert_balanced(study, [text for text in PHRASES[2:] if not text.startswith("adj0")])
     review_words(study=study, action="restore", ids=[word.pk])
     assert_balanced(study, [text for text in PHRASES if text not in ("adj1 noun1", "adj0 noun7")])
+
+
+def test_restoring_a_word_leaves_what_was_struck_by_hand(study):
+    word = Word.objects.create(study=study, role="adjective", text="adj0")
+    review(study=study, action="strike", ids=ids_of(study.stimuli, "adj0 noun0"))
+    review_words(study=study, action="strike", ids=[word.pk])
+    review(study=study, action="strike", ids=ids_of(study.stimuli, "adj0 noun7"))
+    review_words(study=study, action="restore", ids=[word.pk])
+    assert_balanced(study, [text for text in PHRASES if text not in ("adj0 noun0", "adj0 noun7")])
+
+
+def test_sensitive_words_are_found_in_texts_of_any_length(empty):
+    flagged = ["Stupid", "a very stupid idea", "stupid, really", "half-stupid idea"]
+    add_phrases(study=empty, phrases=[*flagged, "stupidity wins", "class act"])
+    assert sorted(map(str, with_sensitive_words(empty, empty.stimuli.all()))) == sorted(flagged)
+    assert "in 4 phrases" in checklist(empty)[-1].text
+
+
+def test_spellings_of_one_phrase_are_never_paired(study):
+    outcome = add_phrases(study=study, phrases=["café idea", "Cafe\u0301  Idea", "ADJ0 noun0"])
+    assert outcome.count == 1 and "capitals or spacing" in " ".join(outcome.notes)
+    assert_balanced(study, [*PHRASES, "café idea"])
+
+
+def test_a_ready_pair_does_not_bring_struck_phrases_of_a_large_design_back(study, monkeypatch):
+    monkeypatch.setattr(items, "PAIRED_AT_ONCE", 10)
+    review(study=study, action="strike", ids=ids_of(study.stimuli, *PHRASES[:3]))
+    add_pairs(study=study, pairs=[("one more", "and another")])
+    set_state(study=study, state="open")
+    assert set(PHRASES[:3]).isdisjoint(text for pair in pairs_of(study) for text in pair)
+
+
+def test_a_trial_on_screen_can_be_answered_after_its_phrase_has_gone(study):
+    set_state(study=study, state="open")
+    person = Person(study)
+    shown = person.trial["options"]
+    set_state(study=study, state="draft")
+    review(study=study, action="strike", ids=ids_of(study.stimuli, shown[0]))
+    clear_design(study=study)
+    assert person.answer().status_code == 200
+    pair = study.answers.get().item
+    assert [pair.left.text, pair.right.text] == shown and not phrases_of(study).exists()
 
 
 def test_own_predictors(study):

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from accounts.models import Role
 from experiments import uploads
+from experiments.materials import review
 from experiments.models import Study
 from experiments.pages.settings import SECTIONS, page_name
 from experiments.texts import TEXTS
@@ -170,3 +171,25 @@ def test_a_viewer_sees_no_controls_and_no_credit_token(signed_in, study, ranking
         assert "hush" not in page
         assert signed_in.post(f"/studies/{path}").status_code == 403
     assert "hush" not in shown(signed_in.get("/api/v1/studies/odd/protocol/"))
+
+
+@pytest.mark.parametrize("page", ["/new-study/", "/studies/odd/settings/clone/"])
+def test_a_form_that_is_sent_twice_makes_one_study(signed_in, study, page):
+    def send(**fields):
+        return signed_in.post(page, {"preset": "vecchi", "title": "Twice", **fields}).url
+
+    def new_key():
+        return re.search(r'name="creation_key" value="(\w+)"', shown(signed_in.get(page)))[1]
+
+    key = new_key()
+    assert send(creation_key=key) == send(creation_key=key) == "/studies/twice/design/"
+    assert send(creation_key=key, title="Other") == "/studies/other/design/"
+    assert send(creation_key=new_key()) == "/studies/twice-2/design/"
+    assert Study.objects.count() == 4
+
+
+def test_the_page_says_how_the_stored_pairs_are_balanced(signed_in, study):
+    assert "each phrase 5× on each side" in shown(signed_in.get("/studies/odd/design/"))
+    answer_once(study)
+    review(study=study, action="withdraw", ids=ids_of(study.stimuli, PHRASES[0]))
+    assert "4 to 5× on a side; uneven for 10" in shown(signed_in.get("/studies/odd/design/"))
