@@ -79,7 +79,7 @@ class Study(Shared):
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     simulated = models.BooleanField(default=False)
     corpus = models.ForeignKey(
-        "corpora.Corpus", models.SET_NULL, null=True, blank=True, related_name="studies"
+        "corpora.Corpus", models.PROTECT, null=True, blank=True, related_name="studies"
     )
     seed = models.PositiveIntegerField(
         default=1,
