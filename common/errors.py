@@ -39,6 +39,7 @@ def outage(error: BaseException | None) -> str:
     """The sentence for an error that a full disk or an absent database caused; else nothing."""
     if disk.explains(error):
         disk.note_refusal()
+        log.warning(disk.DISK_FULL)
         return disk.DISK_FULL
     if isinstance(error, OperationalError | InterfaceError):
         log.warning("%s %s", DATABASE_AWAY, error)
