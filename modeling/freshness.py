@@ -47,7 +47,8 @@ def _quick_stamp(revision: int, newest_answer: int | None, space: str) -> str:
     return f"{FORMAT}/{revision}:{newest_answer}:{space}:"
 
 
-def _newest_answer(study: Study | OuterRef) -> Any:
+def _newest_answer(study: Any) -> Any:
+    """The ids of real answers, newest first, of a study or of a reference to one."""
     return (
         Answer.objects.filter(study=study, gold=False).order_by("-pk").values_list("pk", flat=True)
     )
