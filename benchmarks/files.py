@@ -2,7 +2,8 @@
 
 The answers are random, in a throwaway installation. As in the balanced design, each pair is
 answered once and each phrase is in ten pairs; every phrase has all 23 predictors. During each
-export, ten annotators answer over loopback. `--full` adds xlsx, the archive and the backup.
+export, and while the same file is imported into a second study and undone, ten annotators answer
+over loopback. `--full` adds xlsx, the archive and the backup.
 """
 
 import argparse
@@ -96,14 +97,14 @@ def measure(label: str, command: list[str], env: dict[str, str]) -> None:
 
 @contextmanager
 def collecting(site: Installation, waits: list[float]) -> Iterator[None]:
-    """Ten annotators, each answering twice a second until the block ends."""
+    """Ten annotators, each answering five times a second until the block ends."""
     finished = threading.Event()
 
     def annotate() -> None:
         with httpx.Client(base_url=f"{site.url}/api/v1", timeout=60) as client:
             reply = client.post("/studies/big/join/", json={"consent": True}).json()
             client.headers["Authorization"] = f"Bearer {reply['token']}"
-            while reply["trial"] and not finished.wait(0.5):
+            while reply["trial"] and not finished.wait(0.2):
                 answer = {"trial": reply["trial"]["id"], "choice": [0]}
                 response = client.post("/answers/", json=answer).raise_for_status()
                 waits.append(response.elapsed.total_seconds())
@@ -132,6 +133,11 @@ def is_listening(site: Installation) -> bool:
     return False
 
 
+def report(waits: list[float]) -> None:
+    print(f"| {len(waits):,} answers stored meanwhile: the slowest | {max(waits):.2f} | | |")
+    waits.clear()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="not needed")
@@ -147,6 +153,8 @@ def main() -> None:
         file = folder / "judgments.csv"
         columns = ["annotator", "left", "right", "chosen", "response_ms", "answered_at"]
         write_table(file, columns, judgments(options.answers))
+        small = folder / "small.csv"
+        small.write_text("annotator,left,right,chosen\nfirst,a,b,a\n")
         site.run("study", "list")  # makes the database
         database = "PostgreSQL" if os.environ.get("DATABASE_URL") else "SQLite"
         print(
@@ -156,6 +164,11 @@ def main() -> None:
             measure(label, [sys.executable, "-c", code.format(str(file))], site.env)
         command("import", "study", "import", "big", file, "--task", "forced-choice")
         site.python(PREPARE)
+        site.run("study", "import", "second", small, "--task", "forced-choice")
+        with collecting(site, waits):
+            command("import during collection", "study", "import", "second", file)
+            command("undo it", "study", "undo-import", "second", 2)
+        report(waits)
         with collecting(site, waits):
             for extension in ["csv", "parquet", "jsonl", *["xlsx"] * options.full]:
                 out = ("--out", folder / extension, "--format", extension, "--no-refit")
@@ -164,15 +177,13 @@ def main() -> None:
             if options.full:
                 command("archive", "study", "archive", "big", "--out", folder / "big.zip")
                 command("backup", "backup", folder / "backup.zip")
+        report(waits)
         if options.full:
             with Installation(folder / "second") as second:
                 command("restore the backup", "restore", folder / "backup.zip", on=second)
             command("restore the archive", "study", "restore", folder / "big.zip", "--slug", "copy")
         exported = json.loads((folder / "csv" / "provenance.json").read_bytes())["counts"]
         assert exported["judgments"] >= options.answers
-        print(
-            f"\n{len(waits):,} answers were stored meanwhile; the slowest took {max(waits):.2f} s."
-        )
 
 
 if __name__ == "__main__":

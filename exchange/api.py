@@ -1,4 +1,9 @@
+"""The API for exports, archives and imports."""
+
+from dataclasses import fields
+
 from django.http import FileResponse
+from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -10,19 +15,27 @@ from rest_framework.views import APIView
 
 from common.staging import stage
 from common.table_upload import TableUploadSerializer
-from exchange.imports.columns import DAY_FIRST, import_fields
-from exchange.requests import request_export, request_import, request_restore
+from exchange.imports.columns import import_fields
+from exchange.imports.options import DAY_FIRST, PEOPLE, TIME_UNITS, Options
+from exchange.imports.records import LISTED_FIELDS, listed_imports
+from exchange.requests import request_export, request_import, request_restore, request_undo
 from exchange.stored import KINDS, stored_files
 from exchange.views import stored_response
 from experiments.access import StudyAPIView
 from jobs.api import JobSerializer
 from jobs.models import Job
+from judgments.imported import Import
 from phraselab.tables.mapping import check_names
 
 
 class ExportSerializer(serializers.Serializer):
     kind = serializers.ChoiceField(
         list(KINDS), default="csv", help_text="The format of the package's tables, or `archive`."
+    )
+    refit = serializers.BooleanField(
+        allow_null=True,
+        default=None,
+        help_text="Whether to update the analysis first. By default, if the study is not large.",
     )
 
 
@@ -35,6 +48,24 @@ class StoredFileSerializer(serializers.Serializer):
 
 class ImportSerializer(TableUploadSerializer):
     dates = serializers.ChoiceField(list(DAY_FIRST), default="auto", help_text="What 4/12 means.")
+    codes = serializers.CharField(
+        default="", max_length=500, help_text="What they mean, as in `f=left,j=right,0=tie`."
+    )
+    time_unit = serializers.ChoiceField(
+        list(TIME_UNITS), default="", help_text="Of response times."
+    )
+    people = serializers.ChoiceField(
+        list(PEOPLE), default="", help_text="Who the ids that the study has met before stand for."
+    )
+    replace = serializers.IntegerField(
+        default=None, help_text="The number of the import that this file corrects."
+    )
+
+
+class ImportRecordSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Import
+        fields = LISTED_FIELDS
 
 
 class RestoreSerializer(serializers.Serializer):
@@ -76,6 +107,12 @@ class Download(StudyAPIView):
 class Imports(StudyAPIView):
     parser_classes = [MultiPartParser]
 
+    @extend_schema(operation_id="studies_imports_list", responses=ImportRecordSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """The study's imports, newest first, with those that were undone."""
+        page = self.paginate_queryset(listed_imports(self.study))
+        return self.get_paginated_response(ImportRecordSerializer(page, many=True).data)
+
     @extend_schema(request=ImportSerializer, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Import judgments. The job's result says what was `added` and `skipped`."""
@@ -87,10 +124,25 @@ class Imports(StudyAPIView):
             upload=form.staged(),
             columns=form.mapping,
             header=form.has_header,
-            day_first=DAY_FIRST[form.validated_data["dates"]],
+            encoding=form.named_encoding,
+            options=Options(**{f.name: form.validated_data[f.name] for f in fields(Options)}),
             user=request.user,
         )
         return _accepted(job)
+
+
+class OneImport(StudyAPIView):
+    @extend_schema(responses=ImportRecordSerializer)
+    def get(self, request: Request, slug: str, number: int) -> Response:
+        """One import: its file, how it was read, and what it added."""
+        record = get_object_or_404(listed_imports(self.study), number=number)
+        return Response(ImportRecordSerializer(record).data)
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def delete(self, request: Request, slug: str, number: int) -> Response:
+        """Undo an import. The job's result says how many answers were `removed`."""
+        get_object_or_404(listed_imports(self.study), number=number)
+        return _accepted(request_undo(study=self.study, number=number, user=request.user))
 
 
 class Restore(APIView):
@@ -111,4 +163,5 @@ urlpatterns = [
     path("studies/<slug:slug>/exports/", Exports.as_view()),
     path("studies/<slug:slug>/exports/<str:name>", Download.as_view()),
     path("studies/<slug:slug>/imports/", Imports.as_view()),
+    path("studies/<slug:slug>/imports/<int:number>/", OneImport.as_view()),
 ]

@@ -9,6 +9,7 @@ class Column(NamedTuple):
     name: str
     type: type
     meaning: str
+    last: bool = False  # of a task's columns: it follows those that all tasks have
 
 
 @dataclass

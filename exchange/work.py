@@ -12,10 +12,16 @@ from exchange.archive.restoring import restore_study
 from exchange.archive.writing import archive_study
 from exchange.dump import writing_zip
 from exchange.export.package import write_package
+from exchange.export.refitting import refit_first
 from exchange.imports.columns import import_fields
-from exchange.imports.storing import import_judgments
+from exchange.imports.options import Options, Unclear
+from exchange.imports.reading import read_rows
+from exchange.imports.storing import store_rows
+from exchange.imports.undoing import undo_import
 from exchange.snapshot import snapshot
 from exchange.stored import ARCHIVE, store
+from experiments.edits import finish_abandoned
+from experiments.locks import study_lock
 from experiments.models import Study
 from jobs.run import Run
 from judgments.models import Annotator, Status
@@ -35,9 +41,11 @@ def _participants(study: Study) -> set[int]:
     return set(people.values_list("pk", flat=True))
 
 
-def export(run: Run, *, study_id: int, kind: str) -> dict[str, Any]:
+def export(run: Run, *, study_id: int, kind: str, refit: bool | None = None) -> dict[str, Any]:
     """Store a package in the format `kind`, or an archive, for download."""
     study = _study(study_id)
+    if kind != ARCHIVE:
+        run = refit_first(run, study, refit)
     while True:
         with scratch() as folder:
             packed = Path(folder, "download.zip")
@@ -75,22 +83,47 @@ def import_upload(
     token: str,
     columns: dict[str, str],
     header: bool | None,
-    day_first: bool | None,
+    encoding: str | None,
+    options: dict[str, Any],
+    from_page: bool,
     user_id: int,
 ) -> dict[str, Any]:
+    """Import an uploaded file of judgments."""
     study, upload = _study(study_id), Staged(token)
-    run.progress(0, "Reading the file")
-    expect = names_of(import_fields(study.task))
-    summary = import_judgments(
-        study=study,
-        table=read_table(upload.path, upload.name, header=header, expect=expect),
-        columns=columns,
-        day_first=day_first,
-        user=User.objects.filter(pk=user_id).first(),
-        progress=run.within(0.2, 1).progress,
-    )
+    if run.committed:
+        result = _finish(run, study)
+    else:
+        run.progress(0, "Reading the file")
+        expect = [*names_of(import_fields(study.task)), *columns.values()]
+        table = read_table(
+            upload.path, upload.name, header=header, encoding=encoding, expect=expect
+        )
+        try:
+            rows = read_rows(study, table, columns, Options(**options))
+            del table
+            user = User.objects.filter(pk=user_id).first()
+            result = store_rows(study=study, rows=rows, user=user, run=run)
+        except Unclear as unclear:
+            raise InputError(unclear.question if from_page else unclear.for_api) from None
     upload.discard()
-    return summary | {"url": reverse("study-files", args=[study.slug])}
+    return result | {"url": reverse("study-files", args=[study.slug])}
+
+
+def undo(run: Run, *, study_id: int, number: int, user_id: int) -> dict[str, Any]:
+    """Undo one of a study's imports."""
+    study, user = _study(study_id), User.objects.filter(pk=user_id).first()
+    if run.committed:
+        result = _finish(run, study)
+    else:
+        result = undo_import(study=study, number=number, user=user, run=run)
+    return result | {"url": reverse("study-files", args=[study.slug])}
+
+
+def _finish(run: Run, study: Study) -> dict[str, Any]:
+    """Complete the edit that an earlier attempt committed, and return that attempt's result."""
+    with study_lock(study.pk, patience=float("inf")):
+        finish_abandoned(study.pk)
+    return run.result
 
 
 def restore_upload(run: Run, *, token: str, slug: str, user_id: int) -> dict[str, Any]:

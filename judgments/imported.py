@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from experiments.models import Study
+from experiments.models import staged_study_key
 
 
 class Import(models.Model):
@@ -17,11 +17,9 @@ class Import(models.Model):
         IMPORTED = "imported"
         UNDONE = "undone"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="imports")
+    study = staged_study_key("imports")
     number = models.PositiveIntegerField()  # within the study, from 1
     state = models.CharField(max_length=10, choices=State, default=State.WRITING)
-    # False until the rows and counters that follow from the state have all been written.
-    settled = models.BooleanField(default=False)
     # The file itself is not kept: it may hold addresses, and people who are erased later.
     file = models.CharField(max_length=255)
     digests = models.JSONField(default=dict)  # of the file and its parts, to know them again
@@ -44,7 +42,7 @@ class Import(models.Model):
 def import_field() -> Any:
     """The import that added a row. Without an index or a constraint, it slows no answer down."""
     return models.ForeignKey(
-        Import, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+        Import, models.CASCADE, null=True, related_name="+", db_index=False, db_constraint=False
     )
 
 

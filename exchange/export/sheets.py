@@ -21,7 +21,7 @@ EXPECTED = Column("expected", str, "The right answer, where there is one")
 
 _JUDGMENT_COLUMNS = [
     Column("gold", bool, "Whether this was a hidden quality check; those are not analysed"),
-    EXCLUDED,
+    Column("excluded", bool, "Whether the annotator, or this one answer, is not analysed"),
     Column("response_ms", int, "Milliseconds from showing the question to the answer"),
     Column("answered_at", datetime, "When the answer was stored, in UTC"),
     ITEM,
@@ -30,6 +30,17 @@ _JUDGMENT_COLUMNS = [
     Column("correct", bool, "For gold: whether the expected option was picked"),
     Column("late", bool, "Whether the answer arrived after its lease had ended"),
     Column("simulated", bool, "Whether a program gave this answer instead of a person"),
+    Column(
+        "server_ms",
+        int,
+        "Milliseconds, by the server's clock, from handing the trial out to receiving the answer. "
+        "Trials are handed out ahead, so it exceeds response_ms",
+    ),
+    Column(
+        "impossible_time",
+        bool,
+        "Whether response_ms, after the times claimed before it, is more than the server saw pass",
+    ),
 ]
 _ITEM_COLUMNS = [
     Column("kind", str, "real, gold, practice or quiz"),
@@ -51,10 +62,12 @@ _ANNOTATOR_COLUMNS = [
     Column("flags", str, "Warning signs, joined by +. They exclude nobody"),
     Column("consent_version", str, "The consent text they agreed to; see provenance.json"),
     Column("joined_at", datetime, "When they joined, or were imported, in UTC"),
+    Column("impossible_times", int, "Their answers with an impossible_time"),
 ]
 
 
 def study_sheets(study: Study) -> list[Sheet]:
+    """The tables of a study's package, whose rows are to be read in this order."""
     task = exchange_type(study.task)
     tally = task.tally()
     # Items are numbered by rank, so a study gives the same files on every installation.
@@ -63,36 +76,46 @@ def study_sheets(study: Study) -> list[Sheet]:
         "judgments",
         "One row per answer, in the order of arrival. The analysis uses the rows in which both "
         "gold and excluded are false.",
-        [ANNOTATOR, *task.ANSWER_COLUMNS, *_JUDGMENT_COLUMNS],
+        [ANNOTATOR, *_around(task.ANSWER_COLUMNS, _JUDGMENT_COLUMNS)],
         _judgments(study, item_ids, tally),
         references={"annotator": "annotators", "item": "items"},
     )
     items = Sheet(
         "items",
         "One row per question.",
-        [ITEM, *task.ITEM_COLUMNS, *_ITEM_COLUMNS],
+        [ITEM, *_around(task.ITEM_COLUMNS, _ITEM_COLUMNS)],
         _items(study),
         key="item",
     )
     return [judgments, items, _annotators(study), *task.more_sheets(study, tally)]
 
 
+def _leading(own: list[Column]) -> int:
+    return sum(not column.last for column in own)
+
+
+def _around(own: list[Column], common: list[Column]) -> list[Column]:
+    return [*own[: _leading(own)], *common, *own[_leading(own) :]]
+
+
 def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
     people = Annotator.objects.enrolled(study).values_list("pk", "pseudonym", "excluded")
     person = {pk: (pseudonym, excluded) for pk, pseudonym, excluded in people}
-    cells, count = exchange_type(study.task).answer_cells, tally.add
+    task = exchange_type(study.task)
+    cells, count, leading = task.answer_cells, tally.add, _leading(task.ANSWER_COLUMNS)
     indexes, methods, simulated = Memo(loads), Memo(loads), study.simulated
     answers = study.answers.order_by("pk").values_list(
         *("annotator_id", "item_id", "gold", "response_ms", "answered_at", "number", "correct"),
         *("late", "item__source", raw("item__options"), raw("item__methods")),
-        *("item__correct", raw("order"), raw("choice")),
+        *("item__correct", raw("order"), raw("choice"), "rejected", "server_ms", "impossible_time"),
     )
     for row in stream(answers):
-        who, item, gold, ms, at, number, correct, late, source, texts, by, key, order, pick = row
+        who, item, gold, ms, at, number, correct, late, source, texts, by, key = row[:12]
+        order, pick, rejected, server_ms, impossible = row[12:]
         if who not in person:  # a preview
             continue
         pseudonym, excluded = person[who]
-        options = loads(texts)
+        options, excluded = loads(texts), excluded or rejected
         answer = cells(source, options, methods[by], indexes[order], indexes[pick])
         if not gold and not excluded:
             count(answer)
@@ -101,11 +124,12 @@ def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
         item = bisect_right(item_ids, item)
         expected = None if key is None else options[key]
         rest = (gold, excluded, ms, at, item, number, expected, correct, late, simulated)
-        yield (pseudonym, *answer, *rest)
+        yield (pseudonym, *answer[:leading], *rest, server_ms, impossible, *answer[leading:])
 
 
 def _items(study: Study) -> Iterator[tuple]:
-    cells, methods = exchange_type(study.task).item_cells, Memo(loads)
+    task, methods = exchange_type(study.task), Memo(loads)
+    leading = _leading(task.ITEM_COLUMNS)
     items = study.items.order_by("pk").values_list(
         "source", raw("options"), raw("methods"), "kind", "correct", "retired", "target", "answered"
     )
@@ -115,15 +139,8 @@ def _items(study: Study) -> Iterator[tuple]:
         if kind != "real":
             target = answered = None
         expected = None if correct is None else options[correct]
-        yield (
-            number,
-            *cells(source, options, methods[by]),
-            kind,
-            expected,
-            retired,
-            target,
-            answered,
-        )
+        own = task.item_cells(source, options, methods[by])
+        yield number, *own[:leading], kind, expected, retired, target, answered, *own[leading:]
 
 
 def _annotators(study: Study) -> Sheet:
@@ -144,6 +161,7 @@ def _annotators(study: Study) -> Sheet:
             reasons.get(each.pk) if each.excluded else None,
             *(each.answers, each.gold_seen, each.gold_right, each.gold_accuracy, each.mean_ms),
             *("+".join(each.flags), consent.get(each.consent_id or 0), each.joined_at),
+            each.impossible_times,
             *(str(each.details.get(question, "")) for question in questions),
         )
         for each in people.defer("hand", "training").iterator()

@@ -1,89 +1,105 @@
-"""The annotators of imported answers."""
+"""The people of a study whom the names in a file may stand for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from ipaddress import ip_address
-from typing import Any
 
+from django.db.models import OuterRef, Subquery
 from django.utils.crypto import salted_hmac
 
+from experiments.edits import Edit
 from experiments.models import Study
-from judgments.models import Annotator, Decision, Status, new_pseudonym
+from judgments.assignment.catching_up import catch_up
+from judgments.fingerprints import erased_fingerprints, fingerprinter
+from judgments.models import Annotator, Decision, Status
+from phraselab.errors import InputError
 
-UNKNOWN = "unknown"
-# Exclusion is by person, yet MTurk rejects single assignments: those get an annotator of their own.
-_EXCLUDED = " (excluded)"
-_LONGEST_ID = 100 - len(_EXCLUDED)
-
-Person = tuple[str, bool]  # who the file says it is, and whether it excludes the row
+LONGEST_ID = 89
 
 
-def storable(name: str) -> str:
-    """The id itself, unless it is an address or too long: then a keyed hash stands for it."""
-    with suppress(ValueError):
-        name = f"address {ip_address(name)}".ljust(_LONGEST_ID + 1)
-    return salted_hmac(__name__, name).hexdigest() if len(name) > _LONGEST_ID else name
+@dataclass(frozen=True)
+class Known:
+    """An annotator, as they stood when the import began."""
+
+    pk: int
+    pseudonym: str
+    platform_id: str
+    fingerprint: str
+    status: str
+    imported: int | None
+    excluded: bool
+    decided_by: str | None  # who last excluded or reinstated them
+
+    @property
+    def withdrawn(self) -> bool:
+        return self.status == Status.WITHDRAWN
 
 
-class People:
-    """Finds a file's people among the study's, and adds the rest.
+class Namesakes:
+    """For each name in a file: its fingerprint, who goes by it here, and whether they are gone."""
 
-    With `pseudonymous`, the file's names are our own pseudonyms and are kept. Otherwise they are
-    private platform ids, and each person gets a new pseudonym.
-    """
+    def __init__(self, study: Study, names: Collection[str]) -> None:
+        fingerprint, erased = fingerprinter(study), erased_fingerprints(study)
+        self.everyone = known_people(study)
+        by_label: dict[str, list[Known]] = {}
+        for person in self.everyone:
+            for label in {person.pseudonym, person.platform_id, person.fingerprint}:
+                by_label.setdefault(label, []).append(person)
+        self.taken = by_label.keys()
+        self.fingerprints: dict[str, str] = {}
+        self.people: dict[str, list[Known]] = {}  # the latest first
+        self.gone: set[str] = set()  # erased or withdrawn
+        for name in names:
+            self.fingerprints[name] = fingerprint(name)
+            labels = {name, self.fingerprints[name]}
+            if not is_storable(name):
+                labels.add(fingerprint(_former_stand_in(name)))
+            found = {person for label in labels for person in by_label.get(label, ())}
+            if labels & erased or any(person.withdrawn for person in found):
+                self.gone.add(name)
+            if present := [person for person in found if not person.withdrawn]:
+                self.people[name] = sorted(present, key=lambda person: -person.pk)
 
-    def __init__(self, study: Study, *, pseudonymous: bool) -> None:
-        self.study, self.pseudonymous = study, pseudonymous
-        self.ids: dict[str, int] = {}
-        self.names: dict[int, str] = {}
-        self.withdrawn: set[str] = set()
-        self.excluded: set[int] = set()
-        people = Annotator.objects.enrolled(study).order_by("pk")
-        for row in people.values_list("pk", "pseudonym", "platform_id", "status", "excluded"):
-            pk, pseudonym, platform_id, status, excluded = row
-            self.ids |= {pseudonym: pk, platform_id: pk}
-            self.names[pk] = (platform_id or pseudonym).removesuffix(_EXCLUDED)
-            if excluded:
-                self.excluded.add(pk)
-            if status == Status.WITHDRAWN:
-                self.withdrawn.add(self.names[pk])
 
-    def identity(self, name: str) -> str:
-        """The same for every annotator that stands for one person."""
-        return self.names[self.ids[name]] if name in self.ids else name
+def known_people(study: Study) -> list[Known]:
+    """The study's annotators, without previews."""
+    latest = Decision.objects.filter(annotator=OuterRef("pk")).order_by("-pk").values("made_by")
+    people = Annotator.objects.enrolled(study).annotate(decided_by=Subquery(latest[:1]))
+    return [Known(*row) for row in people.values_list(*Known.__annotations__)]
 
-    def _label(self, person: Person) -> str:
-        name, excluded = person
-        return name + _EXCLUDED if excluded and not self.pseudonymous else name
 
-    def id_of(self, person: Person) -> int:
-        return self.ids[self._label(person)]
+def require_unchanged(edit: Edit, excluded: Mapping[int, bool]) -> None:
+    """Have the edit refused if these people no longer stand as it assumed in counting."""
 
-    def still_counts(self, name: str) -> bool:
-        """Whether the study has this person, and has excluded none of their answers."""
-        annotator = self.ids.get(self._label((name, True)), self.ids.get(name))
-        return annotator is not None and annotator not in self.excluded
+    behind = edit.study.annotators.filter(recount_up_to__gt=0).values_list("pk", flat=True)
+    for annotator in excluded.keys() & behind:  # their exclusion has yet to reach every item
+        catch_up(annotator)
 
-    def add(self, people: Collection[Person], *, file_name: str, user: Any) -> list[int]:
-        """Returns the ids of those who are new."""
-        new = {self._label(p): p[1] for p in people if self._label(p) not in self.ids}
-        annotators = Annotator.objects.bulk_create(
-            Annotator(
-                study=self.study,
-                pseudonym=label if self.pseudonymous else new_pseudonym(),
-                platform="",
-                platform_id="" if self.pseudonymous else label,
-                status=Status.COMPLETED,
-                excluded=excluded,
-                decided_by_hand=True,  # their own study's rule has already judged them
+    def check() -> None:
+        people = edit.study.annotators.exclude(status=Status.WITHDRAWN)
+        if excluded and not excluded.items() <= set(people.values_list("pk", "excluded")):
+            raise InputError(
+                "One of these people was excluded, reinstated or erased meanwhile. "
+                "Nothing was changed; try again."
             )
-            for label, excluded in new.items()
-        )
-        self.ids.update(zip(new, (annotator.pk for annotator in annotators), strict=True))
-        reason = f"Marked as excluded, rejected or tainted in {file_name[:200]}"
-        Decision.objects.bulk_create(
-            Decision(annotator=annotator, excluded=True, user=user, reason=reason)
-            for annotator in annotators
-            if annotator.excluded
-        )
-        return [annotator.pk for annotator in annotators]
+
+    edit.at_commit(check)
+
+
+def is_storable(name: str) -> bool:
+    """Whether an id may be kept. For an address or a very long id, the fingerprint must do."""
+    return len(name) <= LONGEST_ID and not _as_address(name)
+
+
+def _as_address(name: str) -> str:
+    if "." in name or ":" in name:
+        with suppress(ValueError):
+            return f"address {ip_address(name)}"
+    return ""
+
+
+def _former_stand_in(name: str) -> str:
+    """What imports stored for such an id before there were fingerprints."""
+    address = _as_address(name)
+    return salted_hmac(__name__, address.ljust(LONGEST_ID + 1) if address else name).hexdigest()

@@ -1,75 +1,149 @@
 """From a table of judgments to checked rows. Nothing is stored here."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+import re
+from array import array
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import compress
 from statistics import median
-from typing import NamedTuple
 
-from exchange.imports.columns import is_crowdflower, is_our_export
-from exchange.imports.given import Given
-from exchange.imports.people import UNKNOWN, storable
-from exchange.imports.wide import NO_ANSWER, unroll
+from exchange.imports.columns import has_lasting_ids, is_crowdflower, is_our_export, settle_mapping
+from exchange.imports.digests import digests_of
+from exchange.imports.options import DAY_FIRST, Options, Unclear
+from exchange.imports.questions import Responses
+from exchange.imports.wide import unroll
 from exchange.task_types import exchange_type
 from experiments.editing import counted
 from experiments.models import Study
 from phraselab.errors import InputError
 from phraselab.tables import Table
-from phraselab.tables.cells import Memo
+from phraselab.tables.memory import without_cycle_collection
 
+UNKNOWN = "unknown"  # the one annotator of a file that names none
 _LONGEST_MS = 2**31 - 1
+_FASTEST_MS = 50  # nobody judges a stimulus in less
+_UNITS = {
+    "ms": re.compile(r"(?<![a-z])(rt)?(ms|msecs?)(?![a-z])|milli"),
+    "s": re.compile(r"(?<![a-z])(secs?|seconds)(?![a-z])|[^a-z]s\)?$"),
+}
 _STATUSES = {"rejected": "true", "approved": "false", "submitted": "false"}
+_PCIBEX_ANSWERS = ("Selection", "Choice", "PressedKey")
+_EXPORTED = ("item", "late", "server_ms", "impossible_time")  # read from our own export only
 
 
-class Row(NamedTuple):
-    number: int  # in the file
-    person: str
-    excluded: bool
-    given: Given
-    gold: bool
-    response_ms: int | None
-    answered_at: datetime | None
+@dataclass
+class Rows:
+    """A file's answers, as a list for each of their parts. A row is a place in these lists."""
+
+    file: str
+    columns: dict[str, str]  # field -> the file's column
+    options: Options
+    notes: list[str]  # what was left out, and how codes were read
+    ours: bool  # the file is our own export, and its names are pseudonyms
+    lasting_ids: bool  # a name means the same person in any file
+    task_columns: set[str]  # the file's columns that hold the question and the answer
+    digests: dict[str, str]
+    answered: Sequence[int]  # the rows that hold an answer, in the order in which they were given
+    skipped: int  # how many other rows there are
+    ties: int
+    names: list[str]
+    said: Responses
+    gold: list[bool]
+    excluded: list[bool]
+    response_ms: list[int | None]
+    answered_at: list[datetime | None]
+    exported: dict[str, list]  # further columns of our own export
 
 
+@without_cycle_collection()
 def read_rows(
-    study: Study, file: Table, mapping: Mapping[str, str], day_first: bool | None, notes: list[str]
-) -> list[Row]:
+    study: Study, file: Table, columns: Mapping[str, str] | None, options: Options
+) -> Rows:
+    """Read and check every row. `columns` says which is which, where their names do not."""
+    mapping, notes = settle_mapping(study.task, file, columns or {}), list(file.notes)
     if file.has("simulated") and any(file.flags("simulated")) and not study.simulated:
         raise InputError(f"{file.name} holds simulated answers, which never enter a real study.")
-    task = exchange_type(study.task)
-    table = unroll(file, mapping)
-    answered = [cell not in NO_ANSWER for cell in table.text(task.ANSWER_FIELD)]
-    if not any(answered):
-        raise InputError(f"{file.name}: “{mapping[task.ANSWER_FIELD]}” is empty in every row.")
-    if unanswered := answered.count(False):
-        notes.append(f"Skipped {counted(unanswered, 'question')} without an answer.")
-        table = table.where(answered)
+    task, ours = exchange_type(study.task), is_our_export(file)
+    extras = [*task.UNMAPPED, *_EXPORTED] if ours else task.UNMAPPED
+    table = unroll(
+        _without_repeats(_answer_events(file, mapping), mapping, notes),
+        {name: name for name in extras if file.has(name)} | dict(mapping),
+    )
+    digests = digests_of(study, file, table, mapping, options)
+    said = task.read_answers(study, table, options, notes)
+    blanks, ties = said.picks.count(None), said.picks.count(())
+    if blanks + ties == len(table):
+        raise InputError(f"{file.name}: no row has an answer in “{mapping[task.ANSWER_FIELD]}”.")
+    if blanks:
+        notes.append(f"Skipped {counted(blanks, 'question')} without an answer.")
+    if ties:
+        notes.append(f"Skipped {counted(ties, 'tie')}: this task needs a choice.")
+    if blanks or ties:
+        table = table.where(list(map(bool, said.picks)))
+        said = Responses._make(list(compress(part, said.picks)) for part in said)
+    size, times = len(table), _times(file, table, options)
+    answered: Sequence[int] = range(size)
+    if all(times) and not ours:  # reports come sorted by item
+        answered = array("l", sorted(answered, key=times.__getitem__))  # type: ignore[arg-type]
+    if not table.has("annotator"):
+        notes.append("No column names the annotator, so all these answers count as one person's.")
+    return Rows(
+        file=file.name,
+        columns=mapping,
+        options=options,
+        notes=notes,
+        ours=ours,
+        lasting_ids=has_lasting_ids(file, mapping),
+        task_columns={mapping[field.name] for field in task.FIELDS if field.required},
+        digests=digests,
+        answered=answered,
+        skipped=blanks + ties,
+        ties=ties,
+        names=table.text("annotator", required=True)
+        if "annotator" in mapping
+        else [UNKNOWN] * size,
+        said=said,
+        gold=table.flags("gold") if table.has("gold") else [False] * size,
+        excluded=_excluded(table),
+        response_ms=_milliseconds(table, "response_ms", options.time_unit),
+        answered_at=times,
+        exported=_exported(table),
+    )
+
+
+def _answer_events(file: Table, mapping: Mapping[str, str]) -> Table:
+    """PCIbex writes a row for every event of a trial, and only some of them are answers."""
+    if file.format != "PCIbex" or not file.has("Parameter") or "Value" not in mapping.values():
+        return file
+    answers = file.where([event in _PCIBEX_ANSWERS for event in file.text("Parameter")])
+    if not answers:
+        raise InputError(f"{file.name}: these PCIbex results hold no selection, choice or key.")
+    return answers
+
+
+def _without_repeats(file: Table, mapping: Mapping[str, str], notes: list[str]) -> Table:
+    """Rows that are equal in every cell, down to the person and the second, are one row twice."""
+    if not file.has(mapping.get("annotator", ""), mapping.get("answered_at", "")):
+        return file
+    times = file.text(mapping["answered_at"])
+    if len(set(times)) == len(times):
+        return file
+    first: dict[tuple, int] = {}
+    rows = enumerate(zip(*file.cells, strict=True))
+    keep = [times[row].count(":") < 2 or first.setdefault(cells, row) == row for row, cells in rows]
+    if repeats := keep.count(False):
+        notes.append(f"Left out {counted(repeats, 'row')} repeated in the file with the same time.")
+    return file.where(keep) if repeats else file
+
+
+def _times(file: Table, table: Table, options: Options) -> list[datetime | None]:
+    if not table.has("answered_at"):
+        return [None] * len(table)
+    day_first = DAY_FIRST[options.dates]
     if day_first is None and is_crowdflower(file):
         day_first = False
-    size = len(table)
-    times = table.times("answered_at", day_first=day_first) if table.has("answered_at") else None
-    rows = list(
-        map(
-            Row,
-            table.row_numbers,
-            _people(table, notes),
-            _excluded(table),
-            task.read_answers(study, table, notes),
-            table.flags("gold") if table.has("gold") else [False] * size,
-            _response_times(table, notes),
-            times or [None] * size,
-        )
-    )
-    if times and all(times) and not is_our_export(file):  # reports come sorted by item
-        rows = [rows[index] for index in sorted(range(size), key=times.__getitem__)]  # type: ignore[arg-type]
-    return rows
-
-
-def _people(table: Table, notes: list[str]) -> list[str]:
-    if table.has("annotator"):
-        return list(map(Memo(storable).__getitem__, table.text("annotator", required=True)))
-    notes.append("No column names the annotator, so all these answers count as one person's.")
-    return [UNKNOWN] * len(table)
+    return table.times("answered_at", day_first=day_first)
 
 
 def _excluded(table: Table) -> list[bool]:
@@ -79,16 +153,30 @@ def _excluded(table: Table) -> list[bool]:
     return replace(table, columns=["excluded"], cells=[cells]).flags("excluded")
 
 
-def _response_times(table: Table, notes: list[str]) -> list[int | None]:
-    if not table.has("response_ms"):
+def _milliseconds(table: Table, column: str, unit: str = "") -> list[int | None]:
+    """Durations in `unit`; else in the one that the column's name has; else in milliseconds."""
+    if not table.has(column):
         return [None] * len(table)
-    values, name = table.numbers("response_ms"), table.original_name("response_ms")
-    known = [value for value in values if value is not None]
-    # Nobody judges in 50 ms, and many programs record seconds.
-    unit = 1000 if known and "ms" not in name.lower() and median(known) < 50 else 1
-    if unit > 1:
-        notes.append(f"“{name}” was read as seconds.")
-    for row, value in enumerate(values):
-        if value is not None and not 0 <= value * unit <= _LONGEST_MS:
-            raise table.error(row, f"{value:g} in “{name}” cannot be a response time.")
-    return [None if value is None else round(value * unit) for value in values]
+    values, name = table.numbers(column), table.original_name(column)
+    words = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    unit = unit or next((unit for unit, named in _UNITS.items() if named.search(words)), "")
+    if not unit and any(values) and (usual := median(filter(None, values))) < _FASTEST_MS:
+        question = f"Are the times in “{name}” (median {usual:g}) seconds or milliseconds?"
+        raise Unclear(f"{table.name}: {question}", time_unit="s or ms")
+    scale, rounded = 1000 if unit == "s" else 1, {}
+    for value in dict.fromkeys(values):
+        if value is not None and not 0 <= value * scale <= _LONGEST_MS:
+            problem = f"{value:g} in “{name}” cannot be a response time."
+            raise table.error(values.index(value), problem)
+        rounded[value] = None if value is None else round(value * scale)
+    return list(map(rounded.__getitem__, values))
+
+
+def _exported(table: Table) -> dict[str, list]:
+    def numbers(name: str) -> list:
+        return table.numbers(name, required=True)
+
+    readers = [numbers, table.flags, lambda name: _milliseconds(table, name), table.flags]
+    return {
+        name: read(name) for name, read in zip(_EXPORTED, readers, strict=True) if table.has(name)
+    }

@@ -1,185 +1,188 @@
-"""Importing judgments that were collected elsewhere: all or nothing, and each only once."""
+"""Importing judgments that were collected elsewhere: all or nothing, and each only once.
 
-import hashlib
-from collections import Counter
-from collections.abc import Collection, Hashable, Mapping
+An import is one edit of the study (see `experiments.edits`). Its answers and people are written in
+short transactions while nobody sees them, and appear together when its record says so.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
-from orjson import dumps, loads
-
 from accounts.teams import log_change
-from exchange.imports.columns import is_our_export, settle_mapping
-from exchange.imports.people import People
-from exchange.imports.reading import Row, read_rows
-from exchange.snapshot import raw, stream
-from exchange.task_types import exchange_type
-from experiments.editing import changing, check_texts, counted, quoted
-from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Study
-from judgments.ready_made import ReadyAnswer, store_answers
-from phraselab.errors import InputError
+from exchange.imports.enrolling import Enrolment
+from exchange.imports.items import Items
+from exchange.imports.options import Options
+from exchange.imports.people import Namesakes
+from exchange.imports.reading import Rows, read_rows
+from exchange.imports.recognising import recognise
+from exchange.imports.records import publish, review_flags, standing_import
+from exchange.imports.undoing import Removal
+from experiments.bulk import as_json, insert_in_pieces
+from experiments.editing import batches, counted
+from experiments.edits import Edit, editing
+from experiments.models import Study
+from jobs.run import Run
+from judgments.imported import Import
+from judgments.models import Answer
+from judgments.outside_answers import COLUMNS, ItemCounts, Tallies, count_on_items, count_on_people
 from phraselab.progress import Progress, silent
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo
 from phraselab.tables.memory import without_cycle_collection
 
-Items = dict[Hashable, tuple[int, list[str]]]  # key -> the item's id and options
-Pending = tuple[Row, int, list[int], list[int]]  # a row with its item, order and choice
+_ROWS_PER_REPORT = 10_000
 
 
-@without_cycle_collection()
 def import_judgments(
     *,
     study: Study,
     table: Table,
     columns: Mapping[str, str] | None = None,
-    day_first: bool | None = None,
+    options: Options | None = None,
     user: Any = None,
-    progress: Progress = silent,
+    run: Run | None = None,
 ) -> dict[str, Any]:
-    """Add the table's answers, with any items and people that the study lacks.
+    """Read a table's rows and store them. Call the two apart to let go of a large table between."""
+    rows = read_rows(study, table, columns, options or Options())
+    return store_rows(study=study, rows=rows, user=user, run=run)
 
-    `columns` overrules our guess of which column is which.
+
+@without_cycle_collection()
+def store_rows(
+    *, study: Study, rows: Rows, user: Any = None, run: Run | None = None
+) -> dict[str, Any]:
+    """Add a file's answers, with any items and people that the study lacks, and record that.
+
+    If they could mean two things and their options do not say which, this raises `Unclear`.
     """
-    progress(0, "Checking the rows")
-    notes = list(table.notes)
-    mapping = settle_mapping(study.task, table, columns or {})
-    rows = read_rows(study, table, mapping, day_first, notes)
-    digest = hashlib.sha256(dumps([study.created_at, mapping, table.cells])).hexdigest()[:32]
-    with changing(study):
-        progress(0.3, "Matching the items")
-        earlier = study.provenance.get("imports", [])
-        # This also holds where people cannot be matched: after erasure, or in a restored study.
-        repeat = any(each["digest"] == digest for each in earlier)
-        if repeat:
-            notes.append("This file has been imported before.")
-        pending, new_items = ([], 0) if repeat else _with_items(study, rows, table.name)
-        people = People(study, pseudonymous=is_our_export(table))
-        fresh = _not_yet_stored(study, pending, people, notes)
-        persons = dict.fromkeys((row.person, row.excluded) for row, *_ in fresh)
-        new_people = people.add(persons, file_name=table.name, user=user)
-        progress(0.6, "Storing the answers")
-        ids = {person: people.id_of(person) for person in persons}
-        answers = [
-            ReadyAnswer(
-                ids[row.person, row.excluded], item, order, choice, row.response_ms, row.answered_at
-            )
-            for row, item, order, choice in fresh
-        ]
-        store_answers(study=study, answers=answers)
-        summary = f"Imported {counted(len(fresh), 'answer')} from {table.name}"
+    options, progress = rows.options, run.progress if run else silent
+    with editing(study, run) as edit:
+        progress(0.2, "Matching the items and people")
+        replaced = None if options.replace is None else standing_import(study, options.replace)
+        items, namesakes = Items(study, rows), Namesakes(study, set(rows.names))
+        known, fresh = recognise(study, rows, items, namesakes, replaced)
+        removal = Removal(edit, replaced) if replaced else None
+        people = Enrolment(rows, fresh, known, namesakes, removal.leaving if removal else set())
+        summary = f"Imported {counted(len(fresh), 'answer')} from {rows.file}"
+        summary += f" in place of {replaced}" if replaced else ""
+        record, new_items = None, 0
         if fresh:
-            this = {"file": table.name, "answers": len(fresh), "digest": digest}
-            study.record(imports=[*earlier, this])
-            log_change(study.team, user, summary)
-        progress(0.99, "Storing the answers")  # the last chance to cancel
-    return {
-        "summary": f"{summary}.",
-        "added": len(fresh),
-        "skipped": len(rows) - len(fresh),
-        "annotators": len(new_people),
-        "items": new_items,
-        "columns": mapping,
-        "notes": notes,
-    }
+            record = _stage_record(edit, rows, len(fresh), len(people.names), user)
+            new_items = _stage_answers(edit, record, rows, fresh, items, people, removal, progress)
+        elif removal:
+            removal.hide()
+        if removal:
+            removal.delete()
+            people.take_over(edit)
+        if fresh or removal:
+            edit.later(review_flags, study.pk)
+            edit.at_commit(lambda: log_change(study.team, user, summary))
+        progress(0.9, "Storing the answers")
+        edit.result = {
+            "summary": f"{summary}.",
+            "import": record and record.number,
+            "added": len(fresh),
+            "skipped": rows.skipped + len(rows.answered) - len(fresh),
+            "ties": rows.ties,
+            "annotators": len(people.new),
+            "items": new_items,
+            "columns": rows.columns,
+            "notes": rows.notes,
+        }
+    return edit.result
 
 
-def _with_items(study: Study, rows: list[Row], file_name: str) -> tuple[list[Pending], int]:
-    """Each row in terms of a stored item, and how many items had to be added."""
-    task = exchange_type(study.task)
-    keys = [task.item_key(*row.given.question[:2], row.gold) for row in rows]
-    first: dict[Hashable, Row] = {}
-    for key, row in zip(keys, rows, strict=True):
-        if key not in first or (first[key].given.expected is None and row.gold):
-            first[key] = row
-    items = _stored_items(study, first)
-    missing = [row for key, row in first.items() if key not in items]
-    if missing:
-        if real := [row.given.question for row in missing if not row.gold]:
-            task.add_items(study, real)
-        _add_gold(study, [row for row in missing if row.gold])
-        items = _stored_items(study, first)
-    shared, pending = Memo(list), []
-    for key, row in zip(keys, rows, strict=True):
-        question = row.given.question
-        if key not in items:
-            raise InputError(
-                f"{file_name}, row {row.number}: {quoted(question.source)} has other candidates "
-                "in this study, or in another row."
-            )
-        item, options = items[key]
-        order = tuple(map(options.index, question.options))
-        choice = tuple(map(order.__getitem__, row.given.picks))
-        pending.append((row, item, shared[order if question.ordered else ()], shared[choice]))
-    return pending, len(missing)
-
-
-def _stored_items(study: Study, wanted: Collection[Hashable]) -> Items:
-    item_key, found = exchange_type(study.task).item_key, {}
-    items = study.items.filter(kind__in=[Kind.REAL, Kind.GOLD]).order_by("-retired", "pk")
-    for pk, source, text, kind in stream(items.values_list("pk", "source", raw("options"), "kind")):
-        options = loads(text)
-        if (key := item_key(source, options, kind == "gold")) in wanted:
-            found[key] = (pk, options)
-    return found
-
-
-def _add_gold(study: Study, rows: list[Row]) -> None:
-    """Gold without a right answer is retired at once: it can judge nobody."""
-    for row in rows:
-        check_texts(row.given.question.options, MAX_SENTENCE_LENGTH)
-    Item.objects.bulk_create(
-        Item(
-            study=study,
-            kind=Kind.GOLD,
-            source=question.source,
-            options=question.options,
-            correct=expected,
-            retired=expected is None,
-        )
-        for question, _, expected in (row.given for row in rows)
+def _stage_record(edit: Edit, rows: Rows, answers: int, people: int, user: Any) -> Import:
+    """If the edit is abandoned, this record is dropped, and its answers and people with it."""
+    latest = edit.study.imports.order_by("number").last()
+    (pk,) = edit.insert(
+        Import,
+        ["number", "file", "answers", "people"],
+        [(latest.number + 1 if latest else 1, rows.file[-255:], answers, people)],
+        digests=rows.digests,
+        user_id=user and user.pk,
+        columns=rows.columns,
+        options=asdict(rows.options),
+        notes=rows.notes,
     )
+    return Import.objects.get(pk=pk)
 
 
-def _not_yet_stored(
-    study: Study, pending: list[Pending], people: People, notes: list[str]
-) -> list[Pending]:
-    """A person may have given one answer twice, so equal answers are matched one for one.
+def _stage_answers(
+    edit: Edit,
+    record: Import,
+    rows: Rows,
+    fresh: Sequence[int],
+    items: Items,
+    people: Enrolment,
+    removal: Removal | None,
+    progress: Progress,
+) -> int:
+    """Write what the `fresh` rows add, and note the steps that show it. Returns the new items."""
+    progress(0.3, "Storing the items")
+    counts = ItemCounts()
+    for row in fresh:
+        if not (rows.gold[row] or rows.excluded[row] or rows.names[row] in people.excluded):
+            counts.count(items.ids[row], items.orders[row])
+    on_stored_items = list(counts.changes())
+    whole_run, edit.run = edit.run, edit.run.within(0.1, 0.6)
+    new_items = items.add(edit, fresh, counts, record.number)
+    edit.run = whole_run
+    del counts
+    people.add(edit, record)
+    tallies, extras = Tallies(edit.study), _extra_columns(rows, people)
+    insert_in_pieces(
+        Answer,
+        [*COLUMNS, *extras],
+        _answer_rows(rows, fresh, items, people, tallies, list(extras.values()), progress),
+        study_id=edit.study.pk,
+        imported_id=record.pk,
+    )
+    changes = tallies.changes(people.last_trials)
+    new = {people.ids[name] for name in people.new}
+    edit.for_batches(count_on_people, [change for change in changes if change[0] in new])
+    people.reconsider_exclusions(edit, record)
+    if removal:
+        removal.hide(successor=record)
+    else:
+        edit.later(publish, record.pk, None)
+    edit.for_batches(count_on_people, [change for change in changes if change[0] not in new])
+    for change in on_stored_items:
+        edit.for_batches(count_on_items, *change)
+    return new_items
 
-    Times play no part in matching stored answers: a spreadsheet rounds them on saving.
-    """
-    choices = Memo(lambda text: tuple(loads(text)))
-    answers = study.answers.values_list("annotator_id", "item_id", raw("choice"))
-    stored = Counter((people.names.get(who), item, choices[c]) for who, item, c in stream(answers))
-    identity = Memo(people.identity)
-    fresh, seen = [], set()
-    known = withdrawn = repeated = 0
-    disputed = set()
-    for entry in pending:
-        row, item, _, choice = entry
-        key = (identity[row.person], item, tuple(choice))
-        if key[0] in people.withdrawn:
-            withdrawn += 1
-        elif row.answered_at and (key, row.answered_at) in seen:
-            repeated += 1
-        elif stored.get(key):
-            stored[key] -= 1
-            known += 1
-            if row.excluded and people.still_counts(row.person):
-                disputed.add(row.person)
-        else:
-            fresh.append(entry)
-        if row.answered_at:
-            seen.add((key, row.answered_at))
-    for count, reason in (
-        (known, "that the study already has"),
-        (repeated, "repeated in the file with the same time"),
-        (withdrawn, "by people who withdrew"),
-    ):
-        if count:
-            notes.append(f"Skipped {counted(count, 'answer')} {reason}.")
-    if disputed:
-        notes.append(
-            f"The file excludes {counted(len(disputed), 'annotator')} whose earlier answers count "
-            "here. Exclude them on the Annotators page if you agree."
-        )
-    return fresh
+
+def _extra_columns(rows: Rows, people: Enrolment) -> dict[str, Sequence]:
+    """The columns of `Answer` that most files leave at their defaults."""
+    extras = {name: values for name, values in rows.exported.items() if name != "item"}
+    if any(rows.excluded):
+        pairs = zip(rows.excluded, rows.names, strict=True)
+        extras["rejected"] = [marked and name not in people.excluded for marked, name in pairs]
+    return extras
+
+
+def _answer_rows(
+    rows: Rows,
+    fresh: Sequence[int],
+    items: Items,
+    people: Enrolment,
+    tallies: Tallies,
+    extras: list[Sequence],
+    progress: Progress,
+) -> Iterator[tuple]:
+    ids, trials, encoded = people.ids, people.last_trials, Memo(as_json)
+    impossible = rows.exported.get("impossible_time")
+    for done, batch in enumerate(batches(fresh, _ROWS_PER_REPORT)):
+        progress(0.55 + 0.35 * done * _ROWS_PER_REPORT / len(fresh), "Storing the answers")
+        for row in batch:
+            name, item, ms = rows.names[row], items.ids[row], rows.response_ms[row]
+            who, order, choice = ids[name], items.orders[row], items.choices[row]
+            rejected = rows.excluded[row] and name not in people.excluded
+            graded = tallies.count(who, item, order, choice, ms, rejected)
+            if impossible:
+                tallies.people[who].person.impossible_times += impossible[row]
+            trials[who] += 1
+            # UTC without its zone, as both databases take it. Django's adapter is much slower.
+            at = (moment := rows.answered_at[row]) and moment.isoformat(" ")[:-6]
+            values = (who, item, trials[who], encoded[order], encoded[choice], *graded, ms, at)
+            yield (*values, *(column[row] for column in extras)) if extras else values

@@ -12,7 +12,6 @@ from phraselab.errors import InputError
 from phraselab.tables import Table
 
 LISTED = "options"  # the one field whose numbered columns make up a single judgment
-NO_ANSWER = frozenset({"", "{}"})  # MTurk writes {} for a question left open
 
 
 def patterns(table: Table) -> list[str]:
@@ -32,13 +31,6 @@ def members(table: Table, pattern: str) -> dict[int, str]:
     expression = re.compile(r"(\d{1,6})".join(map(re.escape, pattern.split("#"))), re.IGNORECASE)
     found = filter(None, map(expression.fullmatch, table.columns))
     return dict(sorted((int(match[1]), match[0]) for match in found))
-
-
-def cells_of(table: Table, name: str) -> list[str]:
-    """The filled cells of a column, or of all those of a pattern."""
-    columns = members(table, name).values() or [name]
-    cells = (cell for column in columns for cell in table.cells[table.columns.index(column)])
-    return [cell for cell in cells if cell not in NO_ANSWER]
 
 
 def unroll(table: Table, mapping: Mapping[str, str]) -> Table:

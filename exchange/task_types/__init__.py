@@ -1,11 +1,13 @@
 """What export and import need to know about a task. A new task is a new module here."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterable
 from typing import Any, Protocol
 
-from exchange.imports.given import Given, Question
+from exchange.imports.options import Options
+from exchange.imports.questions import Question, Responses
 from exchange.sheet import Column, Sheet
 from exchange.task_types import forced_choice, rank_two
+from experiments.edits import Edit
 from experiments.models import Study, Task
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
@@ -21,6 +23,7 @@ class ExchangeType(Protocol):
     ITEM_COLUMNS: list[Column]
     FIELDS: list[Field]  # what an imported table needs; the answer itself is `ANSWER_FIELD`
     ANSWER_FIELD: str
+    UNMAPPED: tuple[str, ...]  # columns that an import reads by these names, if they are there
 
     def answer_cells(
         self, source: str, options: list[str], methods: list, order: list[int], choice: list[int]
@@ -36,18 +39,26 @@ class ExchangeType(Protocol):
     def scripts(self, analysis: Any) -> dict[str, str]:
         """Files that repeat the analysis in other software."""
 
-    def guess(self, table: Table, names: list[str]) -> dict[str, str]:
-        """Columns for `FIELDS`, among `names`, where the usual names are not used."""
+    def known_columns(self, table: Table, names: list[str]) -> dict[str, str]:
+        """The columns for `FIELDS`, among `names`, that their names leave no doubt about."""
 
-    def read_answers(self, study: Study, table: Table, notes: list[str]) -> list[Given]:
-        """One for each row of a table that has the names of `FIELDS`."""
+    def read_answers(
+        self, study: Study, table: Table, options: Options, notes: list[str]
+    ) -> Responses:
+        """The rows of a table that has the names of `FIELDS`."""
 
-    def item_key(self, source: str, options: Sequence[str], gold: bool) -> Hashable:
-        """Equal for questions that are the same item."""
-
-    def add_items(self, study: Study, questions: list[Question]) -> None: ...
+    def add_items(
+        self,
+        edit: Edit,
+        questions: Iterable[Question],
+        answered: list[int],
+        turned: list[int],
+        number: int,
+    ) -> list[int]:
+        """Stage a real item for each question, with its counters, for import `number`."""
 
 
 def exchange_type(task: str) -> ExchangeType:
+    """The module that imports and exports this task."""
     types: dict[str, ExchangeType] = {Task.FORCED_CHOICE: forced_choice, Task.RANK_TWO: rank_two}
     return types[task]

@@ -1,30 +1,42 @@
-import re
+"""Forced choice in files: its columns in an export, and how an import reads pairs."""
+
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+from operator import eq
 from typing import Any
 
 from django.db.models import Q, QuerySet
 from orjson import loads
 
-from exchange.imports.given import Given, Question
-from exchange.imports.sides import code_of, read_sides
-from exchange.imports.wide import cells_of, members
+from exchange.imports.options import Options
+from exchange.imports.questions import Question, Responses, is_blank
+from exchange.imports.wide import members
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
+from exchange.task_types.forced_choice_sides import TIE, plain, read_sides, side_in_name
 from experiments.editing import quoted
-from experiments.items import add_pairs
+from experiments.edits import Edit
+from experiments.items import stage_pairs
 from experiments.models import MAX_PHRASE_LENGTH, Kind, Stimulus, Study
 from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHOLE_NUMBERS
 from phraselab.stats.lme4_script import lme4_script
 from phraselab.tables import Table
-from phraselab.tables.mapping import Field
+from phraselab.tables.mapping import Field, guess_mapping
 
+_PROMPT = Column("prompt", str, "The text shown above the pair, if it has one", last=True)
 ITEM_COLUMNS = [
-    Column("left", str, "The phrase on the left"),
-    Column("right", str, "The phrase on the right"),
+    Column("left", str, "The pair's first phrase; judgments has the sides as they were shown"),
+    Column("right", str, "Its second phrase"),
+    _PROMPT,
 ]
-ANSWER_COLUMNS = [*ITEM_COLUMNS, Column("chosen", str, "The phrase that was chosen")]
+ANSWER_COLUMNS = [
+    Column("left", str, "The phrase that this annotator saw on the left"),
+    Column("right", str, "The phrase that they saw on the right"),
+    Column("chosen", str, "The phrase that was chosen"),
+    _PROMPT,
+]
 _PHRASE = Column("phrase", str, "The phrase, as in judgments")
 _SCORE_COLUMNS = [
     _PHRASE,
@@ -35,33 +47,36 @@ _SCORE_COLUMNS = [
     Column("low", float, "The lower end of the pooled score's interval"),
     Column("high", float, "The upper end of the pooled score's interval"),
     Column("pooled_shown", int, "Times shown when the pooled score was computed"),
+    Column("pooled_converged", bool, "If false, pooled, low and high are only approximate"),
 ]
 
 ANSWER_FIELD = "chosen"
+_CHOICE_NAMES = (
+    *("which_makes_more_sense", "choice", "chose_right", "chose_left", "winner", "judgment"),
+    *("judgement", "response", "answer", "selected", "button_pressed"),
+)
 FIELDS = [
     Field("left", "Left phrase", aliases=("an1", "left_phrase", "phrase_left")),
     Field("right", "Right phrase", aliases=("an2", "right_phrase", "phrase_right")),
-    Field(
-        "chosen",
-        "Choice",
-        aliases=(
-            *("which_makes_more_sense", "choice", "chose_right", "chose_left", "winner"),
-            *("judgment", "judgement", "response", "answer", "selected"),
-        ),
-        help_text="The chosen text, 1 or 2, or left or right.",
-    ),
+    Field("chosen", "Choice", aliases=_CHOICE_NAMES, help_text="The chosen text, or a code."),
+    Field("prompt", "Prompt", required=False, help_text="Shown above the pair."),
 ]
+UNMAPPED = ("winner_tie",)  # beside winner_model_a, whose 0 is then not always a defeat
+_STEMS = (
+    *("text", "sentence", "sent", "s", "phrase", "stimulus", "stim", "option", "alternative"),
+    *("word", "poem", "field", "item", "model", "system", "output", "summary", "translation"),
+)
 _TWINS = (("1", "2"), ("a", "b"), ("l", "r"), ("left", "right"))
 
 
 def answer_cells(
     source: str, options: list[str], methods: list, order: list[int], choice: list[int]
 ) -> tuple:
-    return options[order[0]], options[order[1]], options[choice[0]]
+    return options[order[0]], options[order[1]], options[choice[0]], source
 
 
 def item_cells(source: str, options: list[str], methods: list) -> tuple:
-    return options[0], options[1]
+    return options[0], options[1], source
 
 
 @dataclass
@@ -70,7 +85,7 @@ class Scores:
     chosen: Counter[str] = field(default_factory=Counter)
 
     def add(self, answer: tuple) -> None:
-        left, right, chosen = answer
+        left, right, chosen, _ = answer
         self.shown[left] += 1
         self.shown[right] += 1
         self.chosen[chosen] += 1
@@ -95,12 +110,12 @@ def _in_use(study: Study) -> QuerySet[Stimulus]:
 
 def _scores(study: Study, tally: Scores) -> Iterator[tuple]:
     stimuli = _in_use(study)
-    for text, *pooled, then in stream(
-        stimuli.values_list("text", "pooled", "low", "high", "shown")
-    ):
+    fields = ("text", "pooled", "low", "high", "shown", "converged")
+    for text, *pooled, then, converged in stream(stimuli.values_list(*fields)):
         shown, chosen = tally.shown[text], tally.chosen[text]
         score = chosen / shown if shown else None
-        yield text, shown, chosen, score, *pooled, None if pooled[0] is None else then
+        pooling = (None, None) if pooled[0] is None else (then, converged)
+        yield text, shown, chosen, score, *pooled, *pooling
 
 
 def _predictors(study: Study) -> Sheet:
@@ -147,58 +162,75 @@ def scripts(analysis: Any) -> dict[str, str]:
     return {"analysis.R": lme4_script(analysis)} if analysis["models"] else {}
 
 
-def guess(table: Table, names: list[str]) -> dict[str, str]:
-    """The twin columns with the longest texts, and a column that codes a choice between two."""
-    cells = {name: cells_of(table.head(50), name) for name in names if not name.startswith("_")}
-    by_lower = {name.lower(): name for name in cells}
-    twins = [
-        (name, by_lower[twin])
-        for name in cells
-        for first, second in _TWINS
-        if (twin := re.sub(f"{first}$", second, name.lower())) != name.lower() and twin in by_lower
-    ]
-    if not twins:
-        return {}
-    left, right = max(twins, key=lambda pair: sum(map(len, cells[pair[0]] + cells[pair[1]])))
-    texts, numbers = {*cells[left], *cells[right]}, members(table, left).keys()
-    choices = [
-        name
-        for name, filled in cells.items()
-        if name not in (left, right)
-        and not name.lower().startswith("input.")
-        and not name.lower().endswith("_gold")
-        and members(table, name).keys() == numbers
-        and filled
-        and all(cell in texts or code_of(cell) for cell in filled)
-        and not {cell.lower() for cell in filled} <= {"true", "false", "yes", "no"}
-    ]
-    # Among several such columns, a wrong guess would give plausible nonsense.
-    return {"left": left, "right": right} | ({"chosen": choices[0]} if len(choices) == 1 else {})
+def known_columns(table: Table, names: list[str]) -> dict[str, str]:
+    """The two phrases, the choice and the prompt, each if just one column goes by its names."""
+    names = [name for name in names if not name.startswith("_")]  # CrowdFlower's own
+    found = guess_mapping(table, [each for each in FIELDS if each.name != ANSWER_FIELD])
+    if not {"left", "right"} & found.keys() and len(twins := _twins(names)) == 1:
+        found["left"], found["right"] = twins[0]
+    left, right = found.get("left", "left"), found.get("right", "right")
+    numbers = members(table, left).keys()
+    others = [n for n in names if n not in found.values() and members(table, n).keys() == numbers]
+    others = [name for name in others if not name.lower().startswith("input.")]
+    usual = set(map(plain, _CHOICE_NAMES))
+    # From the surest kind of name to the least sure. Among several of a kind, a wrong guess would
+    # give plausible nonsense.
+    for choices in (
+        [name for name in others if plain(name) == "chosen"],
+        [name for name in others if table.has(f"{name}_gold")],
+        [name for name in others if plain(name) in usual or side_in_name(name, left, right)],
+        [name for name in others if name.lower().startswith("answer.")],
+        ["Value"] if table.format == "PCIbex" else [],
+    ):
+        if choices:
+            return found | ({"chosen": choices[0]} if len(choices) == 1 else {})
+    return found
 
 
-def read_answers(study: Study, table: Table, notes: list[str]) -> list[Given]:
-    pairs = zip(table.text("left", required=True), table.text("right", required=True), strict=True)
-    questions: dict[tuple[str, str], Question] = {}
-    asked = []
-    for row, pair in enumerate(pairs):
-        if pair not in questions:
-            if pair[0] == pair[1]:
-                raise table.error(row, f"{quoted(pair[0])} is paired with itself.")
-            if max(map(len, pair)) > MAX_PHRASE_LENGTH:
-                raise table.error(row, f"a phrase is longer than {MAX_PHRASE_LENGTH} characters.")
-            questions[pair] = Question("", pair)
-        asked.append(questions[pair])
-    picks = ((0,), (1,))
+def _twins(names: list[str]) -> list[tuple[str, str]]:
+    """Columns such as text1 and text2, or Input.left_phrase_# and Input.right_phrase_#."""
+    by_name: dict[tuple[str, bool], list[str]] = {}
+    for name in names:
+        if not name.endswith("#") or "left" in name.lower() or "right" in name.lower():
+            by_name.setdefault((plain(name), "#" in name), []).append(name)
+    ends = [(stem + a, stem + b) for stem in _STEMS for a, b in _TWINS]
+    ends += [(f"left{stem}", f"right{stem}") for stem in ("", *_STEMS)]
     return [
-        Given(question, picks[side], expected)
-        for question, side, expected in zip(asked, *read_sides(table, notes), strict=True)
+        pair
+        for a, b in ends
+        for wide in (False, True)
+        for pair in product(by_name.get((a, wide), []), by_name.get((b, wide), []))
     ]
 
 
-def item_key(source: str, options: Sequence[str], gold: bool) -> Hashable:
-    # A real pair's sides are part of the design; gold is shown either way round.
-    return frozenset(options) if gold else tuple(options)
+def read_answers(study: Study, table: Table, options: Options, notes: list[str]) -> Responses:
+    """Each row's pair and choice. A row without phrases, such as an instruction, has no answer."""
+    left, right = table.text("left"), table.text("right")
+    prompts = table.text("prompt") if table.has("prompt") else [""] * len(table)
+    if any(map(eq, left, right)):
+        rows = zip(left, right, table.text("chosen"), strict=True)
+        chosen = ["" if one == other and is_blank(one) else cell for one, other, cell in rows]
+        cells = [chosen if name == "chosen" else table.text(name) for name in table.columns]
+        table = replace(table, cells=cells)
+    picks, expected = read_sides(table, options, notes)
+    for name in filter(table.has, UNMAPPED):
+        picks = [TIE if tie else pick for pick, tie in zip(picks, table.flags(name), strict=True)]
+    for row, (one, other, pick) in enumerate(zip(left, right, picks, strict=True)):
+        if not pick:
+            continue
+        if not (one and other):
+            raise table.error(row, f"“{table.original_name('right' if one else 'left')}” is empty.")
+        if one == other:
+            raise table.error(row, f"{quoted(one)} is paired with itself.")
+        if len(one) > MAX_PHRASE_LENGTH or len(other) > MAX_PHRASE_LENGTH:
+            raise table.error(row, f"a phrase is longer than {MAX_PHRASE_LENGTH} characters.")
+    pairs, size = list(zip(left, right, strict=True)), len(table)
+    right_answers = [side[0] if side else None for side in expected]
+    return Responses(prompts, pairs, [()] * size, [True] * size, picks, right_answers)
 
 
-def add_items(study: Study, questions: list[Question]) -> None:
-    add_pairs(study=study, pairs=[(each.options[0], each.options[1]) for each in questions])
+def add_items(
+    edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
+) -> list[int]:
+    pairs = [(each.source, *each.options) for each in questions]
+    return stage_pairs(edit, pairs, answered, number, turned)

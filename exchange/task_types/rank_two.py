@@ -1,20 +1,26 @@
+"""Rank two in files: its columns in an export, and how an import reads rankings."""
+
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
 
-from exchange.imports.given import Given, Question
+from exchange.imports.options import Options, Unclear
+from exchange.imports.questions import Question, Responses, is_blank
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from experiments import candidates
 from experiments.bulk import as_json
+from experiments.candidates import stage_sets
 from experiments.editing import quoted
+from experiments.edits import Edit
 from experiments.models import Kind, Study
 from phraselab.design.candidate_sets import JOINER, MOST_OPTIONS, CandidateSet
 from phraselab.tables import Table
-from phraselab.tables.mapping import Field
+from phraselab.tables.cells import Memo
+from phraselab.tables.mapping import Field, guess_mapping
 
 _SOURCE = Column("source", str, "The sentence that the candidates were compared with")
 _METHODS = Column("methods", str, "For each of the options, the methods that chose it, as JSON")
@@ -51,6 +57,7 @@ FIELDS = [
     ),
     Field("methods", "Their methods", required=False),
 ]
+UNMAPPED: tuple[str, ...] = ()
 
 
 def answer_cells(
@@ -99,51 +106,109 @@ def scripts(analysis: Any) -> dict[str, str]:
     return {}
 
 
-def guess(table: Table, names: list[str]) -> dict[str, str]:
-    return {}
+def known_columns(table: Table, names: list[str]) -> dict[str, str]:
+    return guess_mapping(table, FIELDS)
 
 
-def read_answers(study: Study, table: Table, notes: list[str]) -> list[Given]:
-    items = study.items.filter(kind__in=[Kind.REAL, Kind.GOLD]).order_by("-retired", "kind", "pk")
-    known = {
-        source: Question(source, tuple(options), ordered=False)
-        for source, options in items.values_list("source", "options")
-    }
-    columns = [table.text(name, required=True) for name in ("source", "first", "second")]
-    for name in ("options", "methods", "expected"):
-        columns.append(table.text(name) if table.has(name) else [""] * len(table))
-    positions = {"0"} & {*columns[1], *columns[2]}
-    questions: dict[tuple[str, str, str], Question] = {}
-    answers = []
-    for row, (source, first, second, options, methods, expected) in enumerate(
-        zip(*columns, strict=True)
-    ):
-        try:
-            if (key := (source, options, methods)) not in questions:
-                questions[key] = _question(source, options, methods, known)
-            question, base = questions[key], 0 if positions else 1
-            picks = (_position(first, question, base), _position(second, question, base))
-            if picks[0] == picks[1]:
+def read_answers(study: Study, table: Table, options: Options, notes: list[str]) -> Responses:
+    """Each row's candidates and two picks, which are texts throughout, or else positions."""
+    known: dict[str, list[Question]] = {}
+    items = study.items.filter(kind__in=[Kind.REAL, Kind.GOLD]).order_by("retired", "-kind", "pk")
+    for source, texts, retired in items.values_list("source", "options", "retired"):
+        if not (retired and source in known):
+            known.setdefault(source, []).append(Question(source, tuple(texts), ordered=False))
+    sources, firsts, seconds, listed, methods, expected = (
+        table.text(name) if table.has(name) else [""] * len(table)
+        for name in ("source", "first", "second", "options", "methods", "expected")
+    )
+    shown, questions = Memo(lambda key: _question(*key)), []
+    ranked: dict[int, tuple[str, str]] = {}  # by row, where it has an answer
+    for row, (source, *pair) in enumerate(zip(sources, firsts, seconds, strict=True)):
+        question, blank = Question("", ()), all(map(is_blank, pair))
+        with _naming_the_row(table, row):
+            if listed[row] and not is_blank(listed[row]):
+                question = shown[source, listed[row], methods[row]]
+            elif source in known or not blank:
+                question = _own_question(source, pair, known)
+            if not blank or pair[0] in question.options:
+                if not source:
+                    raise ValueError(f"“{table.original_name('source')}” is empty.")
+                ranked[row] = (pair[0], pair[1])
+        questions.append(question)
+    base = _first_position(table, questions, ranked, options, notes)
+    picks: list[tuple[int, ...] | None] = [None] * len(table)
+    right: list[int | None] = [None] * len(table)
+    for row, cells in ranked.items():
+        with _naming_the_row(table, row):
+            first, second = (_position(cell, questions[row], base) for cell in cells)
+            if first == second:
                 raise ValueError("the same candidate is ranked first and second.")
-            right = _position(expected, question, base) if expected else None
-        except ValueError as problem:
-            raise table.error(row, str(problem)) from None
-        answers.append(Given(question, picks, right))
-    if not all(question.ordered for question in questions.values()):
+            picks[row] = first, second
+            if not is_blank(expected[row]) or expected[row] in questions[row].options:
+                right[row] = _position(expected[row], questions[row], base)
+    if not all(question.ordered for question in questions):
         notes.append(
             "The order of the candidates is not known, so position effects leave them out."
         )
-    return answers
+    return Responses._make([*zip(*questions, strict=True), picks, right])
 
 
-def _question(source: str, options: str, methods: str, known: dict[str, Question]) -> Question:
-    if not options:
-        if source not in known:
-            raise ValueError(
-                f"the candidates for {quoted(source)} are not known. Add the candidate sets to "
-                "the study first, or name the columns that hold the candidates."
-            )
-        return known[source]
+@contextmanager
+def _naming_the_row(table: Table, row: int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as problem:
+        raise table.error(row, str(problem)) from None
+
+
+def _own_question(source: str, picks: list[str], known: dict[str, list[Question]]) -> Question:
+    """The study's own set for a row that does not list its candidates."""
+    if source not in known:
+        raise ValueError(
+            f"the candidates for {quoted(source)} are not known. Add the candidate sets to "
+            "the study first, or name the columns that hold the candidates."
+        )
+    fitting = [each for each in known[source] if set(picks) <= set(each.options)]
+    if len(fitting) > 1:
+        raise ValueError(
+            f"{quoted(source)} has several candidate sets with these picks. Name the columns that "
+            "hold the candidates (--map options=COLUMN)."
+        )
+    return (fitting or known[source])[0]
+
+
+def _first_position(
+    table: Table,
+    questions: list[Question],
+    ranked: dict[int, tuple[str, str]],
+    options: Options,
+    notes: list[str],
+) -> int | None:
+    """The number of the first candidate, 0 or 1; None if the picks are texts."""
+    cells = [(cell, questions[row]) for row, pair in ranked.items() for cell in pair]
+    numbers = all(cell.isdecimal() and len(cell) < 4 and each.ordered for cell, each in cells)
+    if not numbers or all(cell in question.options for cell, question in cells):
+        return None
+    told = options.meanings(("first",))
+    fitting = [
+        base
+        for base in (0, 1)
+        if (
+            str(base) in told
+            if told
+            else all(0 <= int(cell) - base < len(each.options) for cell, each in cells)
+        )
+    ]
+    if len(fitting) != 1:
+        raise Unclear(
+            f"{table.name}: the picks are numbers. Is the first candidate 0 or 1?",
+            codes="0=first or 1=first",
+        )
+    notes.append(f"Read {fitting[0]} as the first candidate.")
+    return fitting[0]
+
+
+def _question(source: str, options: str, methods: str) -> Question:
     try:
         texts, names = orjson.loads(options), orjson.loads(methods or "[]")
     except orjson.JSONDecodeError:
@@ -164,22 +229,19 @@ def _is_texts(value: Any) -> bool:
     )
 
 
-def _position(cell: str, question: Question, base: int) -> int:
+def _position(cell: str, question: Question, base: int | None) -> int:
+    if base is not None and cell.isdecimal() and 0 <= int(cell) - base < len(question.options):
+        return int(cell) - base
     if cell in question.options:
         return question.options.index(cell)
-    if question.ordered and cell.isdecimal() and 0 <= int(cell) - base < len(question.options):
-        return int(cell) - base
     raise ValueError(f"{quoted(cell)} is not a candidate for {quoted(question.source)}.")
 
 
-def item_key(source: str, options: Sequence[str], gold: bool) -> Hashable:
-    return source, frozenset(options), gold
-
-
-def add_items(study: Study, questions: list[Question]) -> None:
+def add_items(
+    edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
+) -> list[int]:
     sets = [
         CandidateSet(each.source, list(each.options), list(map(list, each.methods)))
         for each in questions
-        if each.ordered  # the others are the study's own already
     ]
-    candidates.add_sets(study=study, sets=sets)
+    return stage_sets(edit, sets, answered, number)

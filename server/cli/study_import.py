@@ -1,18 +1,23 @@
+"""The command `study import`."""
+
 from argparse import ArgumentParser, Namespace
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
-
 from corpora.library import find_corpus
-from exchange.imports.columns import DAY_FIRST, import_fields
-from exchange.imports.storing import import_judgments
+from exchange.imports.columns import import_fields
+from exchange.imports.options import DAY_FIRST, PEOPLE, TIME_UNITS, Options
+from exchange.imports.reading import read_rows
+from exchange.imports.storing import store_rows
 from experiments.models import State, Study, Task
-from experiments.studies import create_study
+from experiments.unseen import building
 from jobs.run import terminal_run
 from phraselab.errors import InputError
 from phraselab.tables import Table, read_table
 from phraselab.tables.mapping import names_of
+from server.cli._reading import add_table_arguments, table_options
 
 HELP = "Import judgments that were collected elsewhere"
 
@@ -30,6 +35,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="say which column is which, as in chosen=answer; # stands for a number",
     )
     parser.add_argument("--dates", choices=DAY_FIRST, default="auto", help="what 4/12/2024 means")
+    parser.add_argument("--codes", default="", help="what they mean, as in f=left,j=right,0=tie")
+    parser.add_argument("--time-unit", choices=TIME_UNITS, default="", help="of response times")
+    parser.add_argument(
+        "--people",
+        choices=PEOPLE,
+        default="",
+        help="whether ids that the study has met are new people, the same ones in a later "
+        "report, or the same ones retested",
+    )
+    parser.add_argument("--replace", type=int, metavar="NUMBER", help="the import that it corrects")
+    add_table_arguments(parser)
 
 
 def run(options: Namespace) -> dict[str, Any]:
@@ -43,25 +59,18 @@ def run(options: Namespace) -> dict[str, Any]:
     corpus = study.corpus and study.corpus.name if study else options.corpus
     if options.task not in (None, task) or options.corpus not in (None, corpus):
         raise InputError(f"“{options.slug}” already exists, with another task or corpus.")
-    table = read_table(options.file, expect=[*names_of(import_fields(task)), *columns.values()])
-
-    def add_to(study: Study) -> dict[str, Any]:
-        return import_judgments(
-            study=study,
-            table=table,
-            columns=columns,
-            day_first=DAY_FIRST[options.dates],
-            progress=terminal_run().progress,
-        )
-
-    if study:
-        return add_to(study)
-    with transaction.atomic():  # a refused file leaves no empty study behind
-        return add_to(_new_study(options, table))
+    expect = [*names_of(import_fields(task)), *columns.values()]
+    table = read_table(options.file, expect=expect, **table_options(options))
+    reading = Options(**{field.name: getattr(options, field.name) for field in fields(Options)})
+    with nullcontext(study) if study else _new_study(options, table) as into:
+        rows = read_rows(into, table, columns, reading)
+        del table  # a million rows' cells fill 150 MB
+        return store_rows(study=into, rows=rows, run=terminal_run())
 
 
-def _new_study(options: Namespace, table: Table) -> Study:
-    return create_study(
+def _new_study(options: Namespace, table: Table) -> AbstractContextManager[Study]:
+    """A refused file leaves no empty study behind."""
+    return building(
         slug=options.slug,
         task=options.task,
         overlap=1,

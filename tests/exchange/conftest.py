@@ -1,18 +1,22 @@
 import csv
 import random
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from exchange.export.package import export_study
+from exchange.imports.options import Options
+from exchange.imports.storing import import_judgments
 from experiments.candidates import add_sets
 from experiments.items import add_pairs
 from experiments.models import Item, Kind
 from experiments.studies import create_study
-from judgments.models import Annotator
+from judgments.models import Annotator, Answer
+from judgments.outside_answers import OutsideAnswer, store_answers
 from judgments.quality.exclusion import exclude
-from judgments.ready_made import ReadyAnswer, store_answers
 from phraselab.design.candidate_sets import CandidateSet
+from phraselab.tables import read_table
 
 PHRASES = [
     "null",
@@ -46,9 +50,9 @@ def answered(study, picks):
     for item in study.items.order_by("pk"):
         for person in people:
             count = len(item.options)
-            order = chance.sample(range(count), count) if item.left_id is None else [0, 1]
+            order = chance.sample(range(count), count)
             choice, at = chance.sample(order, picks), START + timedelta(seconds=len(answers))
-            answers.append(ReadyAnswer(person.pk, item.pk, order, choice, 900 + len(answers), at))
+            answers.append(OutsideAnswer(person.pk, item.pk, order, choice, 900 + len(answers), at))
     store_answers(study=study, answers=answers)
     exclude(annotator=people[-1], reason="Guessing")
     study.refresh_from_db()
@@ -95,3 +99,35 @@ def exported(tmp_path_factory):
 def records(path):
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def study(db):
+    return create_study(slug="old", task="forced-choice", pay_per_answer="0.02")
+
+
+def take(study, text, name="old.csv", *, columns=None, run=None, **options):
+    table = read_table(text.encode(), name)
+    return import_judgments(
+        study=study, table=table, columns=columns, options=Options(**options), run=run
+    )
+
+
+def choices(study):
+    answers = study.answers.order_by("pk").select_related("item")
+    return [answer.item.options[answer.choice[0]] for answer in answers]
+
+
+def assert_counters_agree(study):
+    """The counters on items and people say what the answers do, and no row is left unseen."""
+    counted = Counter(Answer.objects.counted(study).values_list("item", flat=True))
+    for item in study.items.filter(kind=Kind.REAL):
+        assert item.answered == item.taken == counted[item.pk]
+    for person in study.annotators.all():
+        theirs = study.answers.filter(annotator=person)
+        assert person.answers == theirs.count()
+        assert person.real_answers == theirs.filter(gold=False, rejected=False).count()
+        assert person.total_ms == sum(filter(None, theirs.values_list("response_ms", flat=True)))
+    for model in (Answer, Annotator):
+        assert model._base_manager.count() == model.objects.count()
+    assert not Item.objects.filter(study__lt=0).exists()

@@ -16,8 +16,8 @@ from experiments.studies import create_study
 from jobs.run import Run
 from judgments.erasure import erase
 from judgments.models import Annotator, Answer
+from judgments.outside_answers import OutsideAnswer, store_answers
 from judgments.quality.exclusion import exclude
-from judgments.ready_made import ReadyAnswer, store_answers
 from phraselab.errors import InputError
 from phraselab.tables import read_table
 from tests.exchange.conftest import PHRASES, PLATFORM_ID, records
@@ -80,7 +80,7 @@ def test_scores_count_only_real_answers_of_included_people(pairs_study, exported
     counted = Answer.objects.counted(pairs_study)
     wins = sum(answer.item.options[answer.choice[0]] == "null" for answer in counted)
     assert list(scores["null"].values())[1:] == list(
-        map(str, [24, wins, wins / 24, 0.4, 0.2, 0.6, 20])
+        map(str, [24, wins, wins / 24, 0.4, 0.2, 0.6, 20, "true"])
     )
     assert scores["NA"]["pooled"] == ""
     first, second, *_ = records(folder / "predictors.csv")
@@ -146,7 +146,7 @@ def test_an_export_is_one_snapshot_and_blocks_nobody(pairs_study, tmp_path):
 
     def change():
         newcomer = Annotator.objects.create(study=pairs_study)
-        answer = ReadyAnswer(newcomer.pk, pairs_study.items.earliest("pk").pk, [0, 1], [0])
+        answer = OutsideAnswer(newcomer.pk, pairs_study.items.earliest("pk").pk, [0, 1], [0])
         store_answers(study=pairs_study, answers=[answer])
         exclude(annotator=pairs_study.annotators.earliest("pk"), reason="Meanwhile")
 

@@ -6,12 +6,11 @@ from exchange.imports.storing import import_judgments
 from experiments.models import Study
 from experiments.studies import create_study
 from jobs.run import Run
-from judgments.erasure import erase
 from judgments.models import Annotator, Answer
 from modeling.work import current_result
 from phraselab.errors import InputError
 from phraselab.tables import read_table
-from tests.exchange.conftest import records
+from tests.exchange.conftest import assert_counters_agree, choices, records, take
 
 CROWDFLOWER = """\
 _unit_id,_created_at,_golden,_tainted,_worker_id,_city,_ip,better,better_gold,id1,id2,text1,text2
@@ -26,20 +25,6 @@ A1,Rejected,Tue Nov 19 15:47:38 PST 2019,e e,f f,g g,h h,{},2. f
 """
 
 
-@pytest.fixture
-def study(db):
-    return create_study(slug="old", task="forced-choice", pay_per_answer="0.02")
-
-
-def take(study, text, **options):
-    return import_judgments(study=study, table=read_table(text.encode(), "old.csv"), **options)
-
-
-def choices(study):
-    answers = study.answers.order_by("pk").select_related("item")
-    return [answer.item.options[answer.choice[0]] for answer in answers]
-
-
 @pytest.mark.parametrize(
     ("column", "left", "right"),
     [
@@ -50,6 +35,8 @@ def choices(study):
             ("judgement", "Poem 1", "Poem 2"),
         ),
         *(("chose_right", "FALSE", "TRUE"), ("chose_left", "1", "0")),
+        *(("choseLeft", "1", "0"), ("chose.first", "yes", "no"), ("right_won", "0", "1")),
+        *(("response", "ArrowLeft", "ArrowRight"), ("response", "l", "r")),
     ],
 )
 def test_a_choice_in_any_coding(study, column, left, right):
@@ -61,7 +48,7 @@ def test_a_choice_in_any_coding(study, column, left, right):
 def test_the_deviance_papers_columns(study):
     result = take(study, "unit_id,an1,an2,which_makes_more_sense\n7,a a,b b,2\n8,c c,a a,1\n")
     assert choices(study) == ["b b", "c c"]
-    assert "No column names the annotator" in result["notes"][0]
+    assert "No column names the annotator" in result["notes"][-1]
     assert study.stimuli.count() == 3
 
 
@@ -83,6 +70,8 @@ def test_an_mturk_batch_unrolls_and_excludes_only_the_rejected_assignment(study)
     result = take(study, MTURK)
     assert choices(study) == ["a a", "d d", "f f"]
     assert Answer.objects.counted(study).count() == 2
+    assert study.annotators.get().answers == 3
+    assert_counters_agree(study)
     assert "Skipped 1 question without an answer." in result["notes"]
 
 
@@ -92,26 +81,88 @@ def test_an_address_used_as_an_id_is_not_stored(study):
     assert "192.0" not in str(list(Annotator.objects.values()))
 
 
-@pytest.mark.parametrize("text", [CROWDFLOWER, MTURK], ids=["crowdflower", "mturk"])
-def test_twice_adds_nothing_even_reordered(study, text):
-    added = take(study, text)["added"]
-    header, *rows = text.splitlines()
-    for again in (text, "\n".join([header.upper(), *reversed(rows), rows[0]])):
-        assert take(study, again)["added"] == 0
-    assert study.answers.count() == added
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("model_a,model_b,winner_model_a", "1", "0"),
+        ("model_a,model_b,winner", "model_a", "model_b"),
+        ("text_a,text_b,b_preferred", "false", "true"),
+        ("sentence1,sentence2,chose_sentence1", "1", "0"),
+        ("Input.left_text,Input.right_text,Answer.better", "left", "right"),
+    ],
+)
+def test_a_code_is_known_by_the_names_of_the_columns(study, header, first, second):
+    take(study, f"rater,{header}\nr,a a,b b,{first}\nr,c c,d d,{second}\n")
+    assert choices(study) == ["a a", "d d"]
 
 
-def test_a_longer_report_adds_only_its_new_rows_and_keeps_true_repeats(study):
-    text = "worker,left,right,chosen\nw,a,b,a\nw,a,b,a\n"
-    assert take(study, text)["added"] == 2
-    result = take(study, text + "w,a,b,a\nv,a,b,b\n")
-    assert (result["added"], result["skipped"], result["annotators"]) == (2, 2, 1)
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        *(("left,right,response", *keys) for keys in ("al", "fj", "zm", "ak", "br", "13")),
+        *(("left,right,winner", "1", "0"), ("left,right,selected", "0", "1")),
+        *(("left,right,chose_left", "1", "2"), ("sentence1,sentence2,response", "1", "0")),
+    ],
+)
+def test_other_codes_are_asked_for(study, header, first, second):
+    text = f"rater,{header}\nr,a a,b b,{first}\nr,c c,d d,{second}\n"
+    with pytest.raises(InputError, match=f"--codes '{first}=MEANING,{second}=MEANING'"):
+        take(study, text)
+    take(study, text, codes=f"{first.upper()}=left, {second}=right")
+    assert choices(study) == ["a a", "d d"]
 
 
-def test_the_same_file_does_not_bring_back_an_erased_person(study):
-    take(study, CROWDFLOWER)
-    erase(annotator=study.annotators.get(platform_id="41"))
-    assert take(study, CROWDFLOWER)["added"] == 0
+@pytest.mark.parametrize(
+    "header",
+    [
+        *("list,sentence1,sentence2,key", "response,left,right,answer"),
+        *("choice,cond_a,cond_b,x", "text1,text2,model_a,model_b"),
+    ],
+)
+def test_a_column_is_never_known_by_its_values(study, header):
+    with pytest.raises(InputError, match="say which column"):
+        take(study, f"participant,{header}\np,1,a a,b b,2\np,2,c c,d d,1\n")
+
+
+def test_ties_timeouts_and_instructions_are_skipped_and_counted(study):
+    rows = ["a,b,0,700", "c,d,null,null", "NA,NA,0,9000", ",,space,", "e,f,Tie,5", "g,h,1,800"]
+    result = take(study, "left,right,response,rt\n" + "\n".join(rows))
+    assert choices(study) == ["a", "h"]
+    assert (result["added"], result["skipped"], result["ties"]) == (2, 4, 1)
+
+
+def test_a_phrase_is_never_taken_for_a_tie_or_a_mark(study):
+    take(study, "left,right,chosen\ntie,scarf,tie\nNA,null,null\nhat,cap,tie\nx,y,NA\n")
+    assert choices(study) == ["tie", "null"]
+
+
+def test_a_defeat_in_one_column_may_be_a_tie_in_another(study):
+    text = "model_a,model_b,winner_model_a,winner_tie\na,b,0,1\nc,d,0,0\n"
+    assert (take(study, text)["ties"], choices(study)) == (1, ["d"])
+
+
+def test_small_response_times_are_asked_about(study):
+    text = "left,right,chosen,rt\na,b,a,1.5\n"
+    with pytest.raises(InputError, match=r"seconds or milliseconds.*--time-unit"):
+        take(study, text)
+    take(study, text, time_unit="s")
+    assert study.answers.get().response_ms == 1500
+
+
+def test_pcibex_events_other_than_answers_are_left_out(study):
+    names = ["MD5 hash of participant's IP address", "Parameter", "Value", "left", "right"]
+    comments = "".join(f"# {number}. {name}.\n" for number, name in enumerate(names, 1))
+    rows = "h,_Trial_,Start,a,b\nh,Selection,right,a,b\nh,_Trial_,End,a,b\n"
+    take(study, f"# Columns below this comment are as follows:\n{comments}{rows}")
+    assert choices(study) == ["b"]
+
+
+def test_a_pair_is_one_item_either_way_round_and_another_under_another_prompt(study, exported):
+    rows = ["p,Red?,yes,no,yes", "q,Red?,no,yes,yes", "p,Wet?,yes,no,no"]
+    assert take(study, "rater,prompt,left,right,chosen\n" + "\n".join(rows))["items"] == 2
+    written = records(exported(study) / "judgments.csv")
+    names = ("prompt", "left", "right", "chosen")
+    assert [",".join(map(row.get, names)) for row in written] == [row[2:] for row in rows]
 
 
 @pytest.mark.parametrize(
@@ -120,9 +171,9 @@ def test_the_same_file_does_not_bring_back_an_erased_person(study):
         ("w,a,b,a,,\nw,c,d,x x,,", "row 3: the choice “x x” is neither “c” nor “d”"),
         ("w,a,b,a,,\nw,c,c,c,,", "row 3: “c” is paired with itself"),
         ("w,a,b,a,,\n,c,d,c,,", "row 3: “worker” is empty"),
-        ("w,a,b,1,,\nw,c,d,1,,", "holds only 1"),
-        ("w,a,b,0,,\nw,c,d,2,,", "both 0 and 2"),
-        ("w,a,b,yes,,\nw,c,d,no,,", "does not say which side"),
+        ("w,a,b,1,,\nw,c,d,1,,", "holds “1”. What does each mean.* --codes"),
+        ("w,a,b,0,,\nw,c,d,2,,", "holds “0”, “2”"),
+        ("w,a,b,yes,,\nw,c,d,no,,", "holds “yes”, “no”"),
         ("w,a,b,a,900,\nw,c,d,c,-1,", "row 3: -1 in “rt” cannot be a response time"),
         ("w,a,b,a,,3/4/2020 10:00", "row 2: .* in “timestamp” could have the day or the month"),
     ],
@@ -133,19 +184,9 @@ def test_a_bad_row_stores_nothing(study, rows, message):
     assert not (study.answers.exists() or study.items.exists() or study.annotators.exists())
 
 
-def test_a_failure_while_storing_undoes_everything(study):
-    def cancel(fraction, message):
-        if fraction > 0.9:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        take(study, CROWDFLOWER, progress=cancel)
-    assert not (study.answers.exists() or study.stimuli.exists() or study.annotators.exists())
-
-
 def test_columns_are_asked_for_rather_than_guessed(study):
     text = "who,s1,s2,pick,block,secs\nw,a a,b b,2,1,1.25\nw,c c,d d,1,2,0.8\n"
-    with pytest.raises(InputError, match="say which column holds “chosen”"):
+    with pytest.raises(InputError, match="say which column holds “chosen”, as in --map chosen="):
         take(study, text)
     take(study, text, columns={"chosen": "PICK", "annotator": "who", "response_ms": "secs"})
     assert choices(study) == ["b b", "c c"]
@@ -160,6 +201,7 @@ def test_our_own_export_comes_back_whole(any_study, exported, extension):
     import_judgments(study=copy, table=table)
     before, after = (records(exported(each) / "judgments.csv") for each in (any_study, copy))
     assert after == before
+    assert_counters_agree(copy)
 
 
 def test_simulated_answers_never_enter_a_real_study(pairs_study, study, exported):
@@ -186,8 +228,26 @@ def test_rank_two_from_numbered_columns(db):
     take(study, text, columns={"options": "c#"})
     answers = study.answers.order_by("pk").values_list("order", "choice")
     assert list(answers) == [([0, 1, 2], [2, 0]), ([2, 0, 1], [0, 1])]
-    with pytest.raises(InputError, match="row 3: “S” has other candidates"):
-        take(study, text.replace("z,x,y", "w,x,y"), columns={"options": "c#"})
+
+
+def test_a_source_may_have_several_candidate_sets(db):
+    study = create_study(slug="wide", task="rank-two")
+    text = "rater,source,c1,c2,c3,first,second\nr,S,x,y,z,z,x\ns,S,w,x,y,x,y\nt,S,w,x,y,NA,NA\n"
+    result = take(study, text, columns={"options": "c#"})
+    assert (result["added"], result["items"], result["skipped"]) == (2, 2, 1)
+    take(study, "rater,source,first,second\nu,S,w,x\n")
+    assert list(study.items.order_by("pk").values_list("answered", flat=True)) == [1, 2]
+    with pytest.raises(InputError, match="row 2: “S” has several candidate sets"):
+        take(study, "rater,source,first,second\nv,S,x,y\n")
+
+
+def test_positions_that_fit_both_ways_of_counting_are_asked_about(db):
+    study = create_study(slug="wide", task="rank-two")
+    text, columns = "rater,source,c1,c2,c3,first,second\nr,S,x,y,z,2,1\n", {"options": "c#"}
+    with pytest.raises(InputError, match="--codes 0=first or 1=first"):
+        take(study, text, columns=columns)
+    take(study, text, columns=columns, codes="0=first")
+    assert choices(study) == ["z"]
 
 
 @pytest.mark.parametrize(
@@ -200,8 +260,7 @@ def test_rank_two_from_numbered_columns(db):
 def test_real_files(study, shared_data, name, answers, people, on_the_right, excluded):
     import_judgments(study=study, table=read_table(shared_data / "formats" / name))
     assert study.answers.count() == answers
-    assert len({person.platform_id.split()[0] for person in study.annotators.all()}) == people
-    assert (
-        sum(choice for (choice,) in study.answers.values_list("choice", flat=True)) == on_the_right
-    )
-    assert study.answers.filter(annotator__excluded=True).count() == excluded
+    assert study.annotators.count() == study.imports.get().people == people
+    sides = study.answers.values_list("order", "choice")
+    assert sum(order.index(choice[0]) for order, choice in sides) == on_the_right
+    assert Answer.objects.counted(study).count() == answers - excluded

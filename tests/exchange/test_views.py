@@ -43,7 +43,7 @@ def test_import_by_page(pairs_study, signed_in, run_jobs, monkeypatch, settings,
 def test_a_wrong_mapping_can_be_corrected(pairs_study, signed_in):
     preview = signed_in.post(PAGE, {"upload-step": "table", "file": upload()})
     wrong = confirm(signed_in, preview, chosen="who", annotator="")
-    assert "old.csv, row 4: the choice “w” is neither" in wrong.text
+    assert "old.csv: “who” holds “w”. What does each mean" in wrong.text
     assert "Imported 2 answers" in confirm(signed_in, wrong).text
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from judgments.models import Annotator
+from judgments.outside_answers import OutsideAnswer, store_answers
 from judgments.quality.tally import COUNTERS
-from judgments.ready_made import ReadyAnswer, store_answers
 from phraselab.errors import InputError
 from tests.support.crowd import Person, answers_per_item, open_study
 
@@ -15,7 +15,7 @@ def test_stored_answers_count_as_if_given_here():
     live.work(response_ms=100)
     twin = Annotator.objects.create(study=study)
     given = study.answers.values_list("item", "order", "choice", "response_ms")
-    store_answers(study=study, answers=[ReadyAnswer(twin.pk, *answer) for answer in given])
+    store_answers(study=study, answers=[OutsideAnswer(twin.pk, *answer) for answer in given])
     counters = study.annotators.values_list("flags", *COUNTERS)
     assert counters.get(pk=twin.pk) == counters.get(token=live.token)
     assert answers_per_item(study) == [2] * 40

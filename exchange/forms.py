@@ -1,0 +1,80 @@
+"""The forms of the Files page."""
+
+from typing import Any
+
+from django import forms
+
+from corpora.forms import ShortNameField
+from exchange.imports.options import PEOPLE, TIME_UNITS, Options, Unclear
+from exchange.stored import KINDS
+from experiments.models import Study
+from judgments.imported import Import
+
+_IF_NEEDED = {"": "Ask me if it matters"}
+
+
+class ExportForm(forms.Form):
+    kind = forms.ChoiceField(choices=KINDS)
+
+
+class OptionsForm(forms.Form):
+    """How to read a file that could mean two things. Its fields are those of `Options`."""
+
+    people = forms.ChoiceField(
+        label="People whose id the study has met", required=False, choices=_IF_NEEDED | PEOPLE
+    )
+    replace = forms.TypedChoiceField(
+        label="This file corrects",
+        required=False,
+        coerce=int,
+        empty_value=None,
+        help_text="That import is undone as this one is added.",
+    )
+    codes = forms.CharField(
+        label="What the codes mean",
+        required=False,
+        max_length=500,
+        help_text="Only if asked. For example: f=left, j=right, 0=tie, -1=none",
+    )
+    time_unit = forms.ChoiceField(
+        label="Response times are in", required=False, choices=_IF_NEEDED | TIME_UNITS
+    )
+    dates = forms.ChoiceField(
+        label="A date such as 4/12/2024 has",
+        required=False,
+        choices={
+            "auto": "The order that other dates show",
+            "month-first": "The month first",
+            "day-first": "The day first",
+        },
+    )
+
+    def __init__(self, *args: Any, study: Study, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        standing = study.imports.filter(state=Import.State.IMPORTED).order_by("-number")
+        choices = [(each.number, f"Import {each.number}: {each.file[:60]}") for each in standing]
+        self.fields["replace"].choices = [("", "No earlier import"), *choices]  # type: ignore[attr-defined]
+        if not choices:
+            del self.fields["replace"]
+            if not (study.imports.exists() or study.answers.exists()):
+                del self.fields["people"]
+
+    @property
+    def options(self) -> Options:
+        return Options(**{name: value for name, value in self.cleaned_data.items() if value})
+
+    def point_to(self, unclear: Unclear) -> None:
+        """Mark the fields that would settle a question."""
+        for name in unclear.options:
+            if name in self.fields:
+                self.add_error(name, "Answer here.")
+
+
+class RestoreForm(forms.Form):
+    file = forms.FileField(label="Archive", help_text="The zip file from a study's Files page.")
+    slug = ShortNameField(
+        label="Short name",
+        max_length=60,
+        required=False,
+        help_text="Leave empty to keep the study's own.",
+    )

@@ -1,0 +1,122 @@
+"""Finding a file's questions among the study's items, and adding those that it lacks."""
+
+from array import array
+from collections.abc import Sequence
+from itertools import chain, count
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q
+from orjson import loads
+
+from exchange.imports.reading import Rows
+from exchange.snapshot import raw, stream
+from exchange.task_types import exchange_type
+from experiments.bulk import as_json
+from experiments.editing import check_texts
+from experiments.edits import Edit
+from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Study, new_shuffle
+from judgments.models import Answer
+from judgments.outside_answers import ItemCounts
+from phraselab.tables.cells import Memo
+
+Indexes = tuple[int, ...]
+
+
+class Items:
+    """Each row's item, order and choice. The same options in another order are the same item."""
+
+    def __init__(self, study: Study, rows: Rows) -> None:
+        self.study, self.rows = study, rows
+        # A group is a question in any order, and goes by its first row. A design may have it as
+        # several items.
+        groups: dict[tuple, int] = {}
+        keys = map(_key, rows.said.sources, rows.said.options, rows.gold)
+        self.group = array("q", map(groups.setdefault, keys, count()))
+        self.stored: dict[int, tuple[int, tuple[str, ...]]] = {}  # item -> group and options
+        items = study.items.filter(kind__in=[Kind.REAL, Kind.GOLD]).order_by("retired", "pk")
+        items = items.filter(Q(replaced=False) | Exists(Answer.objects.filter(item=OuterRef("pk"))))
+        fields = ("pk", "source", raw("options"), "kind")
+        for pk, source, text, kind in stream(items.values_list(*fields)):
+            options = tuple(loads(text))
+            if (group := groups.get(_key(source, options, kind == "gold"))) is not None:
+                self.stored[pk] = group, options
+        del groups
+        self.ids = array("q")  # for an item that is still to be added, ~ its first row
+        self.orders: list[Indexes] = []
+        self.choices: list[Indexes] = []
+        self._place()
+
+    def _place(self) -> None:
+        said, shared = self.rows.said, Memo(tuple)
+        in_order = Memo(lambda options: tuple(range(options)))
+        of_group: dict[int, list[int]] = {}
+        for pk, (group, _) in self.stored.items():
+            of_group.setdefault(group, []).append(pk)
+        numbers = self.rows.exported.get("item")  # our export tells apart the items of one group
+        first_rows: dict[Any, int] = {}
+        rows = zip(count(), self.group, said.options, said.picks, said.ordered)
+        for row, group, shown, picks, ordered in rows:
+            if found := of_group.get(group):
+                pk = next((pk for pk in found if self.stored[pk][1] == shown), found[0])
+                options = self.stored[pk][1]
+            else:
+                first = first_rows.setdefault((group, numbers[row]), row) if numbers else group
+                pk, options = ~first, said.options[first]
+            order = in_order[len(shown)]
+            if options != shown:
+                order = shared[tuple(map(options.index, shown))]
+                picks = shared[tuple(order[pick] for pick in picks)]
+            self.ids.append(pk)
+            self.orders.append(order if ordered else ())
+            self.choices.append(picks)
+
+    def add(self, edit: Edit, fresh: Sequence[int], counts: ItemCounts, number: int) -> int:
+        """Stage the items that the `fresh` rows lack, for import `number`. Returns how many.
+
+        They start with their `counts` of answers, which saves writing them a second time.
+        """
+        rows, ids = self.rows, self.ids
+        firsts = sorted(~pk for pk in {ids[row] for row in fresh} if pk < 0)
+        if numbers := rows.exported.get("item"):
+            firsts.sort(key=numbers.__getitem__)
+        real = array("q", (row for row in firsts if not rows.gold[row]))
+        gold = [row for row in firsts if rows.gold[row]]
+        del firsts
+        new_ids = array("q", bytes(8 * len(ids)))
+        added = exchange_type(self.study.task).add_items(
+            edit,
+            map(rows.said.question, real),
+            [counts.answers.get(~row, 0) for row in real],
+            [counts.turned.get(~row, 0) for row in real],
+            number,
+        )
+        added += self._add_gold(edit, gold, number)
+        for row, pk in zip(chain(real, gold), added, strict=True):
+            new_ids[row] = pk
+        self.ids = array("q", (new_ids[~pk] if pk < 0 else pk for pk in ids))
+        return len(added)
+
+    def _add_gold(self, edit: Edit, firsts: list[int], number: int) -> list[int]:
+        """Gold without a right answer is retired at once: it can judge nobody."""
+        if not firsts:
+            return []
+        said = self.rows.said
+        right: dict[int, str] = {}
+        for pk, options, expected in zip(self.ids, said.options, said.expected, strict=True):
+            if expected is not None:
+                right.setdefault(pk, options[expected])
+        values = []
+        for row in firsts:
+            source, options, *_ = said.question(row)
+            check_texts(options, MAX_SENTENCE_LENGTH)
+            correct = options.index(right[~row]) if ~row in right else None
+            values.append((source, as_json(options), correct, correct is None, new_shuffle()))
+        names = ["source", "options", "correct", "retired", "shuffle"]
+        return edit.insert(Item, names, values, kind=Kind.GOLD, import_number=number)
+
+
+def _key(source: str, options: tuple[str, ...], gold: bool) -> tuple:
+    ordered = tuple(sorted(options))
+    if source or gold:
+        return ordered, source, gold
+    return options if ordered == options else ordered  # a large file shares the tuple
