@@ -30,3 +30,16 @@ def test_people_get_a_table_or_one_line(offline, tmp_path):
     refused = offline.attempt("fit", path, "--formula", "y ~ x + (x|g)")
     assert refused.returncode == 1
     assert refused.stderr.count("\n") == 1 and "Correlated random effects" in refused.stderr
+
+
+def test_rs_bare_na_is_nobody_and_none_is_a_category(offline, tmp_path):
+    data = DATA.assign(g=[f"p{g}" if g else None for g in DATA["g"]])
+    data["k"] = data["kind"].map({"a": "none", "b": "1", "c": "2"})
+    data.to_csv(tmp_path / "r.csv", index=False, na_rep="NA")
+    formula = "v/10 ~ k + (1|g)"
+    arguments = "fit", tmp_path / "r.csv", "--formula", formula, "--family", "gaussian", "--json"
+    printed = json.loads(offline.attempt(*arguments).stdout)
+    assert printed["rows"] == (DATA["g"] > 0).sum()
+    assert printed["loglik"] == approx(fit("I(v/10) ~ kind + (1|g)", data, "gaussian").loglik)
+    assert "--na-is-word" in printed["warnings"][0]
+    assert json.loads(offline.attempt(*arguments, "--na-is-word").stdout)["rows"] == len(DATA)

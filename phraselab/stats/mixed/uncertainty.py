@@ -19,7 +19,7 @@ def coefficient_covariance(optimum: Optimum, *, every_parameter: bool) -> Array:
     point, derivatives = optimum.point, optimum.derivatives
     p = len(point.beta)
     given_variances = np.linalg.inv(derivatives.working[:p, :p])
-    if point.model.family.has_dispersion:
+    if point.model.family.has_dispersion or not p:
         return given_variances
     free = np.r_[np.ones(p, bool), optimum.parameters[p:] > 2 * ZERO_VARIANCE]
     measured = free.copy()
