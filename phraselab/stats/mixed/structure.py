@@ -34,6 +34,13 @@ class Term:
         """It needs two levels, one that recurs, and signs that do not cancel in every row."""
         return 1 < len(self.levels) < sum(map(len, self.codes)) and bool(self.values[0].any())
 
+    def matrix(self) -> sparse.csr_array:
+        """Its columns of Z, in the data's units, with one column for each level."""
+        rows = len(self.codes[0])
+        places = np.tile(np.arange(rows), len(self.codes)), np.concatenate(self.codes)
+        values = np.concatenate(self.values) * self.scale
+        return sparse.csr_array((values, places), (rows, len(self.levels)))
+
     def duplicates(self, other: "Term") -> bool:
         """Whether it is the same term, but for the names of its levels."""
         return (

@@ -6,11 +6,11 @@ from pytest import approx
 from scipy.stats import multivariate_normal
 
 from phraselab import fit
+from phraselab.formula import parse
 from phraselab.stats.mixed.derivatives import Derivatives
 from phraselab.stats.mixed.design import build_design
 from phraselab.stats.mixed.exact import ExactSolver
 from phraselab.stats.mixed.families import FAMILIES
-from phraselab.formula import parse
 from phraselab.stats.mixed.laplace import Model, Point
 from phraselab.stats.mixed.matrix_free import MatrixFreeSolver
 from phraselab.stats.mixed.structure import Structure
