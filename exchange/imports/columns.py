@@ -9,6 +9,7 @@ from phraselab.errors import InputError
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field, check_names, guess_mapping
 
+PCIBEX_PERSON = "MD5 hash of participant's IP address"
 _ANNOTATOR = Field(
     "annotator",
     "Annotator",
@@ -17,7 +18,7 @@ _ANNOTATOR = Field(
         *("worker_id", "workerid", "worker", "annotator_id", "prolific_pid", "participant"),
         *("participant_id", "subject", "subject_id", "subj", "rater", "rater_id", "judge"),
         *("anoncode", "person", "user", "user_id", "respondent", "respondent_id"),
-        "MD5 hash of participant's IP address",
+        PCIBEX_PERSON,
     ),
     help_text="Each gets a pseudonym.",
 )

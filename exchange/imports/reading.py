@@ -5,10 +5,17 @@ from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from hashlib import sha256
 from itertools import compress
 from statistics import median
 
-from exchange.imports.columns import has_lasting_ids, is_crowdflower, is_our_export, settle_mapping
+from exchange.imports.columns import (
+    PCIBEX_PERSON,
+    has_lasting_ids,
+    is_crowdflower,
+    is_our_export,
+    settle_mapping,
+)
 from exchange.imports.digests import digests_of
 from exchange.imports.options import DAY_FIRST, Options, Unclear
 from exchange.imports.questions import Responses
@@ -29,6 +36,7 @@ _UNITS = {
 }
 _STATUSES = {"rejected": "true", "approved": "false", "submitted": "false"}
 _PCIBEX_ANSWERS = ("Selection", "Choice", "PressedKey")
+_PCIBEX_TIME = "Results reception time"
 _EXPORTED = ("item", "late", "server_ms", "impossible_time")  # read from our own export only
 
 
@@ -119,6 +127,12 @@ def _answer_events(file: Table, mapping: Mapping[str, str]) -> Table:
     answers = file.where([event in _PCIBEX_ANSWERS for event in file.text("Parameter")])
     if not answers:
         raise InputError(f"{file.name}: these PCIbex results hold no selection, choice or key.")
+    if mapping.get("annotator") != PCIBEX_PERSON or not file.has(_PCIBEX_TIME):
+        return answers
+    # Everybody in one lab has one address, and its plain hash would give it away.
+    visits = zip(answers.text(_PCIBEX_TIME), answers.text(PCIBEX_PERSON), strict=True)
+    people = [sha256(" ".join(visit).encode()).hexdigest()[:16] for visit in visits]
+    answers.cells[answers.position(PCIBEX_PERSON)] = people
     return answers
 
 

@@ -67,7 +67,8 @@ def read_sides(table: Table, options: Options, notes: list[str]) -> tuple[list[P
         codes = _decode(table, dict.fromkeys(chosen).keys() - unanswered.keys(), told)
         if unknown := set(chosen) - unanswered.keys() - codes.keys():
             raise _ask(table, unknown, picks)
-        notes.append(_how_it_was_read(table, codes))
+        if not set(map(_bare, codes)) <= _SIDES.keys():
+            notes.append(_how_it_was_read(table, codes))
     if others:
         picks = [
             codes[cell] if cell in codes else pick or unanswered[cell]

@@ -150,11 +150,19 @@ def test_small_response_times_are_asked_about(study):
 
 
 def test_pcibex_events_other_than_answers_are_left_out(study):
-    names = ["MD5 hash of participant's IP address", "Parameter", "Value", "left", "right"]
+    names = [
+        "Results reception time",
+        "MD5 hash of participant's IP address",
+        "Parameter",
+        "Value",
+        "left",
+        "right",
+    ]
     comments = "".join(f"# {number}. {name}.\n" for number, name in enumerate(names, 1))
-    rows = "h,_Trial_,Start,a,b\nh,Selection,right,a,b\nh,_Trial_,End,a,b\n"
+    rows = "1,h,_Trial_,Start,a,b\n1,h,Selection,right,a,b\n2,h,Selection,right,a,b\n"
     take(study, f"# Columns below this comment are as follows:\n{comments}{rows}")
-    assert choices(study) == ["b"]
+    assert choices(study) == ["b", "b"]
+    assert study.annotators.count() == 2  # who shared an address
 
 
 def test_a_pair_is_one_item_either_way_round_and_another_under_another_prompt(study, exported):
