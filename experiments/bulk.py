@@ -6,6 +6,7 @@ nothing: use them on rows that nobody sees yet, or any more (see `edits` and `un
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -29,6 +30,22 @@ def as_json(value: Any) -> str:
     return orjson.dumps(value).decode()
 
 
+@contextmanager
+def _large_cache() -> Iterator[None]:
+    """Indexes are written all over, and SQLite would write a page again for each of its rows."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
+        cursor.execute(f"PRAGMA cache_size = -{_SQLITE_CACHE_KB}")
+        try:
+            yield
+        finally:
+            cursor.cursor.execute(f"PRAGMA cache_size = {usual}")
+
+
+@_large_cache()
 def in_pieces(rows: Iterable[T], write: Callable[[list[T]], object], first: int = 500) -> None:
     """Call `write` on successive pieces of `rows`, each in a short transaction of its own.
 
@@ -98,6 +115,7 @@ def ids_of(rows: models.QuerySet) -> list[int]:
     return sorted(rows.values_list("pk", flat=True))
 
 
+@_large_cache()
 def insert_rows(
     model: type[models.Model], names: Sequence[str], rows: Iterable[tuple], **shared: Any
 ) -> None:
@@ -129,23 +147,18 @@ def insert_rows(
                 for row in rows:
                     copy.write_row(row + tail)
         else:
-            _insert_in_sqlite(cursor.cursor, into, len(names), iter(rows), tail)
+            _insert_in_sqlite(connection.connection, into, len(names), iter(rows), tail)
 
 
 def _insert_in_sqlite(
-    cursor: Any, into: str, width: int, rows: Iterator[tuple], tail: tuple
+    database: Any, into: str, width: int, rows: Iterator[tuple], tail: tuple
 ) -> None:
     """Many rows to a statement, with what they share bound once: twice as fast as executemany."""
-    marks = f"({', '.join(['%s'] * width)})"
-    head = f"INSERT INTO {into} SELECT *{', %s' * len(tail)} FROM"
-    (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
-    cursor.execute(f"PRAGMA cache_size = -{_SQLITE_CACHE_KB}")  # indexes are written all over
-    try:
-        while batch := list(islice(rows, _SQLITE_VALUES // width)):
-            values = ", ".join([marks] * len(batch))
-            cursor.execute(f"{head} (VALUES {values})", (*tail, *chain.from_iterable(batch)))
-    finally:
-        cursor.execute(f"PRAGMA cache_size = {usual}")
+    marks = f"({', '.join(['?'] * width)})"
+    head = f"INSERT INTO {into} SELECT *{', ?' * len(tail)} FROM"
+    while batch := list(islice(rows, _SQLITE_VALUES // width)):
+        values = ", ".join([marks] * len(batch))
+        database.execute(f"{head} (VALUES {values})", (*tail, *chain.from_iterable(batch)))
 
 
 def update_column(model: type[models.Model], name: str, rows: Iterable[tuple[Any, int]]) -> None:

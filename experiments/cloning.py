@@ -14,7 +14,7 @@ from experiments.editing import Outcome, batches, changing
 from experiments.edits import settled
 from experiments.generation import usable_corpora
 from experiments.history import record_settings
-from experiments.models import Item, Study, new_shuffle
+from experiments.models import Item, Study
 from experiments.protocol import Protocol
 from experiments.stimuli import phrases_of
 from experiments.studies import made_before, require_free_slug
@@ -82,11 +82,11 @@ def copy_design(run: Run, study: Study, *, original: Study) -> None:
     _copy(original.candidates.all(), study, "source_id sentence_id variant methods", links)
     # A retired item is copied too: a pair may be restored, and bad gold must not be made again.
     items = original.items.filter(replaced=False)
-    columns = "kind source options methods correct feedback retired ready_made left_id right_id"
-    rows = _rows(items, columns.split(), {"left_id": phrases, "right_id": phrases}, run)
-    shuffled = ((*row, new_shuffle()) for row in rows)
-    shared = {"study_id": study.pk, "target": study.overlap}
-    insert_in_pieces(Item, [*columns.split(), "shuffle"], shuffled, **shared)
+    columns = "kind source options methods correct feedback retired ready_made shuffle"
+    links = {"left_id": phrases, "right_id": phrases}
+    names = [*columns.split(), *links]
+    rows = _rows(items, names, links, run)
+    insert_in_pieces(Item, names, rows, study_id=study.pk, target=study.overlap)
 
 
 def _clone(run: Run, study: Study, user: Any, *, creation_key: str | None, **names: Any) -> str:

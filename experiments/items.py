@@ -229,12 +229,10 @@ def _kept(study: Study, struck: Collection[int]) -> list[Phrase]:
 
 
 def _known_pairs(study: Study, lefts: list[str]) -> set[ReadyPair]:
-    known: set[ReadyPair] = set()
-    for batch in batches(lefts) if study.stimuli.exists() else ():
-        ids = ids_of(study.stimuli.filter(text__in=batch))
-        pairs = Item.objects.filter(left__in=ids, replaced=False).values_list("source", "options")
-        known.update((prompt, left, right) for prompt, (left, right) in pairs)
-    return known
+    some = batches(lefts) if study.stimuli.exists() else ()
+    ids = [pk for batch in some for pk in ids_of(study.stimuli.filter(text__in=batch))]
+    pairs = _pairs(study).filter(left__in=id_list(ids)).values_list("source", "options")
+    return {(prompt, left, right) for prompt, (left, right) in (pairs if ids else ())}
 
 
 def _follow_strikes(edit: Edit, changed: Collection[int], struck: Collection[int]) -> None:
@@ -317,7 +315,14 @@ def _scaled_down(phrases: int, wanted: int) -> list[str]:
 def _stage_design(edit: Edit, phrases: list[Phrase], pairs: list[tuple[int, int]]) -> None:
     ids = [pk for pk, _ in phrases]
     encoded = [as_json(text) for _, text in phrases]
-    rows = ((f"[{encoded[a]},{encoded[b]}]", ids[a], ids[b], random.random()) for a, b in pairs)
+    # Shuffled pairs with rising keys are dealt in as random an order as pairs with random keys,
+    # and each transaction then writes a few pages of the index instead of thousands.
+    random.Random(edit.study.seed).shuffle(pairs)
+    keys = sorted(random.random() for _ in pairs)
+    rows = (
+        (f"[{encoded[a]},{encoded[b]}]", ids[a], ids[b], key)
+        for (a, b), key in zip(pairs, keys, strict=True)
+    )
     names = ["options", "left_id", "right_id", "shuffle"]
     edit.insert_items(names, _reporting(edit, rows, len(pairs)))
 

@@ -4,7 +4,7 @@ import random
 import secrets
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, ClassVar, Unpack
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -132,7 +132,7 @@ class Study(Shared):
     # Names the form that made it, so that sending that form twice makes one study.
     creation_key = models.CharField(max_length=64, null=True, unique=True, editable=False)
 
-    objects = SeenStudies()
+    objects: ClassVar[Any] = SeenStudies()
     with_unseen = models.Manager()
 
     class Meta:
@@ -190,6 +190,18 @@ class Stimulus(models.Model):
         return self.text
 
 
+def _phrase_key() -> Any:
+    return models.ForeignKey(
+        Stimulus,
+        models.DO_NOTHING,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_constraint=False,
+        db_index=False,
+    )
+
+
 class Item(models.Model):
     """One question. Add real ones through `experiments.items`, which keeps the stimuli in step."""
 
@@ -206,19 +218,9 @@ class Item(models.Model):
     ready_made = models.BooleanField(default=False)
     # Which of the study's imports of judgments added it, so that undoing that can remove it.
     import_number = models.PositiveIntegerField(null=True, blank=True)
-    # A real pair's stimuli. Unconstrained, since checks would double the time to load a design.
-    left = models.ForeignKey(
-        Stimulus, models.DO_NOTHING, null=True, blank=True, related_name="+", db_constraint=False
-    )
-    right = models.ForeignKey(
-        Stimulus,
-        models.DO_NOTHING,
-        null=True,
-        blank=True,
-        related_name="+",
-        db_constraint=False,
-        db_index=False,
-    )
+    # A real pair's stimuli. Checks or indexes would multiply the time to store a large design.
+    left = _phrase_key()
+    right = _phrase_key()
     target = models.PositiveIntegerField(default=1)  # answers wanted
     taken = models.IntegerField(default=0)  # counted answers and live leases
     turned = models.IntegerField(default=0, db_default=0)  # of those, with the options reversed
