@@ -10,7 +10,7 @@ from django.utils import timezone
 from experiments.items import real_items
 from experiments.models import Kind, Study, Task
 from judgments.models import Annotator, Status
-from judgments.ready_made import ReadyAnswer, store_answers
+from judgments.outside_answers import OutsideAnswer, store_answers
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.stats.rank_two_simulation import simulate_answers
 from phraselab.stats.simulate import BASELINE_EFFECTS, simulate_choices, simulate_merit
@@ -44,7 +44,7 @@ class SimulatedCrowd:
         timed = (answer._replace(answered_at=now) for answer in due)
         store_answers(study=self.study, answers=timed, simulated=True, judge_by_gold=True)
 
-    def _gold(self, people: list[int], accuracy: float) -> Iterator[ReadyAnswer]:
+    def _gold(self, people: list[int], accuracy: float) -> Iterator[OutsideAnswer]:
         items = self.study.items.filter(kind=Kind.GOLD).order_by("pk")
         gold: list[Any] = list(items.values_list("pk", "options", "correct"))
         places = 2 if self.study.task == Task.RANK_TWO else 1
@@ -55,14 +55,16 @@ class SimulatedCrowd:
                 ranking = (
                     [correct, *wrong] if self.chance.random() < accuracy else [*wrong, correct]
                 )
-                yield ReadyAnswer(person, item, order, ranking[:places], _reading_time(self.chance))
+                yield OutsideAnswer(
+                    person, item, order, ranking[:places], _reading_time(self.chance)
+                )
 
 
 def _reading_time(chance: random.Random) -> int:
     return round(2500 * chance.lognormvariate(0, 0.4))
 
 
-def _choices(study: Study, people: list[int], chance: random.Random) -> Iterator[ReadyAnswer]:
+def _choices(study: Study, people: list[int], chance: random.Random) -> Iterator[OutsideAnswer]:
     stimuli = study.stimuli.order_by("pk").values_list("pk", "adjective", "noun", "predictors")
     phrases = pd.DataFrame.from_dict(
         {pk: {"adjective": a, "noun": n, **predictors} for pk, a, n, predictors in stimuli}, "index"
@@ -72,19 +74,19 @@ def _choices(study: Study, people: list[int], chance: random.Random) -> Iterator
     merit = simulate_merit(phrases, EFFECTS, seed=study.seed)
     made = simulate_choices(pairs, merit, annotators=len(people), seed=study.seed)
     for item, person, right in made[["item", "annotator", "chose_right"]].to_numpy(int).tolist():
-        yield ReadyAnswer(people[person], item, (0, 1), (right,), _reading_time(chance))
+        yield OutsideAnswer(people[person], item, (0, 1), (right,), _reading_time(chance))
 
 
-def _rankings(study: Study, people: list[int], chance: random.Random) -> Iterator[ReadyAnswer]:
+def _rankings(study: Study, people: list[int], chance: random.Random) -> Iterator[OutsideAnswer]:
     items = list(real_items(study).order_by("pk"))
     sets = [CandidateSet(item.source, item.options, item.methods) for item in items]
     for row in simulate_answers(sets, len(people), study.overlap, study.seed).to_dict("records"):
         person, item = people[row["annotator"]], items[row["item"]].pk
         choice = (row["first"], row["second"])
-        yield ReadyAnswer(person, item, row["order"], choice, row["response_ms"])
+        yield OutsideAnswer(person, item, row["order"], choice, row["response_ms"])
 
 
-REAL_ANSWERS: dict[str, Callable[[Study, list[int], random.Random], Iterator[ReadyAnswer]]] = {
+REAL_ANSWERS: dict[str, Callable[[Study, list[int], random.Random], Iterator[OutsideAnswer]]] = {
     Task.FORCED_CHOICE: _choices,
     Task.RANK_TWO: _rankings,
 }

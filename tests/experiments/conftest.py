@@ -8,7 +8,7 @@ from experiments.items import add_phrases, real_items
 from experiments.models import Gold
 from experiments.studies import create_study, update_settings
 from judgments.models import Annotator
-from judgments.ready_made import ReadyAnswer, store_answers
+from judgments.outside_answers import OutsideAnswer, store_answers
 from phraselab.design.candidate_sets import CandidateSet
 
 PHRASES = [f"adj{number % 7} noun{number}" for number in range(30)]
@@ -51,7 +51,7 @@ def answer_once(study):
     item, person = real_items(study).first(), Annotator.objects.create(study=study)
     order = list(range(len(item.options)))
     choice = order[: 2 if item.source else 1]
-    store_answers(study=study, answers=[ReadyAnswer(person.pk, item.pk, order, choice)])
+    store_answers(study=study, answers=[OutsideAnswer(person.pk, item.pk, order, choice)])
     return item
 
 
