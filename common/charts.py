@@ -2,10 +2,11 @@
 
 import gzip
 import json
-import os
 import textwrap
 from pathlib import Path
 from typing import Any
+
+from phraselab.atomic import replacing
 
 Spec = dict[str, Any]
 
@@ -62,7 +63,6 @@ def write_browser_bundle(path: str) -> None:
     """Store the script that draws charts in a browser, compressed."""
     import vl_convert
 
-    staged = Path(f"{path}.{os.getpid()}")
     bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
-    staged.write_bytes(gzip.compress(bundle.encode()))
-    staged.replace(path)
+    with replacing(Path(path)) as partial:
+        partial.write_bytes(gzip.compress(bundle.encode()))

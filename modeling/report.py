@@ -13,17 +13,19 @@ from common.sideline import sideline
 from experiments.models import State, Study
 from modeling.freshness import is_current, is_interim, latest_result
 from modeling.latex import latex_table
-from modeling.methods import methods_paragraph
+from modeling.methods.text import methods_text
 from modeling.presentation import notes, settings_in_words
 from modeling.task_types import presenter
 from phraselab.errors import InputError
 
 
 def draw_aside(spec: Spec, kind: str) -> bytes:
+    """Draw a chart in the side process, which keeps the web process light."""
     return sideline("common.charts.render", spec=spec, kind=kind)
 
 
 def write_report(study: Study, draw: Callable[[Spec, str], bytes] = draw_aside) -> str:
+    """The report of the study's latest result."""
     result = latest_result(study)
     if result is None or not result.judgments:
         raise InputError("There is nothing to report until answers have been analysed.")
@@ -46,7 +48,7 @@ def write_report(study: Study, draw: Callable[[Spec, str], bytes] = draw_aside) 
         "result": result,
         "interim": interim,
         "current": current,
-        "methods": methods_paragraph(study, result),
+        "methods": methods_text(study, result),
         "citations": task.CITATIONS,
         "sections": sections,
         "notes": notes(result.analysis),

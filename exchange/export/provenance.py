@@ -1,24 +1,30 @@
 """How a study came about, as far as it can be published."""
 
+from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
 from django.db.models import Count, Sum
 from django.utils import timezone
 
+from corpora.spaces.files import space_summary
+from experiments.history import present_settings
+from experiments.materials import describe
 from experiments.models import Study
-from experiments.protocol import Protocol
+from judgments.imported import Import
 from judgments.models import Annotator
-
-_STUDY_SETTINGS = ("seed", "overlap", "per_side", "planned_answers", "pay_per_answer", "currency")
+from modeling.methods.census import take_census
+from modeling.methods.materials import judged_items
+from modeling.methods.periods import History
 
 
 def provenance(study: Study, result: dict[str, Any] | None) -> dict[str, Any]:
-    people = Annotator.objects.enrolled(study)
+    """The content of provenance.json, from the same records as the report's methods text."""
+    people, census = Annotator.objects.enrolled(study), take_census(study)
     corpus, protocol = study.corpus, study.protocol
-    # Completion codes and URLs are left out: whoever has them can claim pay.
-    groups = [names for group, names in Protocol.GROUPS.items() if group != "Recruitment"]
-    protocol_settings = ["platform", *(name for names in groups for name in names)]
+    settings = {"seed": study.seed, "per_side": study.per_side, **present_settings(study)}
+    del settings["texts"]
+    imports = study.imports.filter(state=Import.State.IMPORTED).order_by("number")
     return {
         "study": study.slug,
         "title": study.title,
@@ -32,12 +38,24 @@ def provenance(study: Study, result: dict[str, Any] | None) -> dict[str, Any]:
             "annotators": dict(people.values_list("status").annotate(Count("pk")).order_by()),
             "excluded_annotators": people.filter(excluded=True).count(),
             **people.aggregate(judgments=Sum("answers", default=0)),
-            **people.filter(excluded=False).aggregate(counted=Sum("real_answers", default=0)),
+            "counted": census.counted_judgments,
+            "counted_annotators": census.counted_annotators,
+            "excluded_judgments": census.excluded_judgments,
+            "rejected_judgments": census.rejected_judgments,
+            "imported_judgments": census.imported_judgments,
+            "excluded_by": census.excluded_by(),
+            "judged_items": judged_items(study).count(),
         },
-        "settings": {name: getattr(study, name) for name in _STUDY_SETTINGS}
-        | {name: getattr(protocol, name) for name in protocol_settings},
-        "stimuli": study.provenance,
+        "settings": settings,
+        "settings_history": [
+            asdict(period)
+            for period in History(study).periods
+            if period.answers or period.annotators
+        ],
+        "imports": list(imports.values("number", "file", "created_at", "answers", "people")),
+        "stimuli": describe(study),
         "corpus": corpus and {"name": corpus.name, "tokens": corpus.tokens, **corpus.reading},
+        "space": corpus and space_summary(corpus),
         "texts": {
             name: text
             for name, text in protocol.wording().items()

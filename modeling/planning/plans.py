@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Count
 
-from experiments.items import real_items
+from experiments.editing import real_items
 from experiments.models import Kind, Study, Task
 from jobs.models import Job
 from jobs.queue import enqueue

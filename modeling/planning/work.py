@@ -7,7 +7,8 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from experiments.items import is_balanced, real_items
+from experiments.editing import real_items
+from experiments.items import is_balanced
 from experiments.models import Study, Task
 from jobs.run import Run
 from modeling.planning.models import Plan

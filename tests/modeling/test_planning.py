@@ -1,7 +1,11 @@
 from decimal import Decimal
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 import vl_convert
+from django.apps import apps
+from django.db import connection
 
 from accounts.models import Role
 from common.charts import themed
@@ -87,6 +91,19 @@ def test_a_cancelled_plan_leaves_the_stored_one(signed_in, empty):
         )
     assert latest_plan(empty).items == 12
     assert "was cancelled" not in signed_in.get(PAGE).text
+
+
+def test_a_plan_that_was_only_a_jobs_result_is_kept_and_marked(signed_in, empty, run_jobs):
+    signed_in.post(API, {"items": 12, "effect": 0.7, "pay_per_answer": 3}, "application/json")
+    run_jobs()
+    made = signed_in.get(API).json()
+    latest_plan(empty).delete()
+    migration = import_module("modeling.migrations.0002_plans")
+    migration.store_plans(apps, SimpleNamespace(connection=connection))
+    page = signed_in.get(PAGE)
+    assert signed_in.get(API).json()["sizes"] == made["sizes"]
+    assert "made by an earlier release" in page.text
+    assert [page.context["form"][name].initial for name in ("effect", "pay_per_answer")] == [0.7, 0]
 
 
 def test_the_api_plans_a_rank_two_study(signed_in, researcher, run_jobs):

@@ -1,0 +1,88 @@
+"""What the tasks' own sentences share: the items that were judged, the corpus and its space."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from corpora.models import Corpus
+from corpora.spaces.files import space_summary
+from experiments.editing import counted, real_items
+from experiments.materials import struck_count
+from experiments.models import Item, Kind, State, Study
+from judgments.models import Answer
+from phraselab.corpus.settings import BUILT_IN
+
+_ANSWERED = Exists(Answer.objects.filter(item=OuterRef("pk")))
+
+
+def judged_items(study: Study) -> QuerySet[Item]:
+    """The real items that anyone answered, whether or not they have since been withdrawn."""
+    return study.items.filter(_ANSWERED, kind=Kind.REAL)
+
+
+def describe_losses(study: Study, material: str, item: str) -> list[str]:
+    """What was prepared but struck out, withdrawn or never answered."""
+    sentences = []
+    if struck := struck_count(study):
+        sentences.append(f"Before collection we struck out {counted(struck, material)}.")
+    if withdrawn := study.provenance.get("withdrawn"):
+        sentences.append(
+            f"During collection we withdrew {counted(withdrawn, material)}, "
+            "and kept the judgments already given."
+        )
+    if waiting := real_items(study).filter(~_ANSWERED).count():
+        when = "When collection ended" if study.state == State.CLOSED else "At this analysis"
+        sentences.append(f"{when}, {counted(waiting, f'further {item}')} had not been judged.")
+    return sentences
+
+
+def describe_corpora(study: Study) -> list[str]:
+    """The study's corpus, and the one that its stimuli came from if that was another."""
+    made = study.provenance.get("generated", {})
+    source = Corpus.objects.filter(name=made.get("corpus"), tokens=made.get("corpus_tokens"))
+    corpora = dict.fromkeys(filter(None, [source.first(), study.corpus]))
+    return [
+        f"The corpus {corpus.name} has {counted(corpus.tokens, 'token')}; {_tagging(corpus)}."
+        for corpus in corpora
+    ]
+
+
+def _tagging(corpus: Corpus) -> str:
+    if not corpus.summary.get("tagged_here"):
+        return "we used the tags and lemmas that came with it"
+    name = corpus.reading.get("tagger", BUILT_IN)
+    tagger = "Phraselab's built-in English tagger" if name == BUILT_IN else f"spaCy's {name}"
+    part = "its plain text" if len(corpus.summary["formats"]) > 1 else "it"
+    return f"{part} was tagged and lemmatised by {tagger}"
+
+
+def describe_space(corpus: Corpus) -> list[str]:
+    """How the corpus's semantic space was made, with the settings that the measures depend on."""
+    if not (space := space_summary(corpus)):
+        return []
+    settings = space["settings"]
+    rows = (
+        f"{counted(space['adjectives'], 'adjective')}, {counted(space['nouns'], 'noun')} and "
+        f"{counted(space['phrases'], 'attested phrase')}"
+    )
+    if space["source"]:
+        origin = (
+            f"Vectors of {space['dimensions']:,} dimensions for {rows} came from {space['source']}."
+        )
+    else:
+        origin = (
+            f"The semantic space of {corpus.name} held {rows} (words seen at least "
+            f"{counted(settings['word_threshold'], 'time')}, phrases at least "
+            f"{settings['phrase_threshold']:,}). Their co-occurrences within a sentence with "
+            f"{counted(space['columns'], 'frequent content lemma')}, after skipping the commonest "
+            f"{settings['skipped']:,}, were weighted by positive local mutual information and "
+            f"reduced by SVD to {space['dimensions']:,} dimensions (row weight "
+            f"{settings['svd_power']:g})."
+        )
+    tuned = ", both tuned on held-out phrases" if space["tuning"] else ""
+    return [
+        origin,
+        f"Weighted addition gave the adjective a weight of {settings['adjective_weight']:g}, and "
+        f"dilation stretched towards the {settings['towards']} by {settings['stretch']:g}{tuned}; "
+        f"a lexical function needed {counted(settings['lf_examples'], 'example')}, DENSITY used "
+        f"{counted(settings['neighbours'], 'neighbour')} and THEMEFIT "
+        f"{counted(settings['partners'], 'partner')}.",
+    ]

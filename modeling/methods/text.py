@@ -1,0 +1,29 @@
+"""Putting the methods text together."""
+
+from experiments.editing import counted
+from experiments.models import Study
+from modeling.methods.annotators import describe_annotators
+from modeling.methods.census import take_census
+from modeling.methods.periods import History
+from modeling.methods.quality import describe_quality
+from modeling.models import Result
+from modeling.task_types import presenter
+
+
+def methods_text(study: Study, result: Result) -> dict[str, str]:
+    """Each paragraph, under its heading."""
+    task, census, history = presenter(study), take_census(study), History(study)
+    paragraphs = {
+        "Materials": [
+            "All answers are simulated: no person gave them." * study.simulated,
+            task.describe_design(study),
+        ],
+        "Annotators and procedure": describe_annotators(study, census, history),
+        "Quality control": describe_quality(study, census, history),
+        "Analysis": [
+            f"The analysis used {counted(result.judgments, 'judgment')}.",
+            task.describe_analysis(study, result.analysis),
+            f"Everything was computed by Phraselab {result.versions['phraselab']}.",
+        ],
+    }
+    return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}
