@@ -10,6 +10,7 @@ from typing import Any
 from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError
 
 from accounts.teams import log_change, new_team
 from common.sideline import sideline
@@ -120,12 +121,12 @@ def remove_corpus(*, corpus: Corpus) -> None:
     with out_of_use(corpus):
         if corpus.team.jobs.filter(state__in=LIVE).exists():
             raise InputError(f"A job is working on '{corpus}'. Cancel it or wait for it first.")
-        # Studies live in an app above this one, so they are found through their foreign key.
-        if Corpus.objects.filter(pk=corpus.pk, studies__isnull=False).exists():
+        try:
+            discard(corpus)
+        except ProtectedError:
             raise InputError(
                 f"The corpus '{corpus}' supplies a study's predictors, so it cannot be removed."
-            )
-        discard(corpus)
+            ) from None
 
 
 def discard(corpus: Corpus) -> None:

@@ -38,14 +38,15 @@ _WORD = re.compile(r'[^\s,;|"]+')
 def find_encoding(data: bytes, named: str | None = None) -> str | None:
     """The encoding that the user `named`, or else the one that `data` is in; None if binary."""
     if named and named != "auto":
-        return check_encoding(named)
+        check_encoding(named)
+        return named
     found = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1
     )["encoding"]
     return "utf-8" if found == "ascii" else found  # the rest of a file may be more than ASCII
 
 
-def check_encoding(name: str) -> str:
+def check_encoding(name: str) -> None:
     """Refuse a name that is neither "auto" nor that of a text encoding."""
     try:
         if name != "auto":
@@ -54,7 +55,6 @@ def check_encoding(name: str) -> str:
         raise InputError(
             f"“{name[:40]}” is not a known text encoding, such as utf-8 or windows-1252."
         ) from None
-    return name
 
 
 def encoding_notes(name: str, encoding: str, text: str) -> list[str]:

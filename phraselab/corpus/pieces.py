@@ -137,5 +137,6 @@ def encode(text: str, columns: dict | None, folder: str, settings: dict) -> None
             writer.array("starts", tokens.starts)
             if tokens.spelling:
                 tokens.spelling.save(writer)
-                writer.meta["contractions"] = dict(tokens.contractions().most_common(CONTRACTIONS))
+                counts = tokens.spelling.count_contractions(tokens.readings, tokens.ids)
+                writer.meta["contractions"] = dict(counts.most_common(CONTRACTIONS))
     Path(text).unlink(missing_ok=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from phraselab.corpus.tokenizer import spaced
 from phraselab.storage import ArrayFolder, FolderWriter
@@ -32,15 +33,17 @@ class Spelling:
         glued, spans = arrays.array(f"{prefix}glued"), arrays.array(f"{prefix}spans")
         return cls(glued, spans, arrays.strings(f"{prefix}contractions"))
 
-    def count_contractions(self, forms: pa.Array, ids: np.ndarray) -> Counter[str]:
+    def count_contractions(self, readings: pa.Array, ids: np.ndarray) -> Counter[str]:
         """How often each stands for which tokens, keyed "au<TAB>à<TAB>le" in lower case."""
-        words = forms.to_pylist() if len(self.spans) else []
-        return Counter(
-            "\t".join([text, *(words[at] for at in ids[first:after].tolist())]).lower()
-            for text, first, after in zip(
-                self.contractions.to_pylist(), *self.spans.reshape(2, -1).tolist(), strict=True
-            )
-        )
+        firsts, afters = self.spans.reshape(2, -1)
+        counts = Counter[str]()
+        for length in np.unique(afters - firsts).tolist():
+            at = np.flatnonzero((afters - firsts == length) & (afters <= len(ids)))
+            parts = (readings.take(ids[firsts[at] + n]) for n in range(length))
+            forms = (pc.list_element(pc.split_pattern(part, "\t"), 0) for part in parts)
+            keys = pc.binary_join_element_wise(self.contractions.take(at), *forms, "\t")
+            counts.update(pc.utf8_lower(keys).to_pylist())
+        return counts
 
 
 def as_written(forms: list[str], start: int, spelling: Spelling | None) -> list[str]:

@@ -1,6 +1,5 @@
 """What every reader makes of a piece of a file."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,13 +43,6 @@ class Tokens:
         counts = np.zeros(len(self.readings), np.int64)
         np.add.at(counts, self.ids, 1)  # bincount would first copy the ids as 64-bit numbers
         return counts
-
-    def contractions(self) -> Counter[str]:
-        """See `Spelling.count_contractions`."""
-        if self.spelling is None:
-            return Counter()
-        forms = pc.list_element(pc.split_pattern(self.readings, "\t", max_splits=1), 0)
-        return self.spelling.count_contractions(forms, self.ids)
 
     def written(self, number: int) -> str:
         """A sentence as its file wrote it."""

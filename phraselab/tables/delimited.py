@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from phraselab.errors import InputError
@@ -23,8 +23,10 @@ class BadQuote(InputError):
     """A quote that is never closed, or is closed only by one in a later row."""
 
 
-def split_rows(text: str, name: str, names: Collection[str]) -> tuple[Iterator[list[str]], str]:
-    """The rows, empty ones included, and their separator."""
+def split_rows(
+    text: str, name: str, names: Collection[str]
+) -> tuple[Iterator[list[str]], str, bool]:
+    """The rows, empty ones included; their separator; and whether any NA left in them is a word."""
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     quoted_names = r_tables.QUOTED_NAMES.match(text)
@@ -38,10 +40,10 @@ def split_rows(text: str, name: str, names: Collection[str]) -> tuple[Iterator[l
         text = text.replace('\\"', '""')  # as write.table escapes a quote
     # Lists and TSV are often written without quoting, and a sentence may open with a quote.
     literal = separator in ("\t", NO_SEPARATOR) and _has_bad_quote(text, name, separator)
-    if not literal and r_tables.quotes_text(text):
+    if na_is_word := not literal and r_tables.quotes_text(text):
         text = r_tables.without_bare_na(text, separator)
-    rows = _rows(text, name, separator, literal=literal)
-    return r_tables.without_row_names(rows, quoted=bool(quoted_names)), separator
+    rows = chain.from_iterable(_batches(text, name, separator, literal=literal))
+    return r_tables.without_row_names(rows, quoted=bool(quoted_names)), separator, na_is_word
 
 
 def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Any:
@@ -58,39 +60,47 @@ def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Any:
 
 def _has_bad_quote(text: str, name: str, separator: str) -> bool:
     try:
-        for _ in _rows(text, name, separator, literal=False) if '"' in text else ():
-            pass
+        deque(_batches(text, name, separator, literal=False) if '"' in text else (), maxlen=0)
     except BadQuote:
         return True
     return False
 
 
-def _rows(text: str, name: str, separator: str, *, literal: bool) -> Iterator[list[str]]:
+def _batches(text: str, name: str, separator: str, *, literal: bool) -> Iterator[list[list[str]]]:
+    """Rows, some hundreds at a time, so that only those near a line break are looked at singly."""
     reader = _reader(text, separator, literal=literal, strict=True)
-    read = line_breaks = 0
     # A writer that ends rows with CRLF, or that quotes its commas, meant a line break in a cell.
-    crlf = "\r\n" in text[:_SAMPLE_CHARACTERS]
+    row_end = "\r\n" if "\r\n" in text[:_SAMPLE_CHARACTERS] else "\n"
     quotes_commas = separator == NO_SEPARATOR and _QUOTED_LINE.search(text, 0, _SAMPLE_CHARACTERS)
+    read = 0
     try:
-        for read, row in enumerate(reader, 1):
-            if reader.line_num > read + line_breaks:
-                line_breaks = reader.line_num - read
-                lines = separator.join(row).split("\r\n" if crlf else "\n")
-                if not quotes_commas and _are_rows(lines, separator, len(row)):
-                    raise _joined(name, read, len(lines), separator)
-            yield row
+        while True:
+            batch: list[list[str]] = []
+            line = reader.line_num
+            batch += islice(reader, SAMPLE_ROWS)  # after an error, it holds the rows before it
+            if not batch:
+                return
+            if reader.line_num - line > len(batch) and not quotes_commas:
+                for number, row in enumerate(batch, read + 1):
+                    lines = separator.join(row).split(row_end)
+                    if len(lines) > 1 and _are_rows(lines, separator, len(row)):
+                        raise _joined(name, number, len(lines), separator)
+            read += len(batch)
+            yield batch
     except csv.Error as error:
         problem = (
             f"a cell is longer than {csv.field_size_limit():,} characters, or a quote is not closed"
             if "limit" in str(error)
             else 'a quoted cell is not closed properly. Write a quote inside it twice ("")'
         )
-        raise BadQuote(f"{name}, row {read + 1}: {problem}.") from None
+        raise BadQuote(f"{name}, row {read + len(batch) + 1}: {problem}.") from None
 
 
 def _are_rows(lines: list[str], separator: str, width: int) -> bool:
     """Whether each line of what was read as one row is a whole row. Prose spaces its commas."""
     counts = [line.count(separator) - line.count(separator + " ") for line in lines if line]
+    if width == 1 and len(counts) == 2 and lines[-1][-1:].isalnum():
+        return False  # any line is a row of a list, but a quotation would end with a stop
     return len(counts) > 1 and all(count == width - 1 for count in counts)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from phraselab.tables.cells import name_key
-from phraselab.tables.numbers import MISSING, is_number
+from phraselab.tables.numbers import is_number
 
 Row = Sequence[str]
 
@@ -94,7 +94,7 @@ def _columns(row: Row, below: Sequence[Row]) -> list[tuple[str, list[str]]]:
 
 def _heads_numbers(row: Row, below: Sequence[Row]) -> bool:
     return not any(map(is_number, row)) and any(
-        cell.lower() not in MISSING and 2 * sum(map(is_number, cells)) > len(cells)
+        cell.lower() not in ("na", "nan") and 2 * sum(map(is_number, cells)) > len(cells)
         for cell, cells in _columns(row, below)
     )
 

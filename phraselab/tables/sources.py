@@ -21,7 +21,6 @@ from phraselab.tables.cells import as_text, tidy, unescape, without_nul
 from phraselab.tables.delimited import split_rows
 from phraselab.tables.layout import known_names
 from phraselab.tables.pcibex import is_pcibex, pcibex_records
-from phraselab.tables.r_tables import quotes_text
 
 MAX_BYTES = 500_000_000  # after unpacking
 MAX_CELLS = 100_000_000
@@ -61,12 +60,12 @@ def open_source(
     if is_pcibex(text):
         records = list(pcibex_records(text, name))
         return replace(_from_records(records), clean=tidy, notes=notes, format="PCIbex")
-    rows, separator = split_rows(text, name, names)
+    rows, separator, na_is_word = split_rows(text, name, names)
     return Source(
         rows,
         lambda cell: unescape(tidy(cell)),
         semicolons=separator == ";",
-        na_is_word=quotes_text(text),
+        na_is_word=na_is_word,
         notes=notes,
     )
 

@@ -1,7 +1,5 @@
 """One token a line, in tab-separated columns: CoNLL-U and verticals."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -64,23 +62,28 @@ def _spelling(
     if len(glued):
         after = tokens_before[matches(markup, r"^<g/>")]
         glued[after[after > 0] - 1] = True
-    is_range = matches(markup, r"^\d{1,4}-\d{1,4}\t") & columns.numbered
-    spans, texts = [], []
-    for line, at in zip(markup.filter(is_range).to_pylist(), tokens_before[is_range], strict=True):
-        cells = line.split("\t")
-        low, high = map(int, cells[0].split("-"))
-        if high > low and len(cells) > columns.word:
-            spans.append((at, at + high - low + 1))
-            texts.append(normalise(cells[columns.word].strip()))
-            if re.search(NO_SPACE, line):
-                glued[at + high - low : at + high - low + 1] = True
-    if not (spans or len(glued)):
+    is_range = matches(markup, r"^\d{1,3}-\d{1,3}\t[^\t]") & columns.numbered
+    if not (is_range.any() or len(glued)):
         return None
-    return Spelling(glued, np.array(spans, np.int32).T.ravel(), pa.array(texts, pa.string()))
+    ranges = markup.filter(is_range)
+    cells = pc.split_pattern(ranges, "\t", max_splits=2)
+    numbers = pc.split_pattern(pc.list_element(cells, 0), "-").flatten().cast(pa.int32())
+    low, high = numbers.to_numpy().reshape(-1, 2).T
+    firsts = tokens_before[is_range]
+    afters = firsts + np.maximum(high - low, 0) + 1
+    glued[afters[matches(ranges, NO_SPACE) & (afters <= len(glued))] - 1] = True
+    spans = np.concatenate([firsts, afters]).astype(np.int32)
+    return Spelling(glued, spans, _normalised(pc.list_element(cells, 1)))
+
+
+def _normalised(texts: pa.Array) -> pa.Array:
+    """`normalise` in one call for all."""
+    lines = "\n".join(pc.replace_substring(texts, "\n", "").to_pylist())
+    return pa.array(normalise(lines).split("\n")[: len(texts)], pa.string())
 
 
 def _clean(rows: pa.Array, columns: Columns) -> tuple[pa.Array, pa.Array, pa.Array]:
-    rows = pa.array([normalise(row) for row in rows.to_pylist()], pa.string())
+    rows = _normalised(rows)
     for entity, character in _ENTITIES.items():
         rows = pc.replace_substring(rows, entity, character)
     fields = pc.split_pattern(rows, "\t")

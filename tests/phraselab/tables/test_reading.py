@@ -41,6 +41,7 @@ AS_SAVED = {
     "empty rows": ("\n,\n" + CLEAN.replace("\n", "\r\n\r\n , \r\n")).encode(),
     "trailing separators": CLEAN.replace("\n", ",,\n").encode(),
     "units": CLEAN.replace("score\n", "score\n,(points)\n").encode(),
+    "dash for units": CLEAN.replace("score\n", "score\n,-\n").encode(),
     "total": f"{CLEAN}Total,1233.25\n".encode(),
     "repeated header": CLEAN.replace("null", "phrase,score\nnull").replace("\n", ",x\n").encode(),
     "decomposed": CLEAN.replace("é", "e\u0301").replace(" ", "\xa0").replace("-", "−").encode(),
@@ -164,6 +165,7 @@ def test_a_quote_that_joins_rows_of_csv_is_refused(width, ending):
 @pytest.mark.parametrize(
     "text",
     [
+        'text\n"One, two\nthree"\n',
         'text,n\n"One, two\nthree",1\n',
         'text\r\n"One, two\nthree"\r\n',
         'text\tn\n"One, two\nthree"\t1\n',
