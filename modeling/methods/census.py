@@ -45,7 +45,8 @@ def take_census(study: Study) -> Census:
         counted_judgments=Sum("real_answers", filter=kept, default=0),
         excluded_judgments=Sum("real_answers", filter=Q(excluded=True), default=0),
     )
-    imported = Answer.objects.filter(study=study, gold=False, imported__isnull=False).aggregate(
+    answers = Answer.objects if study.imports.exists() else Answer.objects.none()  # saves a scan
+    imported = answers.filter(study=study, gold=False, imported__isnull=False).aggregate(
         imported_judgments=Count("pk"),
         rejected_judgments=Count("pk", filter=Q(rejected=True)),
         imported_annotators=Count("annotator", distinct=True),

@@ -21,6 +21,7 @@ from experiments.materials import review
 from experiments.methods import add_method
 from experiments.states import set_state
 from experiments.studies import create_study, update_settings, update_study
+from experiments.work import generate_phrases, generate_sets
 from jobs.run import Run
 from judgments.erasure import erase
 from judgments.models import Answer
@@ -34,6 +35,12 @@ from tests.support.crowd import Person, always_wrong, careful, open_study
 from tests.support.simulated import designed_study
 
 pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def corpus(tmp_path, corpus_text):
+    (path := tmp_path / "small.txt").write_text(corpus_text.read_text()[:300_000])
+    return add_from_paths(Run(), name="speeches", paths=[path])
 
 
 def text_of(study):
@@ -195,6 +202,19 @@ def test_an_uploaded_method_and_struck_sentences_are_named():
     )
 
 
+def test_generated_stimuli_are_traced_to_their_corpus(corpus):
+    phrases = create_study(slug="phrases", task="forced-choice", corpus=corpus)
+    generate_phrases(Run(), phrases, count=20, adjectives=20, nouns=20, veto=[])
+    ranks = create_study(slug="ranks", task="rank-two", corpus=corpus)
+    generate_sets(Run(), ranks, size=30, keep=0.5, own_pool=False)
+    for study, choice in ((phrases, [0]), (ranks, [0, 1])):
+        set_state(study=study, state="open")
+        work(study, 5, lambda trial, choice=choice: choice)
+    origin = f"speeches ({corpus.tokens:,} tokens)"
+    assert_says(text_of(phrases), "sampled (seed 1)", origin, "built-in English tagger")
+    assert_says(text_of(ranks), "judged 5 source", "pool of 30 sentences", "COMPEXP (", origin)
+
+
 def test_sentences_have_no_adjectives():
     study = create_study(slug="sentences", task="forced-choice", overlap=3)
     add_phrases(study=study, phrases=[f"The cat sat on {n} mats." for n in range(14)])
@@ -205,9 +225,7 @@ def test_sentences_have_no_adjectives():
     assert not re.search("adjective|noun|phrases", text)
 
 
-def test_the_corpus_its_tagger_and_its_space_are_described(tmp_path, corpus_text):
-    (path := tmp_path / "small.txt").write_text(corpus_text.read_text()[:300_000])
-    corpus = add_from_paths(Run(), name="speeches", paths=[path])
+def test_the_corpus_its_tagger_and_its_space_are_described(corpus):
     study = create_study(slug="own", task="forced-choice", corpus=corpus, overlap=2)
     adjectives = ("new", "great", "good", "national", "strong", "free")
     nouns = ("year", "world", "nation", "tax", "program", "government")
