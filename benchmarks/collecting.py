@@ -32,14 +32,14 @@ ANSWER_IN_ADVANCE = """
 import random
 from experiments.models import Study
 from judgments.models import Annotator
-from judgments.ready_made import ReadyAnswer, store_answers
+from judgments.outside_answers import OutsideAnswer, store_answers
 study = Study.objects.get(slug="{slug}")
 items = list(study.items.filter(taken=0).order_by("shuffle").values_list("pk", flat=True))[{left}:]
 for start in range(0, len(items), 200_000):
     some = sorted(items[start : start + 200_000])
     people = Annotator.objects.bulk_create(Annotator(study=study) for _ in some[::500])
     store_answers(study=study, answers=[
-        ReadyAnswer(random.choice(people).pk, item, [0, 1], [random.randrange(2)]) for item in some
+        OutsideAnswer(random.choice(people).pk, pk, [0, 1], [random.randrange(2)]) for pk in some
     ])
 """
 
