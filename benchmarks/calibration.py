@@ -110,6 +110,7 @@ CHOICES = [
     Choices(100, 5, 0.65),
     Choices(100, 5, 1.3),
     Choices(500, 1, 0.65),
+    Choices(500, 3, 0.65),
     Choices(100, 3, 0.65, annotators=5),
     Choices(100, 3, 0.65, annotators=10, taste_sd=0.2),
     Choices(60, 5, 0.3, pair_sd=0.8),

@@ -20,6 +20,7 @@ class Layout(ABC):
     key: str
     family: Family = "binomial"
     unit = "answers"
+    quick = False  # whether its tests can do without a precise log-likelihood
     y: Array
     phrases: Array  # which of the study's phrases the rows involve
 
@@ -70,6 +71,7 @@ class Symmetric(Layout):
     subtracted on the left, so that answers about one phrase are not taken as independent."""
 
     key = "symmetric"
+    quick = True
 
     def columns(self, predictor: str) -> dict[str, Array]:
         values = self.study.values[predictor]

@@ -71,3 +71,12 @@ def test_a_plan_past_the_limits_is_refused():
         plan_forced_choice(invent_phrases(100), Assumptions(), overlap=10_000)
     with pytest.raises(InputError, match="not 1,000,000"):
         rank_two.plan_rank_two(rank_two.invent_sets(100), RANK_TWO, 10_000)
+
+
+def test_a_plan_reports_progress_from_its_start_and_within_each_size():
+    reports = []
+    sizes = plan_forced_choice(
+        invent_phrases(3000), Assumptions(), 2, 1, lambda f, _: reports.append(f)
+    )
+    assert 0 < reports[0] < 0.02 and reports == sorted(reports) and reports[-1] <= 1
+    assert len(set(reports)) > 3 * len(sizes)

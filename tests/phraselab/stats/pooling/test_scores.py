@@ -12,7 +12,7 @@ from phraselab.stats.planning.assumptions import Assumptions
 from phraselab.stats.planning.forced_choice import invent_phrases, simulate_run
 from phraselab.stats.pooling.counts_file import read_counts
 from phraselab.stats.pooling.scores import UnsettledWarning, pool_answers, pool_counts
-from tests.phraselab.stats.pooling.worlds import Similar
+from tests.phraselab.stats.pooling.worlds import Similar, ready_made
 
 WORDS = ["adjective", "noun"]
 
@@ -158,3 +158,37 @@ def test_annotators_who_never_err_still_give_finite_scores(told):
     assert (
         pool_answers(answers.assign(chose_right=True), phrases)["score"].between(0.35, 0.65).all()
     )
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("answers", [4, 20])
+@pytest.mark.parametrize(("fixed", "swaps"), [(0, 0), (0.5, 0), (0.95, 0), (1, 0.05), (1, 0)])
+def test_ready_made_pairs_pool_to_their_shares_on_any_sides(fixed, swaps, answers):
+    judgments, phrases = ready_made(fixed, swaps, answers=answers)
+    scores = pool_answers(judgments, phrases)
+    good = phrases.index.str.startswith("good")
+    shrinkage = expit(2) - scores["score"][good].mean()
+    assert -0.02 < shrinkage < 0.6 / answers
+    truth = expit(np.where(good, 2, -2))
+    assert np.mean((scores["low"] < truth) & (truth < scores["high"])) > 0.85  # of only 60 pairs
+    assert scores["score"][good].to_numpy() == pytest.approx(1 - scores["score"][~good], abs=0.01)
+
+
+def test_pairs_still_to_come_make_rivals():
+    rows = [("a", "b", False)] * 9 + [("c", "d", False), ("c", "d", True)] * 5
+    answers = pd.DataFrame(rows, columns=["left", "right", "chose_right"]).assign(annotator=0)
+    planned = pd.DataFrame({"left": ["b"], "right": ["c"]})
+    apart, linked = (pool_answers(answers, table(*"abcd"), pairs=p) for p in (None, planned))
+    assert apart["score"]["a"] > linked["score"]["a"] > 0.6
+
+
+def test_prompts_that_differ_widen_the_interval():
+    prompt = np.repeat(np.arange(20), 20)
+    yes, swapped = (prompt < 12) ^ (np.arange(400) % 9 == 0), np.arange(400) % 2 == 1
+    answers = pd.DataFrame({"annotator": np.arange(400) // 2 % 20, "chose_right": yes ^ swapped})
+    answers["left"], answers["right"] = np.where(swapped, [["Yes"], ["No"]], [["No"], ["Yes"]])
+    plain, prompted = (
+        pool_answers(one, table("No", "Yes")).eval("high - low")["Yes"]
+        for one in (answers, answers.assign(prompt=prompt.astype(str)))
+    )
+    assert prompted > 1.5 * plain

@@ -30,3 +30,22 @@ class Similar:
         fit = np.array([self.table[a] @ self.table[n] for a, n in pairs])
         chance = expit(2 * fit + random.normal(0, 0.4, count))
         return pd.DataFrame(index=[" ".join(pair) for pair in pairs]), chance
+
+
+def ready_made(fixed, swaps=0, side_bias=0, pairs=60, answers=20):
+    """Pairs whose good phrase leads by 2 log-odds. In a `fixed` share of them it is on the left,
+    but for a share of `swaps`; the rest alternate."""
+    random = np.random.default_rng(0)
+    pair, turn = np.divmod(np.arange(pairs * answers), answers)
+    swapped = np.where(
+        pair < fixed * pairs, (turn + pair) % answers < swaps * answers, (turn + pair) % 2 == 1
+    )
+    good, bad = ([f"{kind} sentence number {n}" for n in pair] for kind in ("good", "bad"))
+    lead = np.where(swapped, 2, -2) + side_bias
+    judgments = {
+        "annotator": turn,
+        "left": np.where(swapped, bad, good),
+        "right": np.where(swapped, good, bad),
+        "chose_right": random.random(len(pair)) < expit(lead),
+    }
+    return pd.DataFrame(judgments), pd.DataFrame(index=sorted({*good, *bad}))
