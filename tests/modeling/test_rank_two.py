@@ -5,7 +5,7 @@ from experiments.items import real_items
 from experiments.studies import create_study
 from jobs.run import Run
 from judgments.models import Annotator
-from judgments.ready_made import ReadyAnswer, store_answers
+from judgments.outside_answers import OutsideAnswer, store_answers
 from modeling.task_types import rank_two
 from modeling.work import current_result
 from phraselab.design.candidate_sets import CandidateSet
@@ -23,7 +23,7 @@ def answered_study(owner, sets, answers):
         for number in answers["annotator"].unique()
     }
     ready = [
-        ReadyAnswer(people[who], items[sets[item].source], order, [first, second], ms)
+        OutsideAnswer(people[who], items[sets[item].source], order, [first, second], ms)
         for who, item, first, second, order, ms in answers.itertuples(index=False)
     ]
     store_answers(study=study, answers=ready, simulated=True)

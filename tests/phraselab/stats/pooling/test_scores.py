@@ -167,7 +167,8 @@ def test_ready_made_pairs_pool_to_their_shares_on_any_sides(fixed, swaps, answer
     judgments, phrases = ready_made(fixed, swaps, answers=answers)
     scores = pool_answers(judgments, phrases)
     good = phrases.index.str.startswith("good")
-    shrinkage = expit(2) - scores["score"][good].mean()
+    raw = np.mean(judgments["right"].str.startswith("good") == judgments["chose_right"])
+    shrinkage = raw - scores["score"][good].mean()
     assert -0.02 < shrinkage < 0.6 / answers
     truth = expit(np.where(good, 2, -2))
     assert np.mean((scores["low"] < truth) & (truth < scores["high"])) > 0.85  # of only 60 pairs
