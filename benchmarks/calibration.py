@@ -221,7 +221,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", choices=["forced-choice", "rank-two"])
     parser.add_argument(
-        "--studies", type=int, default=80, help="a row; three times that in rank two"
+        "--studies", type=int, default=100, help="a row; three times that in rank two"
     )
     options = parser.parse_args()
     with threadpool_limits(1):
