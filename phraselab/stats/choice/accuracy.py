@@ -8,7 +8,7 @@ from scipy import optimize, sparse
 from scipy.stats import binomtest
 from statsmodels.stats.proportion import proportion_confint
 
-from phraselab.stats.choice.calibration import between_annotators, term_matrix, units
+from phraselab.stats.choice.calibration import between_annotators, units
 from phraselab.stats.choice.layouts import Symmetric
 from phraselab.stats.choice.nested import FEWEST_ROWS
 from phraselab.stats.choice.results import Accuracy
@@ -96,7 +96,7 @@ class _Covariance:
     """
 
     def __init__(self, layout: Symmetric) -> None:
-        self.parts = [term_matrix(term).T.tocsr() for term in layout.terms() if term.is_estimable]
+        self.parts = [term.matrix().T.tocsr() for term in layout.terms() if term.is_estimable]
         self.parts.append(sparse.eye_array(len(layout.y), format="csr"))
         overlap = np.array([[np.sum((a @ b.T).data ** 2) for a in self.parts] for b in self.parts])
         self.root = np.linalg.cholesky(overlap + 1e-9 * np.diag(overlap.diagonal()))

@@ -9,13 +9,13 @@ predictor sways them, which adds to its variance. docs/methods.md has the formul
 from typing import cast
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 from phraselab.stats.choice.layouts import Layout, Symmetric
 from phraselab.stats.choice.nested import Fitted, NestedModels, correct_slopes
 from phraselab.stats.choice.results import Coefficient, Comparison, Model, SideBias
 from phraselab.stats.mixed.design import INTERCEPT
-from phraselab.stats.mixed.structure import Array, Term
+from phraselab.stats.mixed.structure import Array
 from phraselab.stats.multiplicity import holm
 from phraselab.stats.variance import Variance
 
@@ -36,14 +36,6 @@ def between_annotators(annotator: Array, x: Array, residuals: Array, weights: Ar
     expected = (len(score) - 1) * (residuals @ residuals) / weights.sum()
     spread = max(observed - expected, 0) / (total * (1 - concentration))
     return Variance(spread * concentration, max(1 / concentration - 1, 1))
-
-
-def term_matrix(term: Term) -> sparse.csr_array:
-    """Z: a row for each answer and a column for each of the term's levels."""
-    count = len(term.codes[0])
-    places = np.tile(np.arange(count), len(term.codes)), np.concatenate(term.codes)
-    values = np.concatenate(term.values) * term.scale
-    return sparse.csr_array((values, places), (count, len(term.levels)))
 
 
 def units(layout: Layout, predictor: str, predictors: list[str]) -> tuple[int, int]:
@@ -131,7 +123,7 @@ class _Answers:
         log_odds = x @ [entry["estimate"] for entry in fitted.model["coefficients"]]
         for term in fitted.terms:
             if term.name in random:
-                log_odds += term_matrix(term) @ random[term.name].to_numpy()
+                log_odds += term.matrix() @ random[term.name].to_numpy()
         chance = special.expit(log_odds)
         self.residuals, self.weights = layout.y - chance, chance * (1 - chance)
         self.annotator = layout.annotator

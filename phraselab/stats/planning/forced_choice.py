@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, ndtri, stdtr, stdtrit
 
-from phraselab.design.pairing import balanced_pairs, feasible_per_side
+from phraselab.design.pairing import feasible_per_side
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
 from phraselab.stats.comparison_graph import contests
@@ -34,6 +34,7 @@ from phraselab.stats.simulate import simulate_choices, simulate_merit, simulate_
 FEWEST_PHRASES = 10
 MOST_JUDGMENTS = 2_500_000
 ANNOTATOR_SD = 0.25
+STAGE = "Simulating the study"
 _NORMAL = ndtri((np.arange(200) + 0.5) / 200)
 
 
@@ -63,9 +64,8 @@ def plan_forced_choice(
     edges = 0.05 + 0.95 * np.cumsum([0, *steps]) / sum(steps)  # time follows the answers
     for seed in range(runs):
         run = _simulating(within(progress, seed / runs, (seed + 1) / runs))
-        world, answers = simulate_run(
-            phrases, assumed, steps[-1], overlap, seed, within(run, 0.01, 0.05)
-        )
+        run(0.01, STAGE)
+        world, answers = simulate_run(phrases, assumed, steps[-1], overlap, seed)
         for step, start, end in zip(steps, edges, edges[1:], strict=False):
             sample = answers[answers["round"] < step]
             reliability = _reliability(world, sample, within(run, start, end))
@@ -80,7 +80,7 @@ def plan_forced_choice(
 
 
 def _simulating(progress: Progress) -> Progress:
-    return lambda fraction, _: progress(fraction, "Simulating the study")
+    return lambda fraction, _: progress(fraction, STAGE)
 
 
 def _check(count: int, judgments: int) -> None:
@@ -98,19 +98,19 @@ def simulate_run(
     per_side: int,
     overlap: int = 1,
     seed: int = 0,
-    progress: Progress = silent,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The phrases, numbered from 0, with a `measure` of the assumed effect, their `merit` and
     true `share`; and answers, of which the first so many `round`s are a balanced design too."""
-    progress(0, "Pairing the phrases")
     random, count = np.random.default_rng([seed, 4]), len(phrases)
     world = phrases.reset_index(drop=True).assign(measure=random.normal(size=count))
     merit = simulate_merit(world, {"measure": assumed.effect}, word_sd=assumed.word_sd, seed=seed)
     merit += random.normal(0, assumed.item_sd, count)
-    pairs = pd.DataFrame(balanced_pairs(count, per_side, seed), columns=["left", "right"])
-    pairs["round"] = pairs.groupby("left").cumcount()
+    # A random ring for each round is balanced, and far quicker to draw than a design. That a pair
+    # may repeat makes no difference, as these pairs have no effects of their own.
+    rings = random.permuted(np.tile(np.arange(count), (per_side, 1)), axis=1)
+    pairs = pd.DataFrame({"left": rings.ravel(), "right": np.roll(rings, 1, axis=1).ravel()})
+    pairs["round"] = np.repeat(np.arange(per_side), count)
     pairs = pd.concat([pairs] * overlap, ignore_index=True)
-    progress(0.5, "Simulating answers")
     people = len(pairs) // ANSWERS_PER_ANNOTATOR + 3
     answers = simulate_choices(
         pairs, merit, annotators=people, annotator_sd=ANNOTATOR_SD, seed=seed
