@@ -133,7 +133,7 @@ def upload_step(
             return UploadStep(fields, prefix, others)
         if step.upload is None:
             raise InputError("That upload is no longer here." if action else "Choose a file.")
-        if action in ("confirm", "header"):
+        if action and not (action == "encoding" and request.POST.get("upload-header-asked")):
             step.header = (request.POST.get("upload-header") == "yes") != (action == "header")
         step.encoding = request.POST.get("upload-encoding") or None
         shown_in = request.POST.get("upload-previewed-as") or None

@@ -67,5 +67,5 @@ def encoding_notes(name: str, encoding: str, text: str) -> list[str]:
     examples = ", ".join(f"“{word[:40]}”" for word in shown[:3])
     return [
         f"{name} was read as {encoding}, which gives {examples}. "
-        "If that looks wrong, name its encoding (--encoding)."
+        "If that looks wrong, choose its encoding (in a command, --encoding)."
     ]

@@ -138,11 +138,6 @@ class TokenStore:
         """How a shard's tokens were written, if its files said."""
         return Spelling.open(self.arrays, f"shard-{index:05}.")
 
-    def sentence(self, shard_index: int, number: int) -> list[str]:
-        """A sentence's tokens."""
-        shard = self.shard(shard_index)
-        return self.forms.texts(shard.forms[shard.starts[number] : shard.starts[number + 1]])
-
     def phrase(self, adjective: str, noun: str) -> str:
         """The two words in this corpus's order."""
         return f"{noun} {adjective}" if self.adjective_after_noun else f"{adjective} {noun}"

@@ -10,7 +10,7 @@ from typing import Any
 
 from phraselab.errors import InputError
 from phraselab.tables import r_tables
-from phraselab.tables.layout import SAMPLE_ROWS, known_names
+from phraselab.tables.layout import SAMPLE_ROWS, USUAL_NAMES, known_names
 
 NO_SEPARATOR = "\x1f"  # a list of one column, whose commas are part of the text
 _SAMPLE_CHARACTERS = 500_000
@@ -130,11 +130,11 @@ def _separator(sample: str, name: str, names: Collection[str]) -> str:
             return 0, 0.0
         width, count = widths.most_common(1)[0]
         if separator == " ":  # as R writes; only a header of known names tells it from phrases
-            named = known_names(rows[0], names)
+            named = known_names(rows[0], set(names) - USUAL_NAMES)  # "right word" is a phrase
             return (named if named > 1 and count >= len(rows) - 1 else -1), 0.0
         if separator != "\t" and not any(known_names(r, names) for r in rows[:20] if len(r) > 1):
             # Prose has a space after each comma, and a list of sentences has nothing else.
-            in_prose = sample.count(separator + " ") == sample.count(separator)
+            in_prose = not re.search(re.escape(separator) + '(?!["”]? )', sample)
             if in_prose and (count < len(rows) or name.lower().endswith(".txt")):
                 return 0, 0.0
             named = 0

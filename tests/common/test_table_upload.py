@@ -97,3 +97,9 @@ def test_an_encoding_that_does_not_fit_keeps_the_upload(post):
     again = post(then(step, "encoding", **{"upload-encoding": "utf-8"}))
     assert "this is not utf-8 text" in again.error
     assert again.preview.rows == [("crème brûlée",)]
+
+
+def test_the_choice_of_header_outlasts_a_change_of_encoding(post):
+    step = post(then(post(file(b"phrase\nred car\n")), "header"))
+    again = post(then(step, "encoding", **{"upload-encoding": "cp1250"}))
+    assert again.preview.rows == [("phrase",), ("red car",)]

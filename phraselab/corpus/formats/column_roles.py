@@ -88,12 +88,17 @@ def vertical_columns(lines: list[str], name: str, lemma: int | None = None) -> C
         return None
     tagged = _tag_columns(tokens)
     if not tagged and _share([" " in "".join(row[:width]).strip() for row in tokens]) > 0.2:
+        if any(
+            _likeness(tokens, at) > 0.6 and _are_words(tokens, at)
+            for at in range(1, len(tokens[0]))
+        ):
+            raise _ask(name, tokens)  # lemmas, so it is a vertical
         return None  # prose with tabs
     if width == 2:
         return _with_marks(Columns(lemma=0), lines)
     if lemma is None:
         lemma = max((2, 1), key=lambda at: (at not in tagged, _likeness(tokens, at)))
-        if len(tokens) >= _FEWEST_ROWS and not _are_usual(tokens, lemma, tagged):
+        if len(tokens) > 1 and not _are_usual(tokens, lemma, tagged):
             raise _ask(name, tokens)
     return _with_marks(Columns(tag=3 - lemma, lemma=lemma), lines)
 
@@ -107,7 +112,7 @@ def has_spaced_columns(lines: list[str]) -> bool:
 
 def _are_usual(rows: Rows, lemma: int, tagged: list[int]) -> bool:
     """Whether nothing suggests that the lemma or the tag stands in another column."""
-    lemmas = [row for row in rows if _is_word(row[lemma])]
+    lemmas = [row for row in rows if _is_word(row[0]) and row[lemma].lstrip("|")[:1].isalnum()]
     return (
         (not tagged or 3 - lemma in tagged)
         and (len(lemmas) < _FEWEST_ROWS or _likeness(lemmas, lemma) > 0.3)
@@ -152,6 +157,10 @@ def _likeness(rows: Rows, at: int) -> float:
     """The share of words that a column's cell begins like, as their lemmas do."""
     words = [row for row in rows if len(row) > at and _is_word(row[0])]
     return _share([row[at].lstrip("|")[:2].lower() == row[0][:2].lower() for row in words])
+
+
+def _are_words(rows: Rows, at: int) -> bool:
+    return _share([" " in row[at].strip() for row in rows if len(row) > at]) < 0.2
 
 
 def _is_word(cell: str) -> bool:

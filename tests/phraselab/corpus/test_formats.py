@@ -213,6 +213,7 @@ def test_columns_that_the_file_names(stored, declared, template):
         ("{0}\t{0}\t{1}\t{3}", "word,_,lemma,tag"),
         ("{0}\t{0}\t{3}\t{1}", "word,_,tag,lemma"),
         ("{0}\ta b\t{n}\t{1}\t{2}", "word,,,lemma,pos"),
+        ("{0}\t{n}\t{3}\t{1}", "word,_,tag,lemma"),
         ("{n}\t{0}\t{1}\t{2}", "id word lemma tag"),
         ("{n}\t{0}\t{1}\t{1}\t{3}\t{3}\t_", "id,word,lemma,_,tag"),
     ],

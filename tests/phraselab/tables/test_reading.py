@@ -73,6 +73,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
             False,
             [("red car", ""), ("big idea", "3"), ("old moon", "4")],
         ),
+        ("right word\nred car\n", False, [("right word",), ("red car",)]),
         ("# Made in May\nred car\n", False, [("red car",)]),
         ("# A set\n# Left\tRight\tRating\ncup\tmug\t4\n", True, [("cup", "mug", "4")]),
         ("My list\nPhrase\nred car\n", True, [("red car",)]),
@@ -206,6 +207,11 @@ def test_deep_json_is_refused(depth):
         with pytest.raises(InputError, match="nested more than 64 levels deep"):
             read_table(text.encode(), "a.json")
     assert read_table(("[" + '{"a": [1]},' * depth + "{}]").encode(), "a.json").text(0)[0] == "[1]"
+
+
+def test_commas_inside_quotation_marks_do_not_split_a_list():
+    lines = ['"Go," he said, "now"', "red car"]
+    assert read_table("\n".join(lines).encode(), "a.txt").text(0) == lines
 
 
 def test_the_header_can_be_overruled():
