@@ -10,7 +10,7 @@ from phraselab.errors import InputError
 from phraselab.formula import parse
 from phraselab.stats.mixed import fit
 from phraselab.stats.mixed.columns import FEW_NUMBERS
-from phraselab.stats.mixed.families import FAMILIES
+from phraselab.stats.mixed.outcome import FAMILIES
 from phraselab.stats.mixed.result import summary
 from phraselab.tables import Table, read_table
 from server.cli._reading import add_table_arguments, table_options

@@ -27,9 +27,9 @@ def test_people_get_a_table_or_one_line(offline, tmp_path):
     printed = offline.attempt("fit", path, "--formula", formula, "--exact").stdout
     assert f"Log-likelihood {fit(formula, DATA).loglik:.3f}" in printed
     assert "exact solver" in printed and "estimate" in printed
-    refused = offline.attempt("fit", path, "--formula", "y ~ x + (x|g)")
+    refused = offline.attempt("fit", path, "--formula", "y ~ s(x) + (1|g)")
     assert refused.returncode == 1
-    assert refused.stderr.count("\n") == 1 and "Correlated random effects" in refused.stderr
+    assert refused.stderr.count("\n") == 1 and "Smooth terms" in refused.stderr
 
 
 def test_rs_bare_na_is_nobody_and_none_is_a_category(offline, tmp_path):

@@ -12,13 +12,13 @@ from scipy.special import expit
 
 
 def crossed(rows=600, levels=(30, 12), sds=(0.8, 0.5), slope_sd=0.0, seed=0):
-    """A binary `y` and a Gaussian `v`, with an effect of 0.5 for `x` and none for `z`."""
+    """A binary `y`, a Gaussian `v` and an ordinal `rating`. `x` has an effect of 0.5, `z` none."""
     random = np.random.default_rng(seed)
     g, h = (random.integers(count, size=rows) for count in levels)
     x, z = random.normal(size=(2, rows))
     eta = 0.2 + (0.5 + random.normal(0, slope_sd, levels[0])[g]) * x
     eta += random.normal(0, sds[0], levels[0])[g] + random.normal(0, sds[1], levels[1])[h]
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "y": (random.random(rows) < expit(eta)).astype(int),
             "v": eta + random.normal(size=rows),
@@ -31,6 +31,7 @@ def crossed(rows=600, levels=(30, 12), sds=(0.8, 0.5), slope_sd=0.0, seed=0):
             "flag": random.random(rows) < 0.5,
         }
     )
+    return table.assign(rating=np.digitize(eta + random.logistic(size=rows), [-1.5, -0.2, 0.5, 2]))
 
 
 def indicators(codes, levels=None):

@@ -57,9 +57,9 @@ class Categories:
         moved[places] = np.arange(len(places))
         return replace(self, codes=self.lookup(moved, -1), levels=self.levels[places])
 
-    def on(self, rows: Array | slice) -> "Categories":
+    def on(self, rows: Array) -> "Categories":
         """On these rows, none of them missing, and without the levels that they lack."""
-        some = replace(self, codes=self.codes[rows])
+        some = self if len(rows) == len(self.codes) else replace(self, codes=self.codes[rows])
         used = np.flatnonzero(np.bincount(some.codes))
         return some if len(used) == len(self.levels) else some.keeping(used)
 

@@ -1,92 +1,119 @@
 """From a formula and a table to an outcome, a fixed-effects matrix and random terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from phraselab.errors import InputError
 from phraselab.formula.mixed import MixedFormula, RandomTerm
-from phraselab.formula.syntax import label
+from phraselab.stats.mixed import limits
 from phraselab.stats.mixed.coding import INTERCEPT, Coding
-from phraselab.stats.mixed.columns import Categories
-from phraselab.stats.mixed.expressions import some
+from phraselab.stats.mixed.fixed import FixedEffects
 from phraselab.stats.mixed.frame import Frame, read_frame
-from phraselab.stats.mixed.structure import Array, Term, make_term
+from phraselab.stats.mixed.outcome import Outcome, read_outcome
+from phraselab.stats.mixed.structure import Array, Term, single_term
 
 
 @dataclass(frozen=True)
 class Design:
-    y: Array
-    x: Array
-    names: list[str]
+    """A formula on a table. `fixed` and `random` say how each part of it is coded."""
+
+    formula: MixedFormula
+    frame: Frame
+    outcome: Outcome
+    fixed: Coding
+    random: list[Coding]
     terms: list[Term]
-    warnings: list[str]
+    first: int  # of the columns of `fixed` that are fitted: thresholds take the intercept's place
+
+    @property
+    def names(self) -> list[str]:
+        """The names of X's columns."""
+        return self.fixed.names[self.first :]
+
+    @property
+    def x(self) -> Array:
+        """X, which is large, and so built anew for each use."""
+        return self.fixed.matrix(self.frame.values, len(self.frame.rows))[:, self.first :]
 
 
 def build_design(
-    formula: MixedFormula, table: pd.DataFrame, family: str, na_is_word: bool | None = None
+    formula: MixedFormula,
+    table: pd.DataFrame,
+    family: str,
+    weights: str | None = None,
+    na_is_word: bool | None = None,
 ) -> Design:
-    if formula.offsets:
-        raise InputError("Offsets are not supported.")
-    if len(formula.outcome) > 1:
-        raise InputError("Counts of successes and failures are not supported.")
-    frame = read_frame(formula, table, na_is_word)
-    fixed = Coding(formula.fixed, frame.values)
-    y = _outcome(formula, frame, family)
-    terms = [term for random in formula.random for term in _terms(random, frame)]
-    for k, term in enumerate(terms):
-        if term.name in [earlier.name for earlier in terms[:k]]:
-            raise InputError(f"The random effect {term.name} appears twice in the formula.")
-    return Design(y, fixed.matrix(frame.values, len(y)), fixed.names, terms, frame.warnings)
-
-
-def _outcome(formula: MixedFormula, frame: Frame, family: str) -> Array:
-    name, y = label(formula.outcome[0]), frame.values[formula.outcome[0]]
-    if isinstance(y, Categories):
-        if y.is_logical:
-            return y.lookup(y.levels.to_numpy(float), 0)
-        if family == "gaussian" or len(y.levels) > 2:
-            wanted = "numbers" if family == "gaussian" else "two values"
-            raise InputError(f"The outcome {name} must hold {wanted}, not {some(y.names)}.")
-        frame.warnings.append(f"The model is of the probability that {name} is {y.names[-1]!r}.")
-        return y.codes.astype(float)
-    if y.ndim > 1:
-        raise InputError(f"The outcome {name} must be one column.")
-    if family == "binomial" and not np.all((y == 0) | (y == 1)):
-        held = some([f"{value:g}" for value in np.unique(y)[:5]])
-        raise InputError(
-            f"A binomial outcome holds 0 and 1, but {name} holds {held}. "
-            "For ratings or measurements, use the gaussian family."
+    """Checks the limits on size before it builds anything that they bound."""
+    frame = read_frame(formula, table, weights, na_is_word)
+    outcome, ordinal = read_outcome(formula, frame, family), family == "ordinal"
+    fixed = Coding(
+        replace(formula.fixed, intercept=True) if ordinal else formula.fixed, frame.values
+    )
+    codings = [Coding(random.effects, frame.values) for random in formula.random]
+    groupings = [grouping(random, frame) for random in formula.random]
+    shapes: list[limits.Shape] = []
+    for random, coding, (levels, codes) in zip(formula.random, codings, groupings, strict=True):
+        width = 1 if random.uncorrelated else coding.count
+        shapes += [limits.Shape(random.text, width, len(levels), len(codes))] * (
+            coding.count // width
         )
-    return y
+    limits.check_model(len(frame.rows) * (1 + ordinal), fixed.count + len(outcome.levels), shapes)
+    terms = [
+        term
+        for random, coding, found in zip(formula.random, codings, groupings, strict=True)
+        for term in _terms(random, coding, *found, frame)
+    ]
+    titles = [title for term in terms for title in term.titles]
+    for k, title in enumerate(titles):
+        if title in titles[:k]:
+            raise InputError(f"The random effect {title} appears twice in the formula.")
+    return Design(formula, frame, outcome, fixed, codings, terms, int(ordinal))
 
 
-def _terms(random: RandomTerm, frame: Frame) -> list[Term]:
-    coding = Coding(random.effects, frame.values)
-    if coding.count > 1 and not random.uncorrelated:
-        raise InputError(
-            f"Correlated random effects are not supported: {random.text}. "
-            f"For uncorrelated ones, write {random.text.replace('|', '||')}."
-        )
-    slopes = coding.matrix(frame.values, len(frame.rows))
+def grouping(random: RandomTerm, frame: Frame) -> tuple[pd.Index, list[Array]]:
+    """A term's levels, and each row's place among them: the level added, and any subtracted."""
+    first, *others = (frame.groups[name] for name in random.group)
+    if random.minus:
+        sides = [first, frame.groups[random.minus]]
+        places, levels = pd.factorize(first.levels.append(sides[1].levels), sort=True)
+        moved = np.split(places, [len(first.levels)])
+        codes = [new[side.codes] for new, side in zip(moved, sides, strict=True)]
+        if np.array_equal(*codes):
+            raise InputError(
+                f"The two columns of {random.text} are the same, so their effects cancel."
+            )
+        return levels, codes
+    if not others:
+        return first.levels, [first.codes]
+    combined = first.codes
+    for other in others:
+        combined = pd.factorize(combined * len(other.levels) + other.codes, sort=True)[0]
+    example = np.zeros(combined.max() + 1, int)
+    example[combined] = np.arange(len(combined))
+    parts = [one.levels[one.codes[example]] for one in (first, *others)]
+    return pd.MultiIndex.from_arrays(parts).to_flat_index(), [combined]
 
-    def column(name: str) -> pd.Series:
-        return pd.Series(frame.groups[name].levels[frame.groups[name].codes])
 
-    group = column(random.group[0])
-    if len(random.group) > 1:
-        group = pd.Series(list(zip(*map(column, random.group), strict=True)))
-    minus = column(random.minus) if random.minus else None
-    terms = []
-    for k, name in enumerate(coding.names):
-        if name == INTERCEPT:
-            terms.append(make_term(random.group_name, group, minus=minus))
-        elif not slopes[:, k].any():
-            raise InputError(f"{name} is zero in every row, so it can have no slope.")
-        else:
-            title = f"{name}|{random.group_name}"
-            terms.append(make_term(title, group, minus=minus, slope=slopes[:, k]))
-    if minus is not None and not terms[0].values[0].any():
-        raise InputError(f"The two columns of {random.text} are the same, so their effects cancel.")
-    return terms
+def effect_title(effect: str, random: RandomTerm) -> str:
+    """g for an intercept, and x|g for a slope."""
+    return random.group_name if effect == INTERCEPT else f"{effect}|{random.group_name}"
+
+
+def _terms(
+    random: RandomTerm, coding: Coding, levels: pd.Index, codes: list[Array], frame: Frame
+) -> list[Term]:
+    columns = coding.matrix(frame.values, len(frame.rows))
+    titles = [effect_title(name, random) for name in coding.names]
+    if random.uncorrelated or len(titles) == 1:
+        for k in np.flatnonzero(~columns.any(axis=0)):
+            raise InputError(f"{coding.names[k]} is zero in every row, so it can have no slope.")
+        return [single_term(title, levels, codes, columns[:, k]) for k, title in enumerate(titles)]
+    kept = FixedEffects(columns, titles)
+    if not kept.names:
+        raise InputError(f"The slopes of {random.text} are zero in every row.")
+    frame.warnings.extend(kept.dropped.values())
+    effects = ",".join(coding.names[k].replace(INTERCEPT, "1") for k in kept.kept)
+    name = f"{effects}|{random.group_name}" if len(kept.names) > 1 else kept.names[0]
+    return [Term.of(name, kept.names, levels, codes, kept.basis.T, kept.to_original)]

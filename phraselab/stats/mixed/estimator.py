@@ -1,7 +1,7 @@
 """Fits models that share an outcome and random effects, and differ in their fixed effects."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,59 +9,45 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from phraselab.errors import InputError
+from phraselab.progress import Progress, silent
+from phraselab.stats.mixed import limits
+from phraselab.stats.mixed.elimination import leading_groups
 from phraselab.stats.mixed.exact import ExactSolver
-from phraselab.stats.mixed.families import FAMILIES
+from phraselab.stats.mixed.families import Solution, solve_gaussian, solve_logit
 from phraselab.stats.mixed.fixed import FixedEffects
-from phraselab.stats.mixed.laplace import ZERO_VARIANCE, Model
+from phraselab.stats.mixed.gaussian import GaussianModel
+from phraselab.stats.mixed.laplace import LogitModel, LogitPoint
+from phraselab.stats.mixed.logit import Gaps, plain_fit
 from phraselab.stats.mixed.matrix_free import MatrixFreeSolver, target_se
-from phraselab.stats.mixed.result import Estimate, Fit
-from phraselab.stats.mixed.search import maximise
+from phraselab.stats.mixed.ordinal import Thresholds
+from phraselab.stats.mixed.outcome import Outcome
+from phraselab.stats.mixed.pattern import Pattern
+from phraselab.stats.mixed.result import RESIDUAL, Fit
+from phraselab.stats.mixed.search import Runaway
 from phraselab.stats.mixed.solver import Solver
-from phraselab.stats.mixed.structure import Array, Structure, Term
-from phraselab.stats.mixed.uncertainty import coefficient_covariance
+from phraselab.stats.mixed.start import Start
+from phraselab.stats.mixed.structure import Array, Term
+
+__all__ = ["Estimator", "Start"]
 
 SMALL_CORE = 500  # crossed effects that are quicker to factorise than to probe
+SMALL_CORE_WITH_SLOPES = 2000  # probes resolve correlations and thresholds more slowly
 AFFORDABLE_CORE = 4000
-STARTING_VARIANCE = 0.15
-RESIDUAL = "residual"
-
-Values = Mapping[str, float]
-
-
-@dataclass(frozen=True)
-class Start:
-    """An earlier fit's values, by name. Whatever is absent starts from its usual place."""
-
-    fixed: Values = field(default_factory=dict)
-    sd: Values = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, fit: Fit) -> "Start":
-        return cls({name: value["estimate"] for name, value in fit.fixed.items()}, fit.sd)
-
-    def moved(self, old: "Start", new: "Start") -> "Start":
-        """Shifted as a similar model's values were, from `old` to `new`."""
-
-        def shift(values: Values, before: Values, after: Values) -> dict[str, float]:
-            shared = before.keys() & after.keys()
-            return {k: v + after[k] - before[k] if k in shared else v for k, v in values.items()}
-
-        return Start(shift(self.fixed, old.fixed, new.fixed), shift(self.sd, old.sd, new.sd))
 
 
 @cache
 def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
-def _distinct(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
+def _distinct(terms: Sequence[Term], has_trials: bool) -> tuple[list[Term], list[str]]:
     """The terms whose variances can be told apart, and a warning about each of the others."""
     kept: list[Term] = []
     warnings = []
     for term in terms:
         if len(term.levels) < 2:
             raise InputError(f"{term.name} has one level; a random effect needs two or more.")
-        if not term.is_estimable:
+        if not has_trials and not term.is_estimable:
             raise InputError(
                 f"{term.name} has a level for every row, so its variance cannot be estimated."
             )
@@ -75,101 +61,171 @@ def _distinct(terms: Sequence[Term]) -> tuple[list[Term], list[str]]:
     return kept, warnings
 
 
+def _check_residual(terms: Sequence[Term]) -> None:
+    """A Gaussian model's residuals need a name, and rows, of their own."""
+    for term in terms:
+        if RESIDUAL in term.titles:
+            raise InputError(f"The name {RESIDUAL} is taken by the residuals; rename that column.")
+        if (effects := len(term.levels) * len(term.titles)) >= sum(map(len, term.codes)):
+            raise InputError(
+                f"{term.name} has {effects:,} effects for {len(term.codes[0]):,} rows, so they "
+                "cannot be told from the residuals. Leave out a slope."
+            )
+
+
 class Estimator:
-    """`exact` forces a solver; by default, size decides."""
+    """`exact` forces a solver; by default, size decides.
+
+    An ordinal model's X has no intercept. A Gaussian model's tests are normal ones, unless
+    `satterthwaite` is set. `quick` is for Wald tests of slopes: a matrix-free fit then spends
+    nothing on making its log-likelihood precise, nor on the Hessian's rows for the variances.
+    """
 
     def __init__(
-        self, y: Array, terms: Sequence[Term], family: str, exact: bool | None = None
+        self,
+        y: Array | Outcome,
+        terms: Sequence[Term],
+        family: str,
+        exact: bool | None = None,
+        *,
+        quick: bool = False,
+        reml: bool = False,
+        satterthwaite: bool = False,
+        thresholds: str = "free",
     ) -> None:
-        self.y, self.family, self.exact = y, FAMILIES[family], exact
-        if np.ptp(y) == 0:
+        self.outcome = y if isinstance(y, Outcome) else Outcome(np.asarray(y, float))
+        self.family, self.exact, self.reml, self.satterthwaite = family, exact, reml, satterthwaite
+        self.rows = len(self.outcome.y)
+        if self.outcome.y.min() == self.outcome.y.max():
             raise InputError("The outcome is the same in every row, so there is nothing to fit.")
-        if self.family.has_dispersion and RESIDUAL in [term.name for term in terms]:
-            raise InputError(f"The name {RESIDUAL} is taken by the residuals; rename that column.")
-        terms, self.warnings = _distinct(terms)
-        self.structure = Structure(terms, len(y))
+        terms, self.warnings = _distinct(terms, has_trials=self.outcome.constant != 0)
+        if family == "gaussian":
+            _check_residual(terms)
+        self.thresholds = Thresholds(self.outcome, thresholds) if family == "ordinal" else None
+        if self.thresholds:
+            self.outcome = self.thresholds.outcome
+            terms = [term.on(self.thresholds.rows) for term in terms]
+        self.pattern = Pattern(terms)
+        self._groups = leading_groups(self.pattern)
+        self.core = int((self._groups < 0).sum())
         if exact is None:
-            core = self.structure.core_size
-            exact = core <= SMALL_CORE or core**3 <= 25_000 * len(y)
-        self.solver: Solver = (ExactSolver if exact else MatrixFreeSolver)(self.structure)
-        self._effects = np.zeros(self.structure.size)
+            plain = not (self.pattern.effects.blocks.wide or self.thresholds or reml)
+            small = SMALL_CORE if plain else SMALL_CORE_WITH_SLOPES
+            exact = self.core <= small or self.core**3 <= 25_000 * self.rows
+        self.solver: Solver = (
+            ExactSolver(self.pattern, self._groups)
+            if exact
+            else MatrixFreeSolver(self.pattern, quick)
+        )
+        self._effects = np.zeros(self.pattern.effects.size)
 
     def fit(
-        self, x: Array, names: Sequence[str], start: Start | None = None, *, hessian: bool = True
+        self,
+        x: Array,
+        names: Sequence[str],
+        start: Start | None = None,
+        *,
+        hessian: bool = True,
+        progress: Progress = silent,
     ) -> Fit:
-        """`hessian` lets an exact logit fit spend a gradient per parameter on standard errors."""
+        """`hessian` lets an exact fit spend a gradient per parameter on its tests."""
         # Products this small run faster on one thread, and give the same bits every time.
-        large = self.solver.name == "exact" and self.structure.core_size > 2000
-        with _thread_pools().limit(limits=None if large else 1, user_api="blas"):
-            fit = self._fit(FixedEffects(x, names), start or Start(), hessian)
-        vague = not fit.loglik_se <= 1.5 * target_se(len(self.y))
-        may_switch = self.exact is None and fit.solver != "exact"
-        if vague and may_switch and self.structure.core_size <= AFFORDABLE_CORE:
-            self.solver = ExactSolver(self.structure)
-            return self.fit(x, names, Start.of(fit), hessian=hessian)
+        large = self.solver.name == "exact" and self.core > 2000
+        with _thread_pools().limit(limits=None if large else 1):
+            fit = self._fit(x, list(names), start or Start(), hessian, progress)
+        vague = not fit.loglik_se <= 1.5 * target_se(self.rows)
+        may_switch = self.exact is None and fit.solver != "exact" and not self.solver.is_quick
+        if vague and may_switch and self.core <= AFFORDABLE_CORE:
+            self.solver = ExactSolver(self.pattern, self._groups)
+            return self.fit(x, names, Start.of(fit), hessian=hessian, progress=progress)
         return fit
 
-    def _fit(self, fixed: FixedEffects, start: Start, hessian: bool) -> Fit:
-        terms, rows, basis = self.structure.terms, len(self.y), fixed.basis
-        if self.family.has_dispersion:
-            # Fitting the scaled least-squares residuals makes the outcome's units irrelevant.
-            shift = self.y @ basis / rows
-            y = self.y - basis @ shift
-            unit = float(np.sqrt(np.mean(y**2)))
-            if unit <= 1e-12 * np.abs(self.y).max():
-                raise InputError("The fixed effects predict the outcome exactly.")
-            y, beta = y / unit, np.zeros_like(shift)
-        else:
-            y, beta = self.y, fixed.logit_start(self.y)
-            shift, unit = np.zeros_like(beta), 1.0
-        if start.fixed and set(fixed.names) <= set(start.fixed):
-            beta = (fixed.triangle @ [start.fixed[name] for name in fixed.names] - shift) / unit
-        residual = start.sd.get(RESIDUAL, 1.0) if self.family.has_dispersion else 1.0
-        variances = [
-            max((start.sd[term.name] * term.scale / residual) ** 2, ZERO_VARIANCE)
-            if term.name in start.sd
-            else STARTING_VARIANCE
-            for term in terms
-        ]
-        model = Model(y, basis, self.structure, self.family, self.solver)
-        df = len(beta) + len(terms) + self.family.has_dispersion
-        outline = self.family.name, self.solver.name, rows, df
+    def _fit(
+        self, x: Array, names: list[str], start: Start, hessian: bool, progress: Progress
+    ) -> Fit:
+        blocks, gaussian = self.pattern.effects.blocks, self.family == "gaussian"
+        if self.thresholds:
+            names = self.thresholds.parameters + names
+            limits.check_cells(self.pattern.rows, len(names))
+            x = self.thresholds.columns(x)
+        fixed = FixedEffects(np.asarray(x, float), names)
+        df = len(fixed.names) + blocks.count + gaussian
         warnings = [*self.warnings, *fixed.dropped.values()]
+        fit = Fit(self.family, self.solver.name, self.rows, df, False, warnings, reml=self.reml)
         try:
-            optimum = maximise(model, np.r_[beta, variances], self._effects)
-            logdet, logdet_se = optimum.point.curvature.refine()
-            covariance = coefficient_covariance(
-                optimum, every_parameter=hessian and self.solver.name == "exact"
+            if gaussian:
+                model = GaussianModel(self.outcome, fixed, self.pattern, self.solver, self.reml)
+                covariance = start.covariance(self.pattern.terms, blocks, model.mean_weight)
+                with_df = self.satterthwaite and hessian
+                solution = solve_gaussian(model, fixed, covariance, with_df, progress)
+            else:
+                solution = solve_logit(self._logit_start(fixed, start), fixed, hessian, progress)
+        except Runaway as runaway:
+            why = (
+                f"{self.pattern.terms[runaway.term].name} all but determines the outcome "
+                "(separation), so its variance has no finite estimate"
             )
         except np.linalg.LinAlgError as error:
-            return Fit(*outline, False, [*warnings, f"The fit did not converge: {error}."])
+            why = str(error)
+        else:
+            self._effects = solution.effects
+            return self._described(fit, fixed.names, solution)
+        return replace(fit, warnings=[*warnings, f"The fit did not converge: {why}."])
 
-        self._effects = optimum.effects
-        beta, relative = np.split(optimum.parameters, [len(beta)])
-        estimates = fixed.to_original @ (shift + unit * beta)
-        errors = unit * np.sqrt((fixed.to_original @ covariance @ fixed.to_original.T).diagonal())
-        residual = unit * np.sqrt(optimum.point.dispersion)
-        sd, random = {}, {}
-        for k, term in enumerate(terms):
-            present = relative[k] > 2 * ZERO_VARIANCE
-            sd[term.name] = float(present * residual * np.sqrt(relative[k]) / term.scale)
-            effects = self._effects[self.structure.term_of == k] * present * unit / term.scale
-            random[term.name] = pd.Series(effects, term.levels)
-            if not present:
-                warnings.append(f"The variance of {term.name} is estimated as zero (singular fit).")
-        if self.family.has_dispersion:
-            sd[RESIDUAL] = float(residual)
-        return Fit(
-            *outline,
+    def _logit_start(self, fixed: FixedEffects, start: Start) -> LogitPoint:
+        beta = np.zeros(len(fixed.names))
+        gaps = Gaps(np.empty((0, len(beta))), np.empty(0))
+        if self.thresholds:
+            gaps, cuts = self.thresholds.gaps(fixed.to_original), self.thresholds.start()
+            beta = fixed.triangle[:, : len(cuts)] @ cuts
+        beta = plain_fit(self.outcome, fixed, gaps, beta)
+        if start.fixed and set(fixed.names) <= set(start.fixed):
+            beta = fixed.triangle @ [start.fixed[name] for name in fixed.names]
+        model = LogitModel(self.outcome, fixed.basis, gaps, self.pattern, self.solver)
+        covariance = start.covariance(self.pattern.terms, self.pattern.effects.blocks, None)
+        return LogitPoint(model, beta, covariance, self._effects)
+
+    def _described(self, fit: Fit, names: list[str], solution: Solution) -> Fit:
+        """Names the solution's values, in the data's units."""
+        effects, covariance = self.pattern.effects, solution.covariance
+        sigma = covariance.matrix * solution.scale**2
+        parts = zip(self.pattern.terms, effects.blocks.slices, effects.spans, strict=True)
+        for term, block, span in parts:
+            matrix = term.to_original @ sigma[block, block] @ term.to_original.T
+            sds, width = np.sqrt(matrix.diagonal().clip(0)).tolist(), len(matrix)
+            modes = term.to_original @ solution.effects[span].reshape(width, -1)
+            for title, sd, values in zip(term.titles, sds, modes, strict=True):
+                fit.sd[title], fit.random[title] = sd, pd.Series(values, term.levels, copy=False)
+            for name, (a, b) in term.pairs.items():
+                both = sds[a] * sds[b]
+                fit.correlation[name] = (
+                    max(-1.0, min(matrix.item(a, b) / both, 1.0)) if both else None
+                )
+            if (rank := covariance.live[block].sum()) == 0:
+                fit.warnings.append(
+                    f"The variance of {term.name} is estimated as zero (singular fit)."
+                )
+            elif rank < width:
+                fit.warnings.append(
+                    f"The {width} effects of {term.name} vary in only {rank} "
+                    f"{'direction' if rank == 1 else 'directions'} (singular fit)."
+                )
+        if solution.residual is not None:
+            fit.sd[RESIDUAL] = solution.residual
+        each, cuts = np.eye(len(names)), 0
+        if self.thresholds:
+            cuts = len(self.thresholds.parameters)
+            found = solution.uncertainty.estimates(self.thresholds.matrix @ each[:cuts])
+            fit.thresholds.update(zip(self.thresholds.names, found, strict=True))
+        fit.fixed.update(
+            zip(names[cuts:], solution.uncertainty.estimates(each[cuts:]), strict=True)
+        )
+        return replace(
+            fit,
             converged=True,
-            warnings=warnings,
-            loglik=float(optimum.point.fit_term - logdet / 2 + optimum.gain - rows * np.log(unit)),
-            loglik_se=logdet_se / 2,
-            steps=optimum.steps,
-            fixed={
-                name: Estimate.wald(float(estimate), float(se))
-                for name, estimate, se in zip(fixed.names, estimates, errors, strict=True)
-            },
-            sd=sd,
-            random=random,
+            singular=not covariance.live.all(),
+            loglik=solution.loglik,
+            loglik_se=solution.loglik_se,
+            steps=solution.steps,
+            uncertainty=solution.uncertainty,
         )

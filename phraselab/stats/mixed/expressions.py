@@ -40,14 +40,7 @@ class Evaluator:
 
     def numbers(self, node: Node) -> Array:
         """One number for every row, with false and true as 0 and 1."""
-        values = self.values(node)
-        if not isinstance(values, Categories):
-            if values.ndim > 1:
-                raise InputError(f"{label(node)} is several columns, where one is needed.")
-            return values
-        if values.is_logical:
-            return values.lookup(values.levels.to_numpy(float), np.nan)
-        raise InputError(f"{label(node)} must hold numbers, not {some(values.names)}.")
+        return as_numbers(node, self.values(node))
 
     def categories(self, node: Node) -> Categories:
         """A category for every row, whatever the values are."""
@@ -149,6 +142,17 @@ class Evaluator:
                 raise InputError(f"{label(call)} needs at least {degree + 1} different values.")
             self.learnt[call] = OrthogonalPowers(known, degree)
         return self.learnt[call](x)
+
+
+def as_numbers(node: Node, values: Values, role: str = "") -> Array:
+    """A variable's values as one number for every row. `role` opens the message if they are not."""
+    if not isinstance(values, Categories):
+        if values.ndim > 1:
+            raise InputError(f"{role}{label(node)} is several columns, where one is needed.")
+        return values
+    if values.is_logical:
+        return values.lookup(values.levels.to_numpy(float), np.nan)
+    raise InputError(f"{role}{label(node)} must hold numbers, not {some(values.names)}.")
 
 
 class OrthogonalPowers:

@@ -1,54 +1,108 @@
-"""What differs between a logit model and a Gaussian one."""
+"""From starting values to the optimum and its uncertainty, for Gaussian and for logit models."""
 
-from typing import Protocol
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
+from phraselab.progress import Progress, within
+from phraselab.stats.mixed.covariance import Covariance
+from phraselab.stats.mixed.derivatives import is_positive
+from phraselab.stats.mixed.fixed import FixedEffects
+from phraselab.stats.mixed.gaussian import GaussianModel, GaussianPoint
+from phraselab.stats.mixed.hessian import free_parameters, measured_information
+from phraselab.stats.mixed.laplace import LogitPoint
+from phraselab.stats.mixed.satterthwaite import Satterthwaite
+from phraselab.stats.mixed.search import maximise
 from phraselab.stats.mixed.structure import Array
+from phraselab.stats.mixed.uncertainty import Uncertainty
+
+RUNAWAY_SD = 10.0  # in log-odds: one standard deviation from even odds is then 22,000 to 1
+RUNAWAY_RATIO = 1e4  # to the residual standard deviation
+LARGE_LEVERAGE = 0.6  # a linear predictor's posterior variance, past which `information` is rough
+SEARCH_SHARE = 0.7  # of the progress reported
 
 
-class Family(Protocol):
-    name: str
-    has_dispersion: bool
+@dataclass(frozen=True)
+class Solution:
+    """In the data's units, the effects have the covariance `scale`² times `covariance`."""
 
-    def deviance(self, y: Array, eta: Array) -> float: ...
-
-    def residuals(self, y: Array, eta: Array) -> tuple[Array, Array]:
-        """y - μ, and the weights dμ/dη."""
-
-    def loglik(self, penalised_deviance: float, rows: int) -> float:
-        """The log-likelihood but for -½ log|H|."""
-
-
-class Binomial:
-    name = "binomial"
-    has_dispersion = False
-
-    def deviance(self, y: Array, eta: Array) -> float:
-        size = np.abs(eta)
-        return float(2 * (np.log1p(np.exp(-size)) + (size + eta) / 2 - y * eta).sum())
-
-    def residuals(self, y: Array, eta: Array) -> tuple[Array, Array]:
-        mu = expit(eta)
-        return y - mu, mu * (1 - mu)
-
-    def loglik(self, penalised_deviance: float, rows: int) -> float:
-        return -penalised_deviance / 2
+    loglik: float
+    loglik_se: float
+    steps: int
+    uncertainty: Uncertainty
+    covariance: Covariance
+    effects: Array
+    scale: float = 1.0
+    residual: float | None = None
 
 
-class Gaussian:
-    name = "gaussian"
-    has_dispersion = True
+def solve_gaussian(
+    model: GaussianModel,
+    fixed: FixedEffects,
+    start: Covariance,
+    satterthwaite: bool,
+    progress: Progress,
+) -> Solution:
+    """Standard errors are conditional on the covariances, as in lme4."""
+    searching = within(progress, 0, SEARCH_SHARE)
+    optimum = maximise(GaussianPoint(model, start), model.solver, RUNAWAY_RATIO**2, searching)
+    point, gain = optimum.point, optimum.gain
+    # All the results come from one point, so a last step that shows in them is evaluated.
+    final = point.covariance.moved(optimum.step)
+    if gain > 1e-6 or not np.array_equal(final.live, point.covariance.live):
+        point, gain = GaussianPoint(model, final), 0.0
+    logdet, logdet_se = point.curvature.refine()
+    scale, degrees = model.unit * float(np.sqrt(point.dispersion)), None
+    if satterthwaite and model.p:
+        degrees = Satterthwaite(point, fixed.to_original, within(progress, SEARCH_SHARE, 1))
+    coefficients = fixed.to_original @ (model.shift + model.unit * point.coefficients)
+    return Solution(
+        float(point.fit_term - logdet / 2 + gain),
+        logdet_se / 2,
+        optimum.steps,
+        Uncertainty(coefficients, scale * fixed.to_original @ point.root_inverse, degrees),
+        point.covariance,
+        model.unit * point.effects,
+        scale,
+        scale * model.mean_weight**0.5,
+    )
 
-    def deviance(self, y: Array, eta: Array) -> float:
-        return float(np.square(y - eta).sum())
 
-    def residuals(self, y: Array, eta: Array) -> tuple[Array, Array]:
-        return y - eta, np.ones(len(y))
+def solve_logit(
+    start: LogitPoint, fixed: FixedEffects, hessian: bool, progress: Progress
+) -> Solution:
+    """Standard errors come from the Hessian of all the parameters, as in glmer and clmm."""
+    solver, p = start.model.solver, len(start.beta)
+    optimum = maximise(start, solver, RUNAWAY_SD**2, within(progress, 0, SEARCH_SHARE))
+    point, step = optimum.point, optimum.step
+    logdet, logdet_se = point.curvature.refine()
+    final = point.covariance.moved(step[p:])
+    every_parameter = hessian and solver.name == "exact"
+    covariance = _coefficient_covariance(point, every_parameter, within(progress, SEARCH_SHARE, 1))
+    root = fixed.to_original @ np.linalg.cholesky(covariance)
+    onto_live = final.rotation * final.live @ final.rotation.T
+    return Solution(
+        float(point.fit_term - logdet / 2 + optimum.gain),
+        logdet_se / 2,
+        optimum.steps,
+        Uncertainty(fixed.to_original @ (point.beta + step[:p]), root),
+        final,
+        point.model.pattern.effects.transform(onto_live, point.effects_after(step)),
+    )
 
-    def loglik(self, penalised_deviance: float, rows: int) -> float:
-        return float(-rows / 2 * (1 + np.log(2 * np.pi * penalised_deviance / rows)))
 
+def _coefficient_covariance(point: LogitPoint, every_parameter: bool, progress: Progress) -> Array:
+    """Differences of gradients give the Hessian's rows for `every_parameter`.
 
-FAMILIES: dict[str, Family] = {"binomial": Binomial(), "gaussian": Gaussian()}
+    Failing that they give those of the intercept and of Σ, if the approximation needs it.
+    """
+    p, free = len(point.beta), free_parameters(point)
+    measured = free & (p > 0 and not point.model.solver.is_quick)
+    if not every_parameter:
+        measured[1:p] = False
+        measured &= point.expansion.mean_leverage > LARGE_LEVERAGE
+    for rows in (measured, np.zeros_like(measured)):
+        found = measured_information(point, rows, point.model.solver.difference_step, progress)
+        if is_positive(information := found[np.ix_(free, free)]):
+            return np.linalg.inv(information)[:p, :p]
+    return np.linalg.inv(point.expansion.working[:p, :p])  # some of Σ is not determined

@@ -1,17 +1,18 @@
-"""The fixed effects: collinear columns dropped, the rest made orthonormal, and starting values."""
+"""Columns made orthonormal, with any that are collinear dropped."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import lapack, solve_triangular
 
 from phraselab.errors import InputError
-from phraselab.stats.mixed.derivatives import ROWS_AT_ONCE, gram
-from phraselab.stats.mixed.families import Binomial
+from phraselab.stats.mixed.rows import pieces
 from phraselab.stats.mixed.structure import Array
 
 COLLINEAR = 1e-10  # the share of a column's length that earlier columns leave unexplained
 COLLINEAR_SPREAD = 1e-5  # the same for its spread, which catches copies rounded in a file
+DISTINCT = 1e-3  # a share that cross-products can measure, which is quicker than a QR
 EXTREME = 1e100  # beyond this, or its inverse, squares of a column or its coefficient overflow
 
 
@@ -27,54 +28,51 @@ class FixedEffects:
     """`basis` has orthogonal columns of mean square 1, and `basis @ triangle` is the kept X."""
 
     def __init__(self, x: Array, names: Sequence[str]) -> None:
-        rows = len(x)
-        if rows <= x.shape[1]:
-            raise InputError(f"{rows} rows are too few for {x.shape[1]} coefficients.")
+        if len(x) <= x.shape[1]:
+            raise InputError(f"{len(x)} rows are too few for {x.shape[1]} coefficients.")
+        self.kept = list(range(len(names)))
+        self.dropped: dict[str, str] = {}  # column -> why, in words
+        with np.errstate(all="ignore"):
+            squares = x.T @ x / len(x)
+        self.triangle, failed = lapack.dpotrf(squares)
+        lengths = np.sqrt(squares.diagonal())
+        usable = (self.triangle.diagonal() > DISTINCT * lengths) & (lengths > 1 / EXTREME)
+        if failed or not np.all(usable & (lengths < EXTREME)):
+            self._drop_collinear(x, names)
+        self.names = [names[k] for k in self.kept]
+        self.to_original = lapack.dtrtri(self.triangle)[0] if self.kept else np.empty((0, 0))
+        # Stored a column at a time, which is how sums over the rows read it.
+        self.basis = (self.to_original.T @ (x[:, self.kept] if self.dropped else x).T).T
+
+    def _drop_collinear(self, x: Array, names: Sequence[str]) -> None:
         for name, size in zip(names, np.maximum(x.max(axis=0), -x.min(axis=0)), strict=True):
             if size and not 1 / EXTREME < size < EXTREME:
                 raise UnusableColumns(f"{name} is of the order of {size:.0e}; rescale it.", [name])
-        pieces = np.split(x, range(ROWS_AT_ONCE, rows, ROWS_AT_ONCE))
-        reduced = np.vstack([np.linalg.qr(piece, mode="r") for piece in pieces]) / np.sqrt(rows)
-        length, self.spread = np.linalg.norm(reduced, axis=0), x.std(axis=0)
-        least = np.maximum(COLLINEAR * length, COLLINEAR_SPREAD * self.spread)
-        kept = list(range(len(names)))
-        self.dropped: dict[str, str] = {}  # column -> why, in words
-        while True:
-            self.triangle: Array = np.asarray(np.linalg.qr(reduced[:, kept], mode="r"))
-            redundant = np.flatnonzero(np.abs(self.triangle.diagonal()) <= least[kept])
-            if not len(redundant):
-                break
-            k = redundant[0]
-            weights = solve_triangular(self.triangle[:k, :k], self.triangle[:k, k])
-            column = kept.pop(k)
-            matters = np.abs(weights) * self.spread[kept[:k]] > 1e-4 * self.spread[column]
+        parts = [np.linalg.qr(x[piece], mode="r") for piece in pieces(len(x))]
+        reduced = np.asarray(np.linalg.qr(np.vstack(parts), mode="r")) / np.sqrt(len(x))
+        length, spread = np.linalg.norm(reduced, axis=0), x.std(axis=0)
+        least = np.maximum(COLLINEAR * length, COLLINEAR_SPREAD * spread)
+        axes, triangle = np.zeros((2, len(names), len(names)))
+        self.kept = kept = []
+        for column, rest in enumerate(reduced.T):
+            k = len(kept)
+            along = np.zeros(k)
+            for _ in range(2):  # Gram-Schmidt keeps its precision if done twice
+                along += (share := axes[:k] @ rest)
+                rest = rest - share @ axes[:k]
+            if (left := np.linalg.norm(rest)) > least[column]:
+                axes[k], triangle[: k + 1, k] = rest / left, np.append(along, left)
+                kept.append(column)
+                continue
+            weights = solve_triangular(triangle[:k, :k], along)
+            matters = np.abs(weights) * spread[kept] > 1e-4 * spread[column]
             partners = [names[kept[j]] for j in np.flatnonzero(matters)]
-            constant = self.spread[column] <= COLLINEAR * length[column]
+            constant = spread[column] <= COLLINEAR * length[column]
             why = "constant" if constant else f"collinear with {', '.join(partners)}"
             self.dropped[names[column]] = f"{names[column]} was dropped because it is {why}."
-        self.names, self.spread = [names[k] for k in kept], self.spread[kept]
-        self.to_original = solve_triangular(self.triangle, np.eye(len(kept)))
-        self.basis = (x[:, kept] if self.dropped else x) @ self.to_original
+        self.triangle = triangle[: len(kept), : len(kept)]
 
-    def logit_start(self, y: Array) -> Array:
-        """The plain logit fit. If it has none, neither has the mixed model, and this says why."""
-        family, beta, eta = Binomial(), np.zeros(len(self.names)), np.zeros(len(y))
-        for _ in range(60):
-            residuals, weights = family.residuals(y, eta)
-            step = np.linalg.lstsq(gram(self.basis, weights), residuals @ self.basis)[0]
-            change = self.basis @ step
-            reach = np.abs(change).max()
-            beta, eta = beta + step, eta + change
-            if reach < 0.01:
-                return beta
-            # A direction that helps some rows and harms none can be followed for ever.
-            if (change * (2 * y - 1)).min() > -1e-7 * reach:
-                break
-        influence = np.abs(self.to_original @ step) * self.spread
-        ranked = np.argsort(-influence)
-        culprits = [self.names[k] for k in ranked if influence[k] >= 0.05 * influence.max()]
-        raise UnusableColumns(
-            f"Separation: the outcome of some rows is predicted perfectly by {', '.join(culprits)}"
-            ", so no finite estimate exists.",
-            culprits,
-        )
+    @cached_property
+    def spread(self) -> Array:
+        """The standard deviation of each kept column."""
+        return (self.basis @ self.triangle).std(axis=0)

@@ -11,7 +11,7 @@ from phraselab.formula.calls import settings
 from phraselab.formula.syntax import Node, label
 from phraselab.stats.mixed import limits
 from phraselab.stats.mixed.columns import Categories, Columns, Values
-from phraselab.stats.mixed.expressions import Evaluator, Learnt
+from phraselab.stats.mixed.expressions import Evaluator, Learnt, as_numbers
 from phraselab.stats.mixed.structure import Array
 
 
@@ -24,32 +24,55 @@ class Frame:
     rows: Array
     values: dict[Node, Values]
     groups: dict[str, Categories]
+    weights: Array | None
     learnt: Learnt
     warnings: list[str]
 
 
-def read_frame(formula: MixedFormula, table: pd.DataFrame, na_is_word: bool | None) -> Frame:
+def read_frame(
+    formula: MixedFormula, table: pd.DataFrame, weights: str | None, na_is_word: bool | None
+) -> Frame:
     """Transforms whole columns, as R does, and then leaves out the rows that have gaps."""
     columns = Columns(table, na_is_word)
-    columns.require(formula.variables | formula.groups)
-    nodes = dict.fromkeys([*formula.outcome, *formula.offsets, *formula.predictors])
+    weighting = [] if weights is None else [Node("name", weights)]
+    columns.require(formula.variables | formula.groups | {node.text for node in weighting})
+    nodes = dict.fromkeys([*formula.outcome, *formula.offsets, *formula.predictors, *weighting])
     limits.check_cells(len(table), sum(map(_width, nodes)))
     evaluator = Evaluator(columns)
     values = {node: evaluator.values(node) for node in nodes}
     groups = {name: columns.group(name) for name in formula.groups}
-    rows, warnings = np.flatnonzero(columns.complete()), columns.warnings
-    if left_out := len(table) - len(rows):
+    used, warnings = columns.complete(), columns.warnings
+    if count := len(table) - np.count_nonzero(used):
         where = ", ".join(sorted(columns.gaps))
         warnings.append(
-            f"Left out {left_out:,} of {len(table):,} rows with missing values in {where}."
+            f"Left out {count:,} of {len(table):,} rows with missing values in {where}."
         )
-    if not len(rows):
+    # Rows that stand for no answers would still count as rows, and as levels of their groups.
+    sizes = {
+        "a weight of zero": weighting,
+        "no trials": formula.outcome * (len(formula.outcome) > 1),
+    }
+    for what, parts in sizes.items():
+        counts = [as_numbers(node, values[node]) for node in parts]
+        if counts and (empty := used & ~np.any(counts, axis=0)).any():
+            warnings.append(f"Left out {empty.sum():,} of {len(table):,} rows with {what}.")
+            used &= ~empty
+    if not len(rows := np.flatnonzero(used)):
         raise InputError(" ".join(["There are no rows to fit.", *warnings]))
     values = {node: defined_on(rows, node, found) for node, found in values.items()}
-    groups = {name: found.on(rows) if left_out else found for name, found in groups.items()}
-    return Frame(
-        table.copy(deep=False), na_is_word, rows, values, groups, evaluator.learnt, warnings
-    )
+    groups = {name: found.on(rows) for name, found in groups.items()}
+    found = _weights(weighting[0], values, rows) if weighting else None
+    table = table.copy(deep=False)
+    return Frame(table, na_is_word, rows, values, groups, found, evaluator.learnt, warnings)
+
+
+def _weights(node: Node, values: dict[Node, Values], rows: Array) -> Array:
+    weights = np.array(as_numbers(node, values[node]))
+    if weights.min() < 0:
+        raise InputError(
+            f"The weight {node.text} is negative in data row {rows[weights.argmin()] + 1}."
+        )
+    return weights
 
 
 def _width(node: Node) -> int:

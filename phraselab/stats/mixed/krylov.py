@@ -1,42 +1,41 @@
 """Conjugate gradients on I + E for many vectors at once, and the quadrature that comes with it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from phraselab.stats.mixed import kernels
+from phraselab.stats.mixed import probe_kernels as kernels
 from phraselab.stats.mixed.structure import Array
 
 WIDTH = 32  # vectors in a block: two cache lines of float32
-MOST_STEPS = 500
+MOST_STEPS = 1000
 EXHAUSTED = 1e-16  # a squared residual this far below its start holds only rounding error
 
 
-def new_block(rows: int) -> Array:
-    """Zeros, aligned so that no row touches a third cache line."""
-    spare = np.zeros(rows * WIDTH + 16, np.float32)
-    start = -spare.ctypes.data % 64 // 4
-    return spare[start : start + rows * WIDTH].reshape(rows, WIDTH)
+def zeros_like(block: Array) -> Array:
+    """Zeros, aligned so that no row of a block touches more cache lines than it must."""
+    spare = np.zeros(block.size + 16, block.dtype)
+    start = -spare.ctypes.data % 64 // block.itemsize
+    return spare[start : start + block.size].reshape(block.shape)
 
 
 def as_block(columns: Array) -> Array:
-    block = new_block(len(columns))
+    """Up to WIDTH columns in single precision, filled out with zeros."""
+    block = zeros_like(np.broadcast_to(np.float32(0), (len(columns), WIDTH)))
     block[:, : columns.shape[1]] = columns
     return block
 
 
-def gather(values: Array, places: Array) -> Array:
-    out = np.empty(len(places), values.dtype)
-    kernels.gather(values, places, out)
-    return out
-
-
 def dots(x: Array, y: Array) -> Array:
+    """The dot product of each column of x with the same column of y."""
     return np.einsum("ij,ij->j", x, y).astype(float)
 
 
 @dataclass
 class Run:
+    """A solution, and the steps that led to it."""
+
     solution: Array
     squares: Array  # of the right-hand sides
     alphas: Array  # vectors x steps
@@ -60,40 +59,31 @@ class Run:
         return self.squares * (vectors[:, 0] ** 2 * (np.log1p(e) - e) / e**2).sum(axis=1)
 
 
-@dataclass
-class Coupling:
-    """E, a sparse symmetric matrix with a zero diagonal, laid out as `Structure.neighbours`."""
+def conjugate_gradients(
+    coupling: Callable[[Array, Array], None],
+    right: Array,
+    tolerance: float,
+    weights: Array | None = None,
+) -> Run:
+    """(I + E)⁻¹ right, until each weighted squared residual is within `tolerance`.
 
-    starts: Array
-    columns: Array
-    values: Array
-
-    def __matmul__(self, block: Array) -> Array:
-        out = new_block(len(block))
-        kernels.multiply(self.starts, self.columns, self.values, block, out)
-        return out
-
-    def solve(self, right: Array, tolerance: Array | float, weights: Array | None = None) -> Run:
-        """(I + E)⁻¹ right, until each weighted squared residual is within `tolerance`."""
-        weights = (np.ones(len(right)) if weights is None else weights).astype(np.float32)
-        solution, image = new_block(len(right)), new_block(len(right))
-        residual, direction = as_block(right), as_block(right)
-        squares = norm = dots(right, right)
-        alphas, betas = [], []
-        for _ in range(MOST_STEPS):
-            live = norm > EXHAUSTED * squares + 1e-30
-            curvature, norms = np.zeros(WIDTH, np.float32), np.zeros((2, WIDTH), np.float32)
-            image.fill(0)
-            kernels.multiply(self.starts, self.columns, self.values, direction, image)
-            kernels.add_and_dot(direction, image, curvature)
-            live &= curvature > 0
-            alpha = np.divide(norm, curvature, out=np.zeros(WIDTH, np.float32), where=live)
-            kernels.descend(residual, image, alpha, weights, norms)
-            beta = np.divide(norms[0], norm, out=np.zeros(WIDTH, np.float32), where=live)
-            kernels.turn(solution, direction, residual, alpha, beta)
-            alphas.append(alpha)
-            betas.append(beta)
-            norm = norms[0]
-            if np.all((norms[1] <= tolerance) | ~live):
-                return Run(solution, squares, np.array(alphas, float).T, np.array(betas, float).T)
-        raise np.linalg.LinAlgError("conjugate gradients did not converge")
+    `coupling(x, out)` writes Ex to `out`. The precision is that of `right`.
+    """
+    kind, width = right.dtype, right.shape[1]
+    weights = np.ones(len(right), kind) if weights is None else weights.astype(kind, copy=False)
+    solution, image, residual, direction = (zeros_like(right) for _ in range(4))
+    residual[:] = direction[:] = right
+    squares = dots(right, right)
+    norms, floor = np.array([squares, squares], kind), (EXHAUSTED * squares + 1e-30).astype(kind)
+    alphas, betas = np.empty((2, MOST_STEPS, width), kind)
+    for step in range(MOST_STEPS):
+        coupling(direction, image)
+        kernels.step_lengths(direction, image, norms[0], floor, alphas[step])
+        kernels.descend(residual, image, alphas[step], weights, norms, betas[step])
+        kernels.turn(solution, direction, residual, alphas[step], betas[step])
+        if norms[1].max() <= tolerance:
+            taken = slice(step + 1)
+            return Run(
+                solution, squares, alphas[taken].T.astype(float), betas[taken].T.astype(float)
+            )
+    raise np.linalg.LinAlgError("conjugate gradients did not converge")

@@ -6,9 +6,11 @@ exactly, and fixed random probes estimate only the small remainder.
 
 import numpy as np
 
-from phraselab.stats.mixed import kernels
-from phraselab.stats.mixed.krylov import WIDTH, Coupling, as_block, dots, gather
-from phraselab.stats.mixed.structure import Array, Structure
+from phraselab.stats.mixed import probe_kernels as kernels
+from phraselab.stats.mixed.coupling import Coupling, Strips
+from phraselab.stats.mixed.krylov import WIDTH, as_block, dots
+from phraselab.stats.mixed.pattern import Pattern
+from phraselab.stats.mixed.structure import Array
 
 SEED = 2016
 FEWEST_PROBES, MOST_PROBES = 128, 2048
@@ -27,7 +29,7 @@ def probes(size: int, number: int) -> Array:
 
 
 class MatrixFreeSolver:
-    """For one structure, whose models all share the probes, so their errors mostly cancel.
+    """For one pattern, whose models all share the probes, so their errors mostly cancel.
 
     The first model's log-determinant is refined with many probes. It then anchors the later
     ones, which need only estimate how far they lie from it.
@@ -38,31 +40,28 @@ class MatrixFreeSolver:
     difference_step = 0.1
     slack = 1.0
 
-    def __init__(self, structure: Structure) -> None:
-        self.structure = structure
-        self.gain_tolerance = 0.02 * max(structure.rows / 115_000, 1)
-        self.starts = structure.neighbours.indptr.astype(np.int64)
-        self.columns = structure.neighbours.indices.astype(np.int32, copy=False).view(np.uint32)
-        self.probes = probes(structure.size, 0)
+    def __init__(self, pattern: Pattern, quick: bool = False) -> None:
+        self.pattern, self.strips, self.is_quick = pattern, Strips(pattern), quick
+        self.gain_tolerance = (0.2 if quick else 0.02) * max(pattern.rows / 115_000, 1)
+        self.probes = probes(pattern.effects.size, 0)
         self.anchor: tuple[float, float, Array] | None = None
 
-    def __call__(self, excess: Array, edges: Array) -> "MatrixFreeCurvature":
-        return MatrixFreeCurvature(self, excess, edges)
+    def __call__(self, entries: Array) -> "MatrixFreeCurvature":
+        return MatrixFreeCurvature(self, entries)
 
 
 class MatrixFreeCurvature:
-    def __init__(self, solver: MatrixFreeSolver, excess: Array, edges: Array) -> None:
-        self.solver, self.excess, self.root = solver, excess, np.sqrt(1 + excess)
-        structure = solver.structure
-        unit = (1 / self.root).astype(np.float32)
-        self.edge_unit = gather(unit, structure.low) * gather(unit, structure.high)
-        self.e_edges = np.multiply(edges, self.edge_unit, dtype=np.float32)
-        values = gather(self.e_edges, structure.neighbours.data.view(np.uint32))
-        self.e = Coupling(solver.starts, solver.columns, values)
-        squares = np.zeros(len(solver.starts) - 1)
-        filled = np.flatnonzero(np.diff(solver.starts))
-        squares[filled] = np.add.reduceat(values * values, solver.starts[filled])
-        self.e_squared = squares.reshape(-1, structure.size).sum(axis=0)  # the diagonal of E²
+    """For the probes z, it holds y = Ez and t = (I + E)⁻¹y."""
+
+    def __init__(self, solver: MatrixFreeSolver, entries: Array) -> None:
+        pattern = solver.pattern
+        self.solver, self.excess = solver, entries[pattern.diagonal]
+        self.root, excess = np.sqrt(1 + self.excess), self.excess
+        self.unit = (1 / self.root).astype(np.float32)
+        self.entries = np.empty(len(entries), np.float32)
+        kernels.scale_entries(pattern.low, pattern.high, entries, self.unit, self.entries)
+        self.e = Coupling(solver.strips, self.entries)
+        self.e_squared = self.e.squares
         self.y = self.e @ solver.probes
         run = self.e.solve(self.y, PROBE_TOLERANCE)
         self.t = run.solution
@@ -74,24 +73,29 @@ class MatrixFreeCurvature:
         right = right / self.root[:, None]
         norms = np.linalg.norm(right, axis=0) + 1e-100
         # H ≥ I, so this holds the error in right'H⁻¹right under a tenth of one row's share.
-        tolerance = min(0.1 / self.solver.structure.rows, 1e-5)
+        tolerance = min(0.1 / self.solver.pattern.rows, 1e-5)
         blocks = [
             self.e.solve(as_block(part), tolerance, 1 + self.excess).solution
             for part in np.split(right / norms, range(WIDTH, len(norms), WIDTH), axis=1)
         ]
         return np.hstack(blocks)[:, : len(norms)] * norms / self.root[:, None]
 
-    def inverse(self) -> tuple[Array, Array]:
+    def explained(self, entries: int) -> Array:
         # (I + E)⁻¹ = I - E + E(I + E)⁻¹E, and the last term is the expectation of yt'.
-        structure = self.solver.structure
-        sampled = np.empty_like(self.e_edges)
-        kernels.edge_products(structure.low, structure.high, self.y, self.t, sampled)
+        pattern, explained = self.solver.pattern, np.empty(entries)
+        kernels.explain_entries(
+            pattern.low, pattern.high, self.entries, self.unit, self.y, self.t, explained
+        )
         third_order = np.einsum("ij,ij->i", self.y, self.t - self.y) / WIDTH
-        explained = (self.excess - self.e_squared - third_order) / (1 + self.excess)
-        return explained, (sampled / WIDTH - self.e_edges) * self.edge_unit
+        explained[pattern.diagonal] = (self.excess - self.e_squared - third_order) / (
+            1 + self.excess
+        )
+        return explained
 
     def refine(self) -> tuple[float, float]:
-        target = 2 * target_se(self.solver.structure.rows)
+        if self.solver.is_quick:
+            return self.logdet, float(self.samples.std(ddof=1) / np.sqrt(WIDTH))
+        target = 2 * target_se(self.solver.pattern.rows)
         if self.solver.anchor:
             logdet, se, samples = self.solver.anchor
             change = self.samples - samples
@@ -134,7 +138,11 @@ class MatrixFreeCurvature:
         Raising all of one term's effects and lowering all of another's changes no prediction,
         so those directions are extreme; a few powers of E sharpen them and find any others.
         """
-        shifts = self.solver.structure.spread_by_term(self.root)[:, :WIDTH]
+        effects = self.solver.pattern.effects
+        runs = np.arange(min(effects.blocks.size, WIDTH))
+        shifts = (effects.each(np.arange(effects.blocks.size))[:, None] == runs) * self.root[
+            :, None
+        ]
         block = as_block(self.solver.probes)
         block[:, : shifts.shape[1]] = shifts
         for _ in range(4):

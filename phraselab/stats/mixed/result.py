@@ -2,27 +2,26 @@
 
 import math
 from dataclasses import dataclass, field
-from statistics import NormalDist
 from typing import Any
 
 import pandas as pd
 
-Z_95 = NormalDist().inv_cdf(0.975)
+from phraselab.errors import InputError
+from phraselab.stats.mixed.design import Design
+from phraselab.stats.mixed.uncertainty import Estimate, Uncertainty
+
+RESIDUAL = "residual"
 
 
-class Estimate(dict[str, float]):
-    """A coefficient. `estimate`, `se`, `z`, `p`, `low` and `high` are keys and attributes."""
+@dataclass(frozen=True)
+class Source:
+    """What a fit was asked for, which tests, means and predictions return to."""
 
-    @classmethod
-    def wald(cls, estimate: float, se: float) -> "Estimate":
-        z = estimate / se
-        low, high = estimate - Z_95 * se, estimate + Z_95 * se
-        return cls(estimate=estimate, se=se, z=z, p=math.erfc(abs(z) / 2**0.5), low=low, high=high)
-
-    def __getattr__(self, name: str) -> float:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
+    formula: str
+    design: Design
+    weights: str | None
+    thresholds: str
+    exact: bool | None
 
 
 @dataclass(frozen=True)
@@ -41,10 +40,30 @@ class Fit:
     fixed: dict[str, Estimate] = field(default_factory=dict)
     sd: dict[str, float] = field(default_factory=dict)
     random: dict[str, pd.Series] = field(default_factory=dict, repr=False, compare=False)
+    reml: bool = False
+    singular: bool = False
+    correlation: dict[str, float | None] = field(default_factory=dict)  # None if an sd is 0
+    thresholds: dict[str, Estimate] = field(default_factory=dict)
+    uncertainty: Uncertainty | None = field(default=None, repr=False, compare=False)
+    _source: Source | None = field(default=None, repr=False, compare=False)
 
     @property
     def aic(self) -> float:
+        """Akaike's information criterion."""
         return 2 * (self.df - self.loglik)
+
+    @property
+    def source(self) -> Source:
+        """Its formula and data. Only a fit of a formula has them."""
+        if self._source is None:
+            raise InputError("This needs a fit of a formula.")
+        return self._source
+
+    def require_estimates(self) -> Uncertainty:
+        """The coefficients and their covariance, or an error if the fit did not converge."""
+        if self.uncertainty is None:
+            raise InputError(self.warnings[-1])
+        return self.uncertainty
 
     def as_dict(self) -> dict[str, Any]:
         """Plain JSON values, without the random effects themselves."""
@@ -52,12 +71,16 @@ class Fit:
         return {
             **(figures if self.converged else dict.fromkeys(figures)),
             "converged": self.converged,
+            "singular": self.singular,
             "family": self.family,
+            "reml": self.reml,
             "solver": self.solver,
             "rows": self.rows,
             "df": self.df,
             "fixed": {name: dict(estimate) for name, estimate in self.fixed.items()},
+            "thresholds": {name: dict(estimate) for name, estimate in self.thresholds.items()},
             "sd": self.sd,
+            "correlation": self.correlation,
             "warnings": self.warnings,
         }
 
@@ -66,11 +89,27 @@ class Fit:
 
 
 def summary(fit: dict[str, Any]) -> str:
-    """For people, from `Fit.as_dict`."""
+    """For people, from `Fit.as_dict` and any `terms`, `means` and `contrasts` added to it."""
     lines = ["{family} mixed model of {rows:,} rows; {solver} solver".format(**fit).capitalize()]
     if fit["converged"]:
         error = f" ± {fit['loglik_se']:.3f}" if fit["loglik_se"] else ""
-        lines.append(f"Log-likelihood {fit['loglik']:.3f}{error}, AIC {fit['aic']:.2f}")
-        for table in (pd.DataFrame(fit["fixed"]).T, pd.DataFrame({"sd": fit["sd"]})):
-            lines += ["", table.to_string(float_format="{:.4g}".format)]
+        kind = "REML log-likelihood" if fit["reml"] else "Log-likelihood"
+        lines.append(f"{kind} {fit['loglik']:.3f}{error}, AIC {fit['aic']:.2f}")
+        tables = [
+            pd.DataFrame(fit["fixed"]).T,
+            pd.DataFrame(fit["thresholds"]).T.drop(columns=["z", "p"], errors="ignore"),
+            *(pd.DataFrame({key: fit[key]}, dtype=float) for key in ("sd", "correlation")),
+            *(_listed(fit.get(key, [])) for key in ("terms", "means", "contrasts")),
+        ]
+        for table in tables:
+            if len(table):
+                table = table.drop(columns=["z"] if "t" in table else [])
+                lines += ["", table.to_string(float_format="{:.4g}".format, na_rep="-")]
     return "\n".join([*lines, *(f"Warning: {warning}" for warning in fit["warnings"])])
+
+
+def _listed(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """Rows that start with their name, without the parts that only a program wants."""
+    plain = [{k: v for k, v in row.items() if not isinstance(v, dict)} for row in rows]
+    table = pd.DataFrame(plain)
+    return table.set_index(table.columns[0]).rename_axis(None) if rows else table

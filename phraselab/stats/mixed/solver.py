@@ -1,4 +1,4 @@
-"""What the likelihood needs to know of H = ΛZ'WZΛ + I, whichever way it is worked out."""
+"""What the likelihood needs to know of H = Λ'Z'WZΛ + I, whichever way it is worked out."""
 
 from typing import Protocol
 
@@ -13,19 +13,22 @@ class Curvature(Protocol):
     def solve(self, right: Array) -> Array:
         """H⁻¹ times each column."""
 
-    def inverse(self) -> tuple[Array, Array]:
-        """The diagonal of I - H⁻¹, and H⁻¹ on the structure's edges."""
+    def explained(self, entries: int) -> Array:
+        """I - H⁻¹ on so many of the pattern's entries, counted from the first."""
 
     def refine(self) -> tuple[float, float]:
         """The log-determinant to report, and its standard error."""
 
 
 class Solver(Protocol):
+    """Makes a Curvature for any H of one pattern, and says how closely it can be trusted."""
+
     name: str
+    is_quick: bool  # whether it was asked to spare all work that only adds precision
     mode_tolerance: float  # on the squared gradient at the conditional mode
     gain_tolerance: float  # the search ends when a step promises less log-likelihood than this
     difference_step: float  # for differences of gradients, in standard errors
     slack: float  # a fall in log-likelihood no larger than this may be the solver's own error
 
-    def __call__(self, excess: Array, edges: Array) -> Curvature:
-        """From the diagonal of H - I, and H on the structure's edges."""
+    def __call__(self, entries: Array) -> Curvature:
+        """From the entries of H - I."""

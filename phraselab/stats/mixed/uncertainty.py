@@ -1,39 +1,58 @@
-"""The covariance of the coefficients, defined as in lme4."""
+"""Estimates, tests and intervals for any combination of a fit's coefficients."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from phraselab.stats.mixed.derivatives import Derivatives, is_positive
-from phraselab.stats.mixed.laplace import ZERO_VARIANCE
-from phraselab.stats.mixed.search import Optimum, moved
 from phraselab.stats.mixed.structure import Array
 
-LARGE_LEVERAGE = 0.6  # a linear predictor's posterior variance, past which `information` is rough
 
+class Estimate(dict[str, float]):
+    """A coefficient. `estimate`, `se`, `z`, `p`, `low` and `high` are keys and attributes.
 
-def coefficient_covariance(optimum: Optimum, *, every_parameter: bool) -> Array:
-    """Given the variances if Gaussian; otherwise from the Hessian of all the parameters.
-
-    Differences of gradients give the Hessian's rows for `every_parameter`. Failing that they give
-    those of the intercept and the variances, and only when the approximation needs it.
+    With `df`, which a Gaussian fit adds, `z` is also called `t` and follows that distribution.
     """
-    point, derivatives = optimum.point, optimum.derivatives
-    p = len(point.beta)
-    given_variances = np.linalg.inv(derivatives.working[:p, :p])
-    if point.model.family.has_dispersion or not p:
-        return given_variances
-    free = np.r_[np.ones(p, bool), optimum.parameters[p:] > 2 * ZERO_VARIANCE]
-    measured = free.copy()
-    if not every_parameter:
-        measured[1:p] = False
-        measured &= derivatives.mean_leverage > LARGE_LEVERAGE
-    information = derivatives.information.copy()
-    for k in np.flatnonzero(measured):
-        step = np.zeros(len(free))
-        step[k] = point.model.solver.difference_step / np.sqrt(derivatives.information[k, k])
-        change = Derivatives(moved(point, derivatives, step)).gradient - derivatives.gradient
-        information[k] = -change / step[k]
-        information[~measured, k] = information[k, ~measured]
-    for candidate in ((information + information.T) / 2, derivatives.information):
-        if is_positive(candidate := candidate[np.ix_(free, free)]):
-            return np.linalg.inv(candidate)[:p, :p]
-    return given_variances  # two of the variances cannot be told apart
+
+    def __getattr__(self, name: str) -> float:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
+def two_sided_p(ratio: Array, df: Array | None) -> Array:
+    """By the t distribution, or without `df` by the normal one."""
+    return 2 * (ndtr(-np.abs(ratio)) if df is None else stdtr(df, -np.abs(ratio)))
+
+
+def critical_ratio(level: float, df: Array | None) -> Array:
+    """The ratio whose two-sided p is `level`."""
+    return -ndtri(level / 2) if df is None else -stdtrit(df, level / 2)
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """The coefficients, an ordinal model's threshold parameters first, and their covariance.
+
+    The covariance is `root @ root.T`. `degrees` gives a combination's degrees of freedom.
+    """
+
+    coefficients: Array
+    root: Array
+    degrees: Callable[[Array], Array] | None = None
+
+    def errors(self, combinations: Array) -> Array:
+        """The standard error of each row's combination."""
+        return np.linalg.norm(combinations @ self.root, axis=1)
+
+    def estimates(self, combinations: Array, shift: Array | float = 0.0) -> list[Estimate]:
+        """Each row's combination plus `shift`, with its test against zero and its 95% interval."""
+        value, se = combinations @ self.coefficients + shift, self.errors(combinations)
+        df = self.degrees(combinations) if self.degrees else None
+        ratio, reach = value / se, critical_ratio(0.05, df) * se
+        found = {"estimate": value, "se": se, "z": ratio}
+        found |= {} if df is None else {"t": ratio, "df": df}
+        found |= {"p": two_sided_p(ratio, df), "low": value - reach, "high": value + reach}
+        rows = np.array(list(found.values())).T.tolist()
+        return [Estimate(zip(found, row, strict=True)) for row in rows]

@@ -19,10 +19,11 @@ PLAIN = "y ~ x + (1|g)"
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        ("y ~ x + (x|g)", "Correlated random effects are not supported: (x|g). For uncorrelated"),
-        ("y ~ (0 + flag|g)", "Correlated"),
-        ("y ~ offset(z) + (1|g)", "Offsets are not supported"),
-        ("cbind(y, z) ~ (1|g)", "Counts of successes"),
+        ("y ~ x:offset(z) + (1|g)", "An offset is a term of its own"),
+        ("y ~ offset(kind) + (1|g)", "kind must hold numbers"),
+        ("cbind(y, z) ~ (1|g)", "cbind takes counts of successes and of failures, but z is"),
+        ("cbind(y) ~ (1|g)", "can only be the whole outcome"),
+        ("y ~ (factor(g)|h)", "has 30 correlated effects; the limit is 20"),
         ("y ~ s(x) + (1|g)", "Smooth terms"),
         ("y ~ ar1(x + 0 | g)", "Structured covariances"),
         ("y ~ . + (1|g)", "The dot"),

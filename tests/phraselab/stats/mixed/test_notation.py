@@ -58,7 +58,7 @@ def in_r(tmp_path_factory):
 @pytest.mark.parametrize("formula", FORMULAS)
 def test_the_columns_are_those_of_r(in_r, formula):
     found = design(formula)
-    ours = np.c_[found.y, found.x]
+    ours = np.c_[found.outcome.y, found.x]
     theirs = np.array(in_r[formula].split(), float).reshape(-1, len(ours)).T
     # R orders the variables of an interaction by their first appearance in the formula.
     mixture = np.random.default_rng(0).normal(size=len(ours))
@@ -81,7 +81,7 @@ def test_columns_are_named(terms, names):
 
 
 def test_a_word_beside_a_few_numbers_is_a_category_and_says_so():
-    assert design("v ~ count").warnings == [
+    assert design("v ~ count").frame.warnings == [
         "count holds numbers, but also the text 'none', so its values are taken as categories."
     ]
 

@@ -6,51 +6,78 @@ from pytest import approx
 from scipy.stats import multivariate_normal
 
 from phraselab import fit
-from phraselab.formula import parse
-from phraselab.stats.mixed.derivatives import Derivatives
-from phraselab.stats.mixed.design import build_design
-from phraselab.stats.mixed.exact import ExactSolver
-from phraselab.stats.mixed.families import FAMILIES
-from phraselab.stats.mixed.laplace import Model, Point
-from phraselab.stats.mixed.matrix_free import MatrixFreeSolver
-from phraselab.stats.mixed.structure import Structure
+from phraselab.stats.mixed import satterthwaite
 from tests.support.mixed import crossed, dense_logit, indicators
 
-OUTCOMES = {"binomial": "y", "gaussian": "v"}
-RANDOM_PARTS = ["(1|g)", "(1|g) + (1|h)", "(x||g) + (1|h)", "(1|g - rival) + (1|h)", "(1|h/g)"]
+OUTCOMES = {"binomial": "y", "gaussian": "v", "ordinal": "rating"}
+RANDOM_PARTS = [
+    "(1|g)",
+    "(1|g) + (1|h)",
+    "(x||g) + (1|h)",
+    "(1|g - rival) + (1|h)",
+    "(x|g) + (1|h)",
+    "(1|h/g)",
+    "(x + z|g - rival) + (flag|h)",
+]
 
 
-def evaluator(data, random_part, family, solver):
-    design = build_design(parse(f"{OUTCOMES[family]} ~ x + {random_part}"), data, family)
-    structure = Structure(design.terms, len(data))
-    model = Model(design.y, design.x, structure, FAMILIES[family], solver(structure))
-    return lambda parameters: Point(model, parameters, np.zeros(structure.size)), len(design.terms)
+class Started(Exception):
+    pass
 
 
-@pytest.mark.parametrize("family", OUTCOMES)
+@pytest.fixture
+def point_of(monkeypatch):
+    """A model's point some way from its start, where every correlation is other than zero."""
+
+    def stop(point, *rest):
+        raise Started(point)
+
+    def point_of(formula, data, family, **settings):
+        with pytest.raises(Started) as started:
+            fit(formula, data, family, **settings)
+        point = started.value.args[0]
+        blocks, random = point.covariance.blocks, np.random.default_rng(0)
+        step = random.uniform(0, 0.08, blocks.count) + 0.1 * blocks.on_diagonal
+        return point.moved(np.r_[random.normal(0, 0.03, len(point.beta)), step])
+
+    monkeypatch.setattr("phraselab.stats.mixed.families.maximise", stop)
+    return point_of
+
+
+@pytest.mark.parametrize(("family", "reml"), [*((f, False) for f in OUTCOMES), ("gaussian", True)])
 @pytest.mark.parametrize("random_part", RANDOM_PARTS)
-def test_gradients_match_finite_differences(family, random_part):
-    at, terms = evaluator(crossed(400, (80, 70)), random_part, family, ExactSolver)
-    parameters = np.r_[-0.3, 0.8, [0.9, 0.2, 0.4][:terms]]
+def test_gradients_match_finite_differences(point_of, family, reml, random_part):
+    data = crossed(400, (40, 35)).assign(w=lambda d: 1 + d.index % 3)
+    formula = f"{OUTCOMES[family]} ~ x + offset(z / 3) + {random_part}"
+    point = point_of(formula, data, family, reml=reml, weights="w")
     differences = [
-        (at(parameters + step).loglik - at(parameters - step).loglik) / 2e-4
-        for step in np.eye(len(parameters)) * 1e-4
+        (point.moved(step).loglik - point.moved(-step).loglik) / 2e-4
+        for step in np.eye(len(point.gradient())) * 1e-4
     ]
-    assert Derivatives(at(parameters)).gradient == approx(differences, rel=1e-4, abs=1e-3)
+    assert point.gradient() == approx(differences, rel=1e-4, abs=2e-3)
+    assert point.quadratic().gradient == approx(point.gradient())
 
 
 @pytest.mark.parametrize("family", OUTCOMES)
-def test_probed_gradients_match_exact_ones(family):
-    data, parameters = crossed(5000, (500, 400)), np.array([-0.3, 0.8, 0.2, 0.1])
-    exact, probed = (
-        Derivatives(evaluator(data, "(1|g) + (1|h)", family, solver)[0](parameters)).gradient
-        for solver in (ExactSolver, MatrixFreeSolver)
-    )
-    assert probed == approx(exact, rel=0.01)
+@pytest.mark.parametrize("random_part", ["(1|g) + (1|h)", "(x|g) + (1|h)"])
+def test_probed_gradients_match_exact_ones(point_of, family, random_part):
+    data, formula = crossed(5000, (500, 400)), f"{OUTCOMES[family]} ~ x + {random_part}"
+    exact, probed = (point_of(formula, data, family, exact=e).quadratic() for e in (True, False))
+    in_standard_errors = (probed.gradient - exact.gradient) / np.sqrt(exact.information.diagonal())
+    assert np.abs(in_standard_errors).max() < 0.1
+
+
+@pytest.mark.parametrize("reml", [True, False])
+def test_degrees_of_freedom_in_closed_form_match_those_from_differences(monkeypatch, reml):
+    data, formula = crossed(150, (12, 5), slope_sd=0.5), "v ~ x * kind + (x + z|g)"
+    closed = fit(formula, data, "gaussian", reml)
+    monkeypatch.setattr(satterthwaite, "LARGEST_CLOSED_FORM", 0)
+    for name, entry in fit(formula, data, "gaussian", reml).fixed.items():
+        assert entry.df == approx(closed.fixed[name].df, rel=0.005)
 
 
 @pytest.mark.parametrize("family", OUTCOMES)
-@pytest.mark.parametrize("random_part", RANDOM_PARTS[1:4])
+@pytest.mark.parametrize("random_part", RANDOM_PARTS[1:5])
 def test_the_two_solvers_agree(family, random_part):
     data = crossed(4000, (300, 200), slope_sd=0.5, seed=1)
     formulas = [f"{OUTCOMES[family]} ~ {fixed} + {random_part}" for fixed in ("x", "x + z")]
@@ -69,7 +96,7 @@ def test_the_two_solvers_agree(family, random_part):
 def test_cutting_the_matrix_into_strips_changes_nothing(monkeypatch):
     data, formula = crossed(3000, (300, 200)), "y ~ x + (1|g - rival) + (1|h)"
     whole = fit(formula, data, exact=False)
-    monkeypatch.setattr("phraselab.stats.mixed.structure.STRIP", 70)
+    monkeypatch.setattr("phraselab.stats.mixed.coupling.STRIP", 70)
     cut = fit(formula, data, exact=False)
     assert cut.loglik == approx(whole.loglik, abs=1e-3)
     assert cut.sd == approx(whole.sd, abs=1e-4)
