@@ -4,7 +4,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from experiments.candidates import add_sets
-from experiments.items import add_phrases, real_items
+from experiments.editing import real_items
+from experiments.items import add_phrases
 from experiments.models import Gold
 from experiments.studies import create_study, update_settings
 from judgments.models import Annotator
