@@ -1,23 +1,22 @@
 """A new draft with another study's design and settings, and none of its answers."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import models
 from django.urls import reverse
 
 from experiments.access import PRIVATE_SETTINGS
-from experiments.bulk import as_json, ids_of, insert_in_pieces, with_ids
-from experiments.editing import Outcome, batches, changing
+from experiments.bulk import insert_in_pieces
+from experiments.copying import copy_rows, rows_to_copy
+from experiments.editing import Outcome, changing
 from experiments.edits import settled
 from experiments.generation import usable_corpora
 from experiments.history import record_settings
 from experiments.models import Item, Study
 from experiments.protocol import Protocol
-from experiments.stimuli import phrases_of
 from experiments.studies import made_before, require_free_slug
+from experiments.task_types.registry import TASK_TYPES
 from experiments.unseen import building
 from jobs.models import Job
 from jobs.queue import enqueue
@@ -32,9 +31,6 @@ _SETTINGS = (
 # A completion code or URL that two studies shared would pay for either.
 _NOT_COPIED = ("id", "study", *PRIVATE_SETTINGS)
 _OF_THE_ANSWERS = ("withdrawn", "imports")  # provenance that a clone does not share
-_PAGE = 20_000
-
-Ids = dict[int, int]  # an original's id -> its copy's
 
 
 def clone_study(
@@ -72,20 +68,13 @@ def clone_in_job(run: Run, *, original: int, user_id: int, **names: Any) -> dict
 def copy_design(run: Run, study: Study, *, original: Study) -> None:
     """Copy the materials and items into an empty study that nobody uses yet."""
     run.progress(0.05, "Copying the materials")
-    _copy(original.words.all(), study, "role text frequency sensitive struck")
-    _copy(original.gold.all(), study, "text label source distractors approved origin discarded")
-    _copy(original.own_methods.all(), study, "name scores graded")
-    columns = "text adjective noun struck struck_by expected_count uploaded"
-    phrases = _copy(phrases_of(original), study, columns)
-    sentences = _copy(original.sentences.all(), study, "text digest struck")
-    links = {"source_id": sentences, "sentence_id": sentences}
-    _copy(original.candidates.all(), study, "source_id sentence_id variant methods", links)
+    copy_rows(original.gold.all(), study, "text label source distractors approved origin discarded")
+    links = TASK_TYPES[study.task].copy_materials(original, study)
     # A retired item is copied too: a pair may be restored, and bad gold must not be made again.
     items = original.items.filter(replaced=False)
     columns = "kind source options methods correct feedback retired ready_made shuffle"
-    links = {"left_id": phrases, "right_id": phrases}
     names = [*columns.split(), *links]
-    rows = _rows(items, names, links, run)
+    rows = rows_to_copy(items, names, links, run)
     insert_in_pieces(Item, names, rows, study_id=study.pk, target=study.overlap)
 
 
@@ -126,35 +115,3 @@ def _outcome(original: Study) -> Outcome:
 
 def _result(original: Study, slug: str) -> dict[str, Any]:
     return {**asdict(_outcome(original)), "url": reverse("study-design", args=[slug])}
-
-
-def _copy(
-    originals: models.QuerySet, study: Study, columns: str, links: Mapping[str, Ids] | None = None
-) -> Ids:
-    model, names = originals.model, columns.split()
-    insert_in_pieces(model, names, _rows(originals, names, links or {}, Run()), study_id=study.pk)
-    copies = model._base_manager.filter(study=study)
-    return dict(zip(ids_of(originals), ids_of(copies), strict=True))
-
-
-def _rows(
-    originals: models.QuerySet, names: list[str], links: Mapping[str, Ids], run: Run
-) -> Iterator[tuple]:
-    """The rows in order, ready to insert, with their links pointing at the copies."""
-    fields = {field.attname: field for field in originals.model._meta.fields}
-    convert = [
-        as_json
-        if isinstance(fields[name], models.JSONField)
-        else links[name].get
-        if name in links
-        else None
-        for name in names
-    ]
-    ids = ids_of(originals)
-    for number, page in enumerate(batches(ids, _PAGE)):
-        run.progress(0.1 + 0.9 * number * _PAGE / len(ids), "Copying the items")
-        for row in with_ids(originals.model, page).order_by("pk").values_list(*names):
-            yield tuple(
-                change(value) if change else value
-                for change, value in zip(convert, row, strict=True)
-            )

@@ -17,6 +17,8 @@ from phraselab.errors import InputError
 
 T = TypeVar("T")
 
+NO_CORPUS = "This needs a corpus. Choose one in the study's settings."
+
 
 @dataclass
 class Outcome:

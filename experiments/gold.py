@@ -57,6 +57,14 @@ def add_gold(*, study: Study, gold: Sequence[Gold]) -> Outcome:
     return Outcome(f"{verb} {counted(len(new), noun)}.", len(new), notes)
 
 
+def add_proposals(study: Study, gold: Sequence[Gold]) -> Outcome:
+    """Store gold that a program has proposed, and record the corpus that it drew on."""
+    with editing(study) as edit:
+        if study.corpus:
+            edit.record(gold_corpus=study.corpus.name)
+        return add_gold(study=study, gold=gold)
+
+
 def review_gold(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
     """Approve proposals, or remove gold."""
     if action not in ACTIONS:

@@ -10,7 +10,7 @@ from experiments.editing import changing, counted, is_frozen, live_step, real_it
 from experiments.edits import settled
 from experiments.models import Kind, State, Study
 from experiments.protocol import Platform
-from experiments.sensitive import with_sensitive_words
+from experiments.sensitive import ids_with_words, sensitive_words, with_sensitive_words
 from experiments.studies import validate
 from experiments.task_types.interface import Check
 from experiments.task_types.registry import TASK_TYPES
@@ -97,10 +97,14 @@ def _design(study: Study) -> list[Check]:
 
 def _sensitive(study: Study) -> list[Check]:
     task = TASK_TYPES[study.task]
+    checks = []
     if count := with_sensitive_words(study, task.materials(study)).count():
         text = f"A word on the sensitive list is in {counted(count, task.material_name)}."
-        return [Check("warn", text, task.materials_page, "?show=sensitive")]
-    return []
+        checks.append(Check("warn", text, task.materials_page, "?show=sensitive"))
+    if ids := ids_with_words(study.gold.filter(approved=True), sensitive_words(study)):
+        text = f"A word on the sensitive list is in {counted(len(ids), 'row')} of gold."
+        checks.append(Check("warn", text, "study-gold"))
+    return checks
 
 
 def _gold(study: Study) -> list[Check]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.db.models import F, QuerySet
 
+from corpora.models import Corpus
 from experiments import bulk
 from experiments.editing import batches, check_texts
 from experiments.edits import Edit
@@ -53,20 +54,20 @@ def stage_phrases(
     edit: Edit, texts: Sequence[str], expected: Mapping[str, float]
 ) -> dict[str, int]:
     """Stage phrases that are new to the study, and return their ids."""
-    last = adjective_last(edit.study)
+    last = _adjective_last(edit.study.corpus)
     rows = ((text, *split_phrase(text, adjective_last=last), expected.get(text)) for text in texts)
     ids = edit.insert(Stimulus, ["text", "adjective", "noun", "expected_count"], rows)
     return dict(zip(texts, ids, strict=True))
 
 
-def adjective_last(study: Study) -> bool:
-    """Whether the study's corpus is in a language that puts the adjective after the noun."""
-    return study.corpus is not None and study.corpus.adjective_after_noun
-
-
-def follow_corpus(edit: Edit, *, flipped: bool) -> None:
-    """Forget the predictors of the former corpus, and its word order if that has `flipped`."""
+def follow_corpus(edit: Edit, former: Corpus | None) -> None:
+    """Forget the predictors of the `former` corpus, and its word order if that has changed."""
+    flipped = _adjective_last(former) != _adjective_last(edit.study.corpus)
     edit.for_batches(_forget_corpus, bulk.ids_of(edit.study.stimuli.all()), flipped)
+
+
+def _adjective_last(corpus: Corpus | None) -> bool:
+    return corpus is not None and corpus.adjective_after_noun
 
 
 def _forget_corpus(ids: list[int], flipped: bool) -> None:

@@ -15,11 +15,9 @@ from experiments.editing import Outcome, changing, is_frozen, require_editable
 from experiments.edits import Edit, editing, settled
 from experiments.gold import make_known_items
 from experiments.history import record_settings
-from experiments.items import follow_settings
 from experiments.locks import StudyBusy
 from experiments.models import Kind, Study
 from experiments.protocol import Protocol
-from experiments.stimuli import adjective_last, follow_corpus
 from experiments.task_types.interface import Preset
 from experiments.task_types.registry import TASK_TYPES
 from experiments.texts import TEXTS
@@ -123,14 +121,9 @@ def update_settings(
             _save(study, own, rules)
     else:
         with editing(study) as edit:
-            overlap, order = study.overlap, adjective_last(study)
+            former = {name: getattr(study, name) for name in _changes(study, values)}
             own, rules = _assign(study, values, protocol, texts)
-            if study.overlap < overlap and is_frozen(study):
-                raise InputError("Real answers exist, so the answers per item can only be raised.")
-            if "corpus" in own:
-                _check_corpus(study.corpus)
-                follow_corpus(edit, flipped=adjective_last(study) != order)
-            notes = _follow_settings(edit, {*own, *rules})
+            notes = _follow_settings(edit, former, rules)
             edit.at_commit(lambda: _save(study, own, rules))
     labels = _labels(study, own) + _labels(study.protocol, rules)
     summary = f"Changed: {'; '.join(labels)}." if labels else "Nothing was changed."
@@ -142,16 +135,20 @@ def update_study(*, study: Study, **values: Any) -> Outcome:
     return update_settings(study=study, values=values, protocol={})
 
 
-def _follow_settings(edit: Edit, changed: set[str]) -> list[str]:
+def _follow_settings(edit: Edit, former: Mapping[str, Any], rules: list[str]) -> list[str]:
+    """Bring the items into line with the study's changed fields and the protocol's `rules`."""
     study = edit.study
-    if "overlap" in changed:
+    if former.keys() & {"seed", "per_side"}:
+        require_editable(study)
+    if "corpus" in former:
+        _check_corpus(study.corpus)
+    if "overlap" in former:
+        if study.overlap < former["overlap"] and is_frozen(study):
+            raise InputError("Real answers exist, so the answers per item can only be raised.")
         edit.update(study.items.filter(kind=Kind.REAL), target=study.overlap)
-    if changed & {"practice_trials", "quiz_trials"}:
+    if {"practice_trials", "quiz_trials"}.intersection(rules):
         make_known_items(edit)
-    if not changed & {"seed", "per_side"}:
-        return []
-    require_editable(study)
-    return follow_settings(edit)
+    return TASK_TYPES[study.task].follow_settings(edit, former)
 
 
 def _assign(

@@ -9,7 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
 from common.api import valid
-from experiments import generation, materials, words
+from experiments import generation, materials, phrase_jobs, sentence_jobs, words
 from experiments.access import StudyAPIView
 from experiments.candidates import agreement_table
 from experiments.endpoints import serializers
@@ -81,7 +81,7 @@ class GeneratePhrases(DesignView):
     def post(self, request: Any, slug: str) -> Response:
         """Draw unattested phrases from the corpus in place of the present ones, and pair them."""
         return reply(
-            generation.generate_phrases(study=self.study, user=request.user, **self.sent())
+            phrase_jobs.generate_phrases(study=self.study, user=request.user, **self.sent())
         )
 
 
@@ -89,7 +89,7 @@ class RebuildPairs(DesignView):
     @extend_schema(request=None, responses=STEP)
     def post(self, request: Any, slug: str) -> Response:
         """Make the balanced design afresh."""
-        return reply(generation.rebuild(study=self.study, user=request.user))
+        return reply(phrase_jobs.rebuild(study=self.study, user=request.user))
 
 
 class Words(Searchable):
@@ -107,7 +107,7 @@ class ListWords(DesignView):
     @extend_schema(responses=QUEUED)
     def post(self, request: Any, slug: str) -> Response:
         """List the corpus's most frequent adjectives and nouns."""
-        return reply(generation.list_words(study=self.study, user=request.user, **self.sent()))
+        return reply(phrase_jobs.list_words(study=self.study, user=request.user, **self.sent()))
 
 
 class ReviewWords(DesignView):
@@ -146,7 +146,7 @@ class Register(DesignView):
 
     @extend_schema(responses=DONE)
     def put(self, request: Any, slug: str) -> Response:
-        return self.logged(generation.set_register(study=self.study, **self.sent()))
+        return self.logged(sentence_jobs.set_register(study=self.study, **self.sent()))
 
 
 class ProposeRegister(DesignView):
@@ -156,7 +156,7 @@ class ProposeRegister(DesignView):
     def post(self, request: Any, slug: str) -> Response:
         """Replace the register with one proposed from the corpus."""
         return reply(
-            generation.propose_register(study=self.study, user=request.user, **self.sent())
+            sentence_jobs.propose_register(study=self.study, user=request.user, **self.sent())
         )
 
 
@@ -166,7 +166,9 @@ class GenerateSets(DesignView):
     @extend_schema(responses=QUEUED)
     def post(self, request: Any, slug: str) -> Response:
         """Make candidate sets in place of the present ones."""
-        return reply(generation.generate_sets(study=self.study, user=request.user, **self.sent()))
+        return reply(
+            sentence_jobs.generate_sets(study=self.study, user=request.user, **self.sent())
+        )
 
 
 class Agreement(StudyAPIView, ListAPIView):

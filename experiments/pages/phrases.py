@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from common.forms import bound, cleaned
 from common.listing import Listing
-from experiments import generation, words
+from experiments import phrase_jobs, words
 from experiments.access import study_view
 from experiments.balance import balance_of, needs_pairing
 from experiments.editing import Outcome, log_outcome
@@ -62,7 +62,7 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
     form = bound(GeneratePhrasesForm, request, user=request.user, study=study, initial=initial)
     if form.is_valid():
         try:
-            job = generation.generate_phrases(study=study, user=request.user, **form.cleaned_data)
+            job = phrase_jobs.generate_phrases(study=study, user=request.user, **form.cleaned_data)
             return redirect(job)
         except InputError as error:
             form.add_error(None, str(error))
@@ -74,7 +74,7 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def rebuild(request: HttpRequest, study: Study) -> HttpResponse:
     return attempt(
-        request, study, "study-design", lambda: generation.rebuild(study=study, user=request.user)
+        request, study, "study-design", lambda: phrase_jobs.rebuild(study=study, user=request.user)
     )
 
 
@@ -97,7 +97,7 @@ def word_lists(request: HttpRequest, study: Study) -> HttpResponse:
             request,
             study,
             "study-words",
-            lambda: generation.list_words(
+            lambda: phrase_jobs.list_words(
                 study=study, user=request.user, **cleaned(WordListsForm, request)
             ),
         )

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from common.forms import bound, cleaned
 from common.listing import Listing
-from experiments import generation
+from experiments import sentence_jobs
 from experiments.access import study_view
 from experiments.candidates import agreement_table, sources
 from experiments.editing import Outcome, log_outcome, real_items
@@ -62,7 +62,7 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         try:
             options = {"own_pool": False, **form.cleaned_data}
-            return redirect(generation.generate_sets(study=study, user=request.user, **options))
+            return redirect(sentence_jobs.generate_sets(study=study, user=request.user, **options))
         except InputError as error:
             form.add_error(None, str(error))
     return render_design(
@@ -95,8 +95,10 @@ def register(request: HttpRequest, study: Study) -> HttpResponse:
     def change() -> Outcome | Job:
         if "propose" in request.POST:
             size = cleaned(ProposeRegisterForm, request)["size"]
-            return generation.propose_register(study=study, user=request.user, size=size)
-        outcome = generation.set_register(study=study, words=[cleaned(WordsForm, request)["words"]])
+            return sentence_jobs.propose_register(study=study, user=request.user, size=size)
+        outcome = sentence_jobs.set_register(
+            study=study, words=[cleaned(WordsForm, request)["words"]]
+        )
         return log_outcome(study, request.user, outcome)
 
     if request.method == "POST":

@@ -1,16 +1,18 @@
 """Which of two phrases makes more sense (Vecchi et al.)."""
 
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from experiments import items
 from experiments.balance import balance_of, needs_pairing
-from experiments.editing import Outcome, check_texts, counted, plain, quoted
+from experiments.copying import Ids, copy_rows
+from experiments.editing import NO_CORPUS, Outcome, check_texts, counted, plain, quoted
+from experiments.edits import Edit
 from experiments.models import MAX_PHRASE_LENGTH, Gold, Item, Study
 from experiments.predictors import add_predictors
-from experiments.stimuli import phrases_of
+from experiments.stimuli import follow_corpus, phrases_of
 from experiments.task_types.interface import Check, Preset, TaskType, Upload
 from phraselab.design.pairing import crossed_pairs
 from phraselab.errors import InputError
@@ -83,6 +85,19 @@ def _may_be_pairs(table: Table) -> bool:
         return False
     others = range(1, len(table.columns))
     return any(not is_number(cell) for place in others for cell in set(table.text(place)) if cell)
+
+
+def _copy_materials(original: Study, study: Study) -> dict[str, Ids]:
+    copy_rows(original.words.all(), study, "role text frequency sensitive struck")
+    columns = "text adjective noun struck struck_by expected_count uploaded"
+    phrases = copy_rows(phrases_of(original), study, columns)
+    return {"left_id": phrases, "right_id": phrases}
+
+
+def _follow_settings(edit: Edit, former: Mapping[str, Any]) -> list[str]:
+    if "corpus" in former:
+        follow_corpus(edit, former["corpus"])
+    return items.follow_settings(edit) if former.keys() & {"seed", "per_side"} else []
 
 
 def _checks(study: Study) -> list[Check]:
@@ -202,7 +217,8 @@ FORCED_CHOICE = TaskType(
     gold_about="One phrase a row, with the label acceptable or deviant.",
     gold_fields=[PHRASE, Field("label", "Label", help_text="acceptable or deviant")],
     read_gold=_read_gold,
-    propose_gold="experiments.work.propose_gold_phrases",
+    why_no_proposals=lambda study: "" if study.corpus else NO_CORPUS,
+    propose_gold="experiments.drawing_phrases.propose_gold_phrases",
     known_items=_known_items,
     judged=lambda study: phrases_of(study).values_list("text", flat=True),
     materials=phrases_of,
@@ -210,6 +226,8 @@ FORCED_CHOICE = TaskType(
     withdraw=items.withdraw_phrases,
     clear=items.clear_phrases,
     forget=items.forget_pairs,
+    copy_materials=_copy_materials,
+    follow_settings=_follow_settings,
     materials_page="study-design",
     checks=_checks,
     facts=_facts,

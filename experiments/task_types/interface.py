@@ -1,11 +1,12 @@
 """What the experiments app needs to know about a kind of task."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import QuerySet
 
+from experiments.copying import Ids
 from experiments.editing import Outcome
 from experiments.edits import Edit, editing
 from experiments.models import Gold, Item, Study
@@ -73,6 +74,7 @@ class TaskType:
     gold_about: str
     gold_fields: list[Field]
     read_gold: Callable[[Study, Table], list[Gold]]
+    why_no_proposals: Callable[[Study], str]  # empty if gold can be proposed now
     propose_gold: str  # a step for `background`, dotted because it loads NumPy
     # Unsaved items from approved gold: as many as asked for training, if the gold can spare
     # them, and the hidden ones. The last argument is the texts that are struck out.
@@ -88,6 +90,10 @@ class TaskType:
     clear: Callable[[Edit], None]
     # Removes what only the items with these ids use; the last argument is the items still held.
     forget: Callable[[Edit, Collection[int], Collection[int]], None]
+    # Copies them from one study to another, and says how the items' links to them are to change.
+    copy_materials: Callable[[Study, Study], dict[str, Ids]]
+    # Given the names of the changed settings, with their former values; returns notes.
+    follow_settings: Callable[[Edit, Mapping[str, Any]], list[str]]
     materials_page: str  # lists them, and only those with a sensitive word given ?show=sensitive
 
     checks: Callable[[Study], list[Check]]  # of a design that has items, before it opens

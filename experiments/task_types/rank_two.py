@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from experiments import candidates
-from experiments.editing import Outcome, check_texts, quoted
+from experiments.copying import Ids, copy_rows
+from experiments.editing import Outcome, check_texts, quoted, real_items
 from experiments.methods import add_method, method_names
 from experiments.models import MAX_SENTENCE_LENGTH, Gold, Item, Study
 from experiments.task_types.interface import Preset, TaskType, Upload
@@ -15,6 +16,8 @@ from phraselab.errors import InputError
 from phraselab.semantics.sentences.uploaded import read_method
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
+
+_NO_SETS = "Make the candidate sets first: gold is hidden among their sentences."
 
 
 def judged_sources(study: Study) -> Iterable[str]:
@@ -79,6 +82,14 @@ def _known_items(
             known.append(Item(source=each.source, options=options, correct=correct))
     spare = min(training, len(known) // 2)
     return known[:spare], known[spare:]
+
+
+def _copy_materials(original: Study, study: Study) -> dict[str, Ids]:
+    copy_rows(original.own_methods.all(), study, "name scores graded")
+    sentences = copy_rows(original.sentences.all(), study, "text digest struck")
+    links = {"source_id": sentences, "sentence_id": sentences}
+    copy_rows(original.candidates.all(), study, "source_id sentence_id variant methods", links)
+    return {}
 
 
 RANK_TWO = TaskType(
@@ -147,7 +158,8 @@ RANK_TWO = TaskType(
         Field("correct", "Correct", False, help_text="true for the paraphrase, else false"),
     ],
     read_gold=_read_gold,
-    propose_gold="experiments.work.propose_paraphrases",
+    why_no_proposals=lambda study: "" if real_items(study).exists() else _NO_SETS,
+    propose_gold="experiments.drawing_sentences.propose_paraphrases",
     known_items=_known_items,
     judged=judged_sources,
     materials=lambda study: study.sentences.all(),
@@ -155,6 +167,8 @@ RANK_TWO = TaskType(
     withdraw=candidates.withdraw_sentences,
     clear=candidates.clear_sentences,
     forget=candidates.forget_sets,
+    copy_materials=_copy_materials,
+    follow_settings=lambda edit, former: [],
     materials_page="study-pool",
     checks=lambda study: [],
     facts=lambda study: {"own_methods": method_names(study)},

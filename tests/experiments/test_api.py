@@ -3,7 +3,7 @@ from rest_framework.test import APIClient
 
 from accounts.models import Role
 from corpora.work import add_from_paths
-from experiments import work
+from experiments import drawing_phrases
 from experiments.candidates import shown_sets
 from experiments.models import Study
 from jobs.models import Job
@@ -80,7 +80,9 @@ def test_generation_is_reproducible_and_respects_strikes_and_vetoes(
 
     job = api("post", "s/phrases/generate/", {"count": 30, "seed": 7}, 202)
     with monkeypatch.context() as patch:  # the cancel comes when all but the saving is done
-        patch.setattr(work, "own_predictors", lambda _: cancel(Job.objects.get(pk=job["id"])))
+        patch.setattr(
+            drawing_phrases, "own_predictors", lambda _: cancel(Job.objects.get(pk=job["id"]))
+        )
         assert [job.state for job in run_jobs()] == ["cancelled"]
     assert api("get", "s/")["seed"] == 5
     assert dict(Study.objects.get().stimuli.values_list("text", "pk")) == again

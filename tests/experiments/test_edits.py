@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 from django.db import connection
 
-from experiments import bulk, cloning, deleting, edits, generation
+from experiments import bulk, cloning, deleting, edits, phrase_jobs
 from experiments.editing import real_items
 from experiments.items import add_phrases, rebuild_pairs
 from experiments.locks import StudyBusy, study_lock
@@ -31,7 +31,7 @@ class Killed(BaseException):
 def large(monkeypatch):
     monkeypatch.setattr(edits, "ROWS_AT_COMMIT", 10)
     monkeypatch.setattr(edits, "ROWS_PER_STEP", 40)
-    monkeypatch.setattr(generation, "PAIRED_AT_ONCE", 10)
+    monkeypatch.setattr(phrase_jobs, "PAIRED_AT_ONCE", 10)
     monkeypatch.setattr(cloning, "COPIED_AT_ONCE", 10)
     monkeypatch.setattr(deleting, "DELETED_AT_ONCE", 10)
 
@@ -123,7 +123,7 @@ def is_busy_for_other_threads(study):
 @pytest.mark.parametrize(
     "start",
     [
-        lambda study, user: generation.rebuild(study=study, user=user),
+        lambda study, user: phrase_jobs.rebuild(study=study, user=user),
         lambda study, user: cloning.clone_study(study=study, user=user, slug="b", title="")[1],
     ],
     ids=["rebuild", "clone"],
@@ -146,7 +146,7 @@ def test_a_job_cancelled_while_it_stores_changes_nothing(
 
 def test_a_job_that_is_killed_at_any_write_is_done_once(study, researcher, run_jobs):
     for writes in range(1, 100, 2):
-        job = generation.rebuild(study=study, user=researcher)
+        job = phrase_jobs.rebuild(study=study, user=researcher)
         logged = study.team.changes.count()
         if not killed_after(writes, run_jobs):
             break
