@@ -21,7 +21,9 @@ class OptionsForm(forms.Form):
     """How to read a file that could mean two things. Its fields are those of `Options`."""
 
     people = forms.ChoiceField(
-        label="People whose id the study has met", required=False, choices=_IF_NEEDED | PEOPLE
+        label="If the study knows their ids, the people are",
+        required=False,
+        choices=_IF_NEEDED | PEOPLE,
     )
     replace = forms.TypedChoiceField(
         label="This file corrects",
@@ -64,10 +66,13 @@ class OptionsForm(forms.Form):
         return Options(**{name: value for name, value in self.cleaned_data.items() if value})
 
     def point_to(self, unclear: Unclear) -> None:
-        """Mark the fields that would settle a question."""
-        for name in unclear.options:
-            if name in self.fields:
-                self.add_error(name, "Answer here.")
+        """Put a question at the fields that would settle it, and take the researcher there."""
+        first, *others = [name for name in unclear.options if name in self.fields] or [None]
+        if first:
+            self.add_error(first, unclear.question)
+            self.fields[first].widget.attrs["autofocus"] = True
+        for name in filter(None, others):
+            self.add_error(name, "Or answer here.")
 
 
 class RestoreForm(forms.Form):

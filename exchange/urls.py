@@ -1,3 +1,5 @@
+"""The addresses of the Files page and its parts."""
+
 from django.urls import path
 
 from exchange import views

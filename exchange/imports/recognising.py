@@ -16,7 +16,7 @@ from exchange.imports.options import Unclear
 from exchange.imports.people import Known, Namesakes
 from exchange.imports.reading import Rows
 from exchange.snapshot import raw, stream
-from experiments.editing import counted, quoted
+from experiments.editing import counted
 from experiments.models import Study
 from judgments.imported import Import
 from judgments.models import Answer
@@ -263,8 +263,7 @@ def _require_evidence(
     )):  # fmt: skip
         return
     if "annotator" in rows.digests:
-        shown = ", ".join(map(quoted, sorted(names)[:3])) + ", …" * (len(names) > 3)
-        doubt = f"uses ids that the study has met before ({shown})"
+        doubt = f"has {counted(len(names), 'annotator id')} that the study has met before"
     else:
         doubt = "names no annotator, and nor did an earlier file"
     raise Unclear(
