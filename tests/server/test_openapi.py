@@ -13,7 +13,8 @@ from modeling.work import current_result
 from tests.support.simulated import designed_study, simulated_study
 user = User.objects.create_superuser("researcher")
 current_result(Run(), simulated_study(slug="pairs", owner=user)[0])
-designed_study("rank-two", slug="sentences", owner=user)
+team = designed_study("rank-two", slug="sentences", owner=user).team
+team.memberships.create(user=User.objects.create_user("colleague"), role=1)
 print(issue_token(user=user, name="Test")[1])
 """
 CHECKS = "not_a_server_error," + ",".join(
@@ -26,6 +27,7 @@ values = ["pairs", "sentences"]
 "path.slug" = { dictionary = "studies", probability = 0.9 }
 "path.name" = "speeches"
 "path.team_id" = 2
+"path.user_id" = 2  # a reset of the caller would end its token
 "path.token_id" = 99  # not the token that these requests use
 """
 
