@@ -15,13 +15,14 @@ from corpora.work import add_from_paths
 from exchange.export.provenance import provenance
 from exchange.imports.storing import import_judgments
 from experiments.candidates import add_sets
+from experiments.drawing_phrases import generate_phrases
+from experiments.drawing_sentences import generate_sets
 from experiments.editing import log_outcome
 from experiments.items import add_phrases
 from experiments.materials import review
 from experiments.methods import add_method
 from experiments.states import set_state
 from experiments.studies import create_study, update_settings, update_study
-from experiments.work import generate_phrases, generate_sets
 from jobs.run import Run
 from judgments.erasure import erase
 from judgments.models import Answer
