@@ -5,7 +5,6 @@ The first line names the fields, and each further line is one row's values.
 
 import base64
 import lzma
-import secrets
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,10 +18,13 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import orjson
 from django.db import DataError, IntegrityError, connection, models
+from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from exchange.snapshot import raw, stream
+from phraselab.atomic import replacing
 from phraselab.errors import InputError
+from phraselab.nesting import DEEPEST, check_nesting
 from phraselab.progress import Progress
 from phraselab.tables.cells import Memo
 from phraselab.tables.memory import without_cycle_collection
@@ -41,15 +43,10 @@ def writing_zip(path: Path) -> Iterator[ZipFile]:
     """A zip file that only its owner can read, and that appears only when complete."""
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{secrets.token_hex(4)}.partial")
-    partial.touch(mode=0o600)
-    try:
+    with replacing(path) as partial:
+        partial.touch(mode=0o600)
         with ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as file:
             yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_manifest(file: ZipFile, kind: str, format_version: int, **facts: Any) -> None:
@@ -64,7 +61,8 @@ def reading_zip(path: Path, name: str, kind: str, newest: int) -> Iterator[tuple
     try:
         with ZipFile(path) as file:
             size = file.getinfo(MANIFEST).file_size if MANIFEST in file.namelist() else 0
-            manifest = orjson.loads(file.read(MANIFEST)) if 0 < size < _LONGEST_LINE else {}
+            text = file.read(MANIFEST) if 0 < size < _LONGEST_LINE else b"{}"
+            manifest = orjson.loads(check_nesting(text))
             if not isinstance(manifest, dict) or manifest.get("kind") != kind:
                 raise InputError(f"{name} is not a Phraselab {kind}.")
             if manifest["version"] > newest:
@@ -114,6 +112,30 @@ def load_rows(
             raise ValueError("the last row is cut short")
 
 
+def migrate_to(migrations: Sequence[Sequence[str]], name: str) -> Any:
+    """Give an empty database the tables of the file `name`. Returns the models of that time."""
+    targets = [(app, migration) for app, migration in migrations]
+    executor = MigrationExecutor(connection)
+    if not set(targets) <= executor.loader.graph.nodes.keys():
+        raise InputError(f"{name} was made by a newer Phraselab. Upgrade this one first.")
+    if not executor.loader.applied_migrations.keys() <= _leading_to(targets, executor):
+        _drop_tables()  # and start afresh, since not every migration can be run backwards
+        executor = MigrationExecutor(connection)
+    executor.migrate(targets)
+    return executor.loader.project_state(targets).apps
+
+
+def _leading_to(targets: list[Any], executor: MigrationExecutor) -> set[Any]:
+    return {step for target in targets for step in executor.loader.graph.forwards_plan(target)}
+
+
+def _drop_tables() -> None:
+    ours = [*connection.introspection.django_table_names(only_existing=True), "django_migrations"]
+    with connection.schema_editor() as editor:
+        for table in ours:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+
+
 def _member(model: Any) -> str:
     return f"rows/{model._meta.label_lower}.jsonl"
 
@@ -146,6 +168,10 @@ def _ready(field: Any, values: Sequence[Any]) -> Sequence[Any]:
     # SQLite would store a value of any type, and the page that shows it would break.
     if not set(map(type, values)) - {type(None)} <= _TYPES.get(kind, {int}):
         raise TypeError(f"wrong values in {field.name}")
+    if kind == "JSONField":
+        for text in values:
+            if text and len(text) > 2 * DEEPEST:
+                check_nesting(text.encode())
     return values
 
 

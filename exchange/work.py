@@ -23,6 +23,7 @@ from exchange.stored import ARCHIVE, store
 from experiments.edits import finish_abandoned
 from experiments.locks import study_lock
 from experiments.models import Study
+from experiments.studies import find_study
 from jobs.run import Run
 from judgments.models import Annotator, Status
 from phraselab.errors import InputError
@@ -129,9 +130,10 @@ def _finish(run: Run, study: Study) -> dict[str, Any]:
 def restore_upload(run: Run, *, token: str, slug: str, user_id: int) -> dict[str, Any]:
     upload = Staged(token)
     owner = User.objects.filter(pk=user_id).first()
-    study = restore_study(
-        path=upload.path, name=upload.name, slug=slug, owner=owner, progress=run.progress
-    )
+    if run.committed:
+        study = find_study(run.result["slug"])
+    else:
+        study = restore_study(path=upload.path, name=upload.name, slug=slug, owner=owner, run=run)
     upload.discard()
     return {"slug": study.slug, "url": study.get_absolute_url()}
 

@@ -17,6 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 from exchange.dump import (
     dump_rows,
     load_rows,
+    migrate_to,
     reading_zip,
     row_progress,
     write_manifest,
@@ -104,7 +105,7 @@ def restore(*, path: Path, progress: Progress = silent) -> dict[str, Any]:
         TemporaryDirectory(dir=home / "run", prefix="restore-") as scratch,
     ):
         _require_empty()
-        models = _migrate_to([tuple(node) for node in manifest["migrations"]], path.name)
+        models = migrate_to(manifest["migrations"], path.name).get_models(include_auto_created=True)
         progress(0, "Unpacking the corpora")
         file.extractall(scratch, [name for name in file.namelist() if name.startswith("files/")])
         with transaction.atomic():
@@ -133,15 +134,6 @@ def _require_empty() -> None:
             "This installation has data, and restoring would replace it. Point PHRASELAB_HOME at "
             "an empty folder, and any DATABASE_URL at an empty database."
         )
-
-
-def _migrate_to(targets: list[Any], name: str) -> list[Any]:
-    """Give the database the backup's tables. Returns the models as they were then."""
-    executor = MigrationExecutor(connection)
-    if not set(targets) <= executor.loader.graph.nodes.keys():
-        raise InputError(f"{name} was made by a newer Phraselab. Upgrade this one first.")
-    executor.migrate(targets)
-    return executor.loader.project_state(targets).apps.get_models(include_auto_created=True)
 
 
 def _load_tables(

@@ -1,45 +1,72 @@
-"""What a study archive holds. A change here needs a new VERSION that can still read the old."""
+"""What a study archive holds: the rows of one study, as the migrations that it names left them."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model, Q, QuerySet
 
 from accounts.models import Change
+from experiments.history import SettingsVersion
 from experiments.models import Candidate, Gold, Item, Method, Sentence, Stimulus, Study, Word
 from experiments.protocol import ConsentVersion
-from judgments.models import Annotator, Answer, Decision
+from judgments.imported import Import
+from judgments.models import (
+    Annotator,
+    Answer,
+    Decision,
+    Earning,
+    ErasedFingerprint,
+    FingerprintKey,
+    Payment,
+    Submission,
+)
+from modeling.planning.models import Plan
 
 KIND = "study archive"
-VERSION = 1
+VERSION = 2
 RESULT = "result.json"
 
 # Secrets, platform ids, live leases, and what points to the rest of this installation.
 _LEFT_BEHIND = {
-    *("study", "team", "corpus", "user", "preview_key", "token", "platform_id", "platform_session"),
-    *("hand", "training", "holding", "lease_until", "taken"),
+    *("study", "team", "corpus", "user", "unseen", "creation_key"),
+    *("preview_key", "token", "platform_id", "session"),
+    *("hand", "training", "holding", "lease_until", "taken", "turned"),
 }
 
 
 def travelling_fields(model: type[Model]) -> list[Any]:
+    """The fields of a model that an archive holds."""
     return [field for field in model._meta.concrete_fields if field.name not in _LEFT_BEHIND]
 
 
 @dataclass(frozen=True)
 class Part:
+    """One table of an archive, with the path from its rows to their study."""
+
     model: Any
     to_study: str = "study"
+    only: Q = Q()  # noqa: RUF009 (never changed)
 
     def rows(self, study: Study) -> QuerySet:
-        rows = self.model.objects.filter(**{self.to_study: study})
-        if self.model is Annotator:
-            return rows.filter(preview=False)
-        return rows.filter(annotator__preview=False) if self.model is Decision else rows
+        return self.model.objects.filter(self.only, **{self.to_study: study})
 
 
 PARTS = [  # each after those it points to
-    *map(Part, [ConsentVersion, Stimulus, Item, Word, Sentence, Candidate, Method, Gold]),
-    *map(Part, [Annotator, Answer]),
-    Part(Decision, "annotator__study"),
+    *map(Part, [SettingsVersion, ConsentVersion, Plan]),
+    *map(Part, [Stimulus, Item, Word, Sentence, Candidate, Method, Gold]),
+    *map(Part, [Import, FingerprintKey, ErasedFingerprint]),
+    Part(Annotator, only=Q(preview=False)),
+    Part(Answer),
+    Part(Decision, "annotator__study", only=Q(annotator__preview=False)),
+    Part(Submission),
+    Part(Earning, "submission__study"),
+    Part(Payment, "submission__study"),
     Part(Change, "team__study"),
 ]
+
+
+def schema() -> list[list[str]]:
+    """The newest migration of each app that has a table in an archive, as [app, name]."""
+    apps = {part.model._meta.app_label for part in PARTS}
+    return [list(node) for node in MigrationLoader(None).graph.leaf_nodes() if node[0] in apps]

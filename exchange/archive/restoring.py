@@ -6,22 +6,26 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from django.db import models, transaction
+from django.db import models
 from orjson import loads
 
 from accounts.teams import log_change
-from exchange.archive.parts import KIND, PARTS, RESULT, VERSION, Part, travelling_fields
+from common.staging import scratch
+from exchange.archive.parts import KIND, PARTS, RESULT, VERSION, Part, schema, travelling_fields
+from exchange.archive.upgrading import upgrade_archive
 from exchange.dump import load_rows, reading_zip, row_progress
 from exchange.results import adopt_result
 from exchange.snapshot import stream
-from experiments.bulk import insert_rows
+from experiments.bulk import insert_in_pieces
 from experiments.models import Item, State, Stimulus, Study, Task
 from experiments.protocol import Protocol
-from experiments.studies import create_study
+from experiments.unseen import building
+from jobs.run import Run
+from judgments.assignment.pool import recount_turned
 from judgments.models import Annotator, Answer, Flag, new_token
 from judgments.task_types import TASK_TYPES
 from phraselab.errors import InputError
-from phraselab.progress import Progress, silent
+from phraselab.nesting import check_nesting
 from phraselab.tables.cells import Memo
 from phraselab.tables.memory import without_cycle_collection
 
@@ -32,45 +36,54 @@ Batch = dict[str, Sequence[Any]]
 
 @without_cycle_collection()
 def restore_study(
-    *, path: Path, name: str = "", slug: str = "", owner: Any = None, progress: Progress = silent
+    *, path: Path, name: str = "", slug: str = "", owner: Any = None, run: Run | None = None
 ) -> Study:
     """A new study with the archive's content, under its own short name unless `slug` is given."""
-    name = name or path.name
-    with reading_zip(path, name, KIND, VERSION) as (file, manifest), transaction.atomic():
+    name, run = name or path.name, run or Run()
+    with reading_zip(path, name, KIND, VERSION) as (file, manifest):
         if sum(member.file_size for member in file.infolist()) > MAX_BYTES:
             raise InputError(f"{name} unpacks to more than {MAX_BYTES // 10**9} GB.")
-        study = _new_study(manifest, slug, owner)
-        report = row_progress(progress, sum(manifest["rows"].values()), "Restoring the study")
+        slug = slug or manifest["study"]["slug"]
+        if Study.objects.filter(slug=slug).exists():
+            raise InputError(
+                f"There is already a study called “{slug}”. Give this one another short name."
+            )
+        if manifest.get("migrations") == schema():
+            return _restore(file, manifest, name, slug, owner, run)
+    run.progress(0, "Upgrading the archive")
+    with scratch() as folder:
+        upgraded = upgrade_archive(path, name, Path(folder))
+        return restore_study(path=upgraded, name=name, slug=slug, owner=owner, run=run)
+
+
+def _restore(file: ZipFile, manifest: Any, name: str, slug: str, owner: Any, run: Run) -> Study:
+    fields = _travelled(Study, manifest["study"]) | {"slug": slug}
+    if fields["state"] == State.OPEN:  # two copies must not collect at once by accident
+        fields["state"] = State.PAUSED
+    _require(isinstance(fields["provenance"], dict), "wrong provenance")
+    protocol = _travelled(Protocol, manifest["protocol"])
+    with building(run, {"slug": slug}, owner=owner, protocol=protocol, **fields) as study:
+        Study.with_unseen.filter(pk=study.pk).update(created_at=fields["created_at"])
+        study.refresh_from_db()
+        # The archive brings its own history.
+        study.team.changes.all().delete()
+        study.settings_versions.all().delete()
+        report = row_progress(run.progress, sum(manifest["rows"].values()), "Restoring the study")
         loader = _Loader(study, file, report)
         for part in PARTS:
             if count := manifest["rows"].get(part.model._meta.label_lower):
                 _require(loader.load(part) == count, "rows are missing")
+        recount_turned(study)
         log_change(study.team, owner, f"Restored the study from {name}")
         # Another release analyses afresh, since its results may have another shape.
         if RESULT in file.namelist() and manifest["phraselab"] == version("phraselab"):
-            adopt_result(study, loads(file.read(RESULT)))
+            adopt_result(study, loads(check_nesting(file.read(RESULT))))
     return study
 
 
-def _new_study(manifest: Any, slug: str, owner: Any) -> Study:
-    def settings(model: Any, values: dict[str, Any]) -> dict[str, Any]:
-        names = [field.name for field in travelling_fields(model) if not field.primary_key]
-        return {name: values[name] for name in names if name in values}
-
-    fields = settings(Study, manifest["study"])
-    fields["slug"] = slug or fields["slug"]
-    if Study.objects.filter(slug=fields["slug"]).exists():
-        raise InputError(
-            f"There is already a study called “{fields['slug']}”. Give this one another short name."
-        )
-    if fields["state"] == State.OPEN:  # two copies must not collect at once by accident
-        fields["state"] = State.PAUSED
-    if not isinstance(fields["provenance"], dict):
-        raise TypeError("wrong provenance")
-    study = create_study(owner=owner, protocol=settings(Protocol, manifest["protocol"]), **fields)
-    Study.objects.filter(pk=study.pk).update(created_at=fields["created_at"])
-    study.team.changes.all().delete()  # the archive brings its own log
-    return Study.objects.get(pk=study.pk)
+def _travelled(model: Any, values: dict[str, Any]) -> dict[str, Any]:
+    names = [field.name for field in travelling_fields(model) if not field.primary_key]
+    return {name: values[name] for name in names}
 
 
 class _Loader:
@@ -96,7 +109,7 @@ class _Loader:
                 if fields[name].is_relation:
                     new = self.new_ids.get(fields[name].related_model, {None: None})
                     batch[name] = list(map(new.__getitem__, batch[name]))
-            insert_rows(model, list(batch), zip(*batch.values(), strict=True), **owners)
+            insert_in_pieces(model, list(batch), zip(*batch.values(), strict=True), **owners)
         if model is not Answer:
             stored = stream(part.rows(self.study).order_by("pk").values_list("pk"))
             pairs = zip(old_ids, (pk for (pk,) in stored), strict=True)

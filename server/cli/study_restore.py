@@ -14,5 +14,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> dict[str, Any]:
-    study = restore_study(path=options.file, slug=options.slug, progress=terminal_run().progress)
+    study = restore_study(path=options.file, slug=options.slug, run=terminal_run())
     return {"slug": study.slug, "state": study.state, "judgments": study.answers.count()}

@@ -1,18 +1,23 @@
 import json
+import re
 import zipfile
+from decimal import Decimal
 
 import pytest
 
 from exchange.archive.parts import PARTS
 from exchange.archive.restoring import restore_study
 from exchange.archive.writing import archive_study
-from experiments.models import Study
-from jobs.run import Run
-from judgments.models import Annotator
+from experiments.models import Item, Study
+from jobs.run import Cancelled, Run
+from judgments.models import Annotator, Decision
+from judgments.quality.exclusion import exclude
 from modeling.freshness import is_current
+from modeling.planning.models import Plan
 from modeling.work import current_result, reproduce
 from phraselab.errors import InputError
 from tests.exchange.conftest import PLATFORM_ID
+from tests.support.crowd import Person, open_study, set_to
 
 
 @pytest.fixture
@@ -54,8 +59,9 @@ def test_the_result_travels_and_can_be_computed_again(ranking_study, archived):
 
 
 def test_everything_that_belongs_to_a_study_has_a_place():
-    handled_apart = {"Protocol", "Result", "PredictorSource"}
-    related = {relation.related_model.__name__ for relation in Study._meta.related_objects}
+    handled_apart = {"Protocol", "Result", "PredictorSource", "UnfinishedEdit"}
+    relations = Study._meta.get_fields(include_hidden=True)
+    related = {r.related_model.__name__ for r in relations if r.auto_created and r.is_relation}
     assert related - handled_apart <= {part.model.__name__ for part in PARTS}
 
 
@@ -67,7 +73,7 @@ def test_secrets_and_leases_stay_behind(pairs_study, archived):
     with zipfile.ZipFile(path) as file:
         text = b"".join(map(file.read, file.namelist())).decode()
     token = pairs_study.annotators.earliest("pk").token
-    for secret in (PLATFORM_ID, "secret-session", "the-preview", pairs_study.preview_key, token):
+    for secret in (PLATFORM_ID, "the-preview", pairs_study.preview_key, token):
         assert secret not in text
     copy = restore_study(path=path, slug="copy")
     assert copy.state == "paused"
@@ -78,7 +84,9 @@ def test_secrets_and_leases_stay_behind(pairs_study, archived):
 @pytest.mark.parametrize(
     ("member", "old", "new", "message"),
     [
-        ("manifest", '"version": 1', '"version": 99', "newer Phraselab"),
+        ("manifest", '"version": 2', '"version": 99', "newer Phraselab"),
+        ("manifest", '"0002_plans"', '"0099_later"', "newer Phraselab"),
+        ("manifest", '"provenance": {', '"provenance": {"a": ' + "[" * 300, "nested"),
         ("manifest", "study archive", "backup", "not a Phraselab study archive"),
         ("manifest", '"overlap": 4', '"overlap": -4', "overlap"),
         ("manifest", '"judgments.answer": 148', '"judgments.answer": 149', "damaged"),
@@ -92,7 +100,7 @@ def test_secrets_and_leases_stay_behind(pairs_study, archived):
 def test_a_damaged_archive_restores_nothing(pairs_study, archived, member, old, new, message):
     with pytest.raises(InputError, match=message):
         restore_study(path=edited(archived(pairs_study), member, old, new), slug="copy")
-    assert Study.objects.count() == 1
+    assert Study.with_unseen.count() == 1
 
 
 def test_a_taken_name_and_a_cut_file_are_refused(pairs_study, archived):
@@ -102,3 +110,42 @@ def test_a_taken_name_and_a_cut_file_are_refused(pairs_study, archived):
     path.write_bytes(path.read_bytes()[:2000])
     with pytest.raises(InputError, match=r"study\.zip is damaged"):
         restore_study(path=path, slug="copy")
+
+
+def test_pay_exclusions_and_the_plan_travel_without_platform_ids(db, archived, researcher):
+    study = open_study(pairs=20, platform="prolific", session_length=3)
+    Study.objects.update(pay_per_answer="0.10")
+    entries = [{"PROLIFIC_PID": f"worker{n}", "SESSION_ID": f"visit{n}"} for n in range(2)]
+    people = [Person(study, entry=entry) for entry in entries]
+    for person in people:
+        person.work()
+    exclude(annotator=people[0].row, reason="Guessing", user=researcher)
+    plan = {
+        "basis": {},
+        "assumptions": {"effect": 0.2},
+        "items": 20,
+        "currency": "USD",
+        "sizes": [],
+    }
+    Plan.objects.create(study=study, **plan)
+    path = archived(study)
+    with zipfile.ZipFile(path) as file:
+        assert not re.search(rb"worker\d|visit\d", b"".join(map(file.read, file.namelist())))
+
+    copy = set_to(restore_study(path=path, slug="copy"), "open")
+    assert Decision.objects.get(annotator__study=copy).made_by == "researcher"
+    assert Plan.objects.filter(study=copy, **plan).exists()
+    assert [visit.reward for visit in copy.submissions.all()] == [Decimal("0.30")] * 2
+    Person(copy, entry={"PROLIFIC_PID": "worker0", "SESSION_ID": "another"})
+    assert copy.annotators.count() == 2
+
+
+def test_a_cancelled_restore_leaves_nothing(pairs_study, archived):
+    def cancel(fraction, message):
+        if fraction > 0.5:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        restore_study(path=archived(pairs_study), slug="copy", run=Run(cancel))
+    assert Study.with_unseen.count() == 1
+    assert not Item.objects.exclude(study=pairs_study).exists()

@@ -39,13 +39,16 @@ def site(browser, tmp_path_factory):
 def test_a_double_key_press_answers_one_pair(site, page, key):
     page.clock.install()
     begin(page, f"{site.url}/s/keys/")
+    with page.expect_response("**/answers/"):  # newcomers hold only one trial
+        page.locator(".option").last.click()
+    page.locator(".option").first.click(trial=True)
     page.locator(".option").first.focus()
     page.clock.pause_at(page.evaluate("Date.now() / 1000") + 10)
     for wait_ms in 0, 120, 900:
         page.clock.run_for(wait_ms)
         page.keyboard.press(key)
     page.clock.resume()
-    expect(page.locator("#count")).to_have_text("2 answered")
+    expect(page.locator("#count")).to_have_text("3 answered")
 
 
 def test_enter_on_a_third_candidate_chooses_it(site, page):

@@ -95,7 +95,7 @@ def collect():
                 careful(trial) if trial["options"][0].startswith(known) else [chance.randrange(2)]
             )
 
-        person.work(answers, choose, response_ms=chance.randrange(1500, 4000))
+        person.work(answers, choose)
         return person
 
     paid, _, excluded = (worker(name, 20) for name in ("paid", "unpaid", "excluded"))
@@ -106,8 +106,8 @@ def collect():
     erase(annotator=worker("erased", 2).row, user=user)
     midway = worker("midway", 8)
     for _ in range(4):
-        Person(sentences).work(12, lambda _: chance.sample(range(4), 2), response_ms=9000)
-    Person(pairs).work(4, lambda _: [0], response_ms=2000)
+        Person(sentences).work(12, lambda _: chance.sample(range(4), 2))
+    Person(pairs).work(4, lambda _: [0])
     request_plan(study=phrases, assumptions=checked_assumptions(phrases, {}), user=user)
     while job := claim_next():
         perform(job, beat=False)
