@@ -27,7 +27,8 @@ from phraselab.semantics.measures import BASELINE, MEASURES, PREDICTORS, letters
 from phraselab.semantics.profiles import WordProfiles
 from phraselab.semantics.rows import TooSmall
 from phraselab.stats.forced_choice import analyse as analyse_choices
-from phraselab.stats.pooling.scores import UNSETTLED, UnsettledWarning, pool_answers
+from phraselab.stats.pooling.posterior import UNSETTLED, UnsettledWarning
+from phraselab.stats.pooling.scores import pool_answers
 
 Inputs = tuple[pd.DataFrame, ...]
 SCORE_COLUMNS = ["shown", "chosen", "pooled", "low", "high", "converged"]

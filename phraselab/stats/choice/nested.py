@@ -45,7 +45,7 @@ class SameRows:
         self.terms = [term for term in layout.terms() if term.is_estimable]
         if not self.terms:
             raise InputError(f"No word recurs among the {rows:,} {layout.unit}.")
-        self.estimator = Estimator(layout.y, self.terms, layout.family)
+        self.estimator = Estimator(layout.y, self.terms, layout.family, quick=layout.quick)
 
     def _require(self, needed: int) -> None:
         if (rows := len(self.layout.y)) < needed:

@@ -9,6 +9,7 @@ update v_k = |w_k|^2 / g_k.
 """
 
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -34,6 +35,11 @@ TOLERANCE = 0.005
 MOMENTUM = 0.6
 MAX_VARIANCE = 9.0  # unanimous answers would drive a variance to infinity
 MAX_MOVE = 3.0  # of any strength in a round, since Newton's method overshoots on such answers
+UNSETTLED = "Pooling did not converge, so pooled scores and their intervals are approximate."
+
+
+class UnsettledWarning(UserWarning):
+    """Pooling stopped before it had converged."""
 
 
 @dataclass
@@ -156,7 +162,7 @@ def infer(
 ) -> Posterior:
     """`start` holds each term's typical variance; `design` is B. With `rivals`, only
     differences between phrases are observed, so a variance is that of the lead over their mean.
-    The result is deterministic."""
+    The result is deterministic. If it has not converged, there is an UnsettledWarning."""
     system = _System(terms, start, design)
     random = np.random.default_rng(0)
     draws = int(np.clip(100_000 // system.size, 7, 63))
@@ -193,6 +199,8 @@ def infer(
         errors = np.zeros_like(target)
         converged &= system.solve(target, errors, partial(progress, 0.8, "Working out intervals"))
         variance = system.spread(errors, rivals)
+    if not converged:
+        warnings.warn(UNSETTLED, UnsettledWarning, stacklevel=3)
     fitted = {name: weights[part, 0] for name, part in system.parts.items()}
     return Posterior(
         mean.astype(float), variance.astype(float), fitted, system.variances, bool(converged)

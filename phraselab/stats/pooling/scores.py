@@ -1,13 +1,11 @@
-"""Pooled scores: the share of comparisons that a phrase would win against its rivals
-in the long run, which is what its raw share estimates.
+"""Pooled scores: the share of comparisons that a phrase would win against its rivals in the long
+run, which is what its raw share estimates.
 
 `phrases` is indexed by phrase. It may have `adjective` and `noun` (blank for other texts; by
 default, the words of two-word phrases), and every numeric column serves as a predictor. The
 result has the same index, with `score` and a 95% interval from `low` to `high`. Its
 `attrs["converged"]` is false, with a warning, if the fit did not settle.
 """
-
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -30,11 +28,6 @@ from phraselab.stats.pooling.rivals import Rivals
 from phraselab.stats.pooling.terms import Effects, membership
 
 Z95 = 1.96
-UNSETTLED = "Pooling did not converge, so pooled scores and their intervals are approximate."
-
-
-class UnsettledWarning(UserWarning):
-    """Pooling stopped before it had converged."""
 
 
 def pool_counts(
@@ -141,8 +134,6 @@ def _sides(pairs: pd.DataFrame, phrases: pd.DataFrame) -> tuple[np.ndarray, np.n
 def _table(scores: dict[str, np.ndarray], phrases: pd.DataFrame, fit: Posterior) -> pd.DataFrame:
     table = pd.DataFrame(scores, phrases.index)
     table.attrs["converged"] = fit.converged
-    if not fit.converged:
-        warnings.warn(UNSETTLED, UnsettledWarning, stacklevel=3)
     return table
 
 

@@ -11,8 +11,12 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import binom_test, proportion_confint
 
 from phraselab import fit
+from phraselab.progress import silent
+from phraselab.stats.choice.layouts import Symmetric
+from phraselab.stats.choice.nested import NestedModels
+from phraselab.stats.choice.study import Study
 from phraselab.stats.forced_choice import analyse
-from phraselab.stats.simulate import simulate_study
+from phraselab.stats.simulate import simulate_choices, simulate_merit, simulate_study
 from tests.support.mixed import dense_logit, indicators
 
 EFFECTS = {"noun_length": 0.3, "cosine_add": 0.5, "density_lf": -0.4, "own": 0}
@@ -134,6 +138,20 @@ def test_the_default_model_matches_a_dense_computation(result, wide, study):
     assert model["loglik"] == approx(loglik, abs=1e-3)
     assert [row["estimate"] for row in model["coefficients"]] == approx(beta, abs=2e-3)
     assert list(model["sd"].values()) == approx(sds, abs=5e-3)
+
+
+def test_a_large_studys_default_tests_match_an_exact_fit():
+    pairs, phrases = simulate_study(3000, effects={"own": 0}, adjectives=160, nouns=250)
+    merit = simulate_merit(phrases, {"own": 0.3}) + np.random.default_rng(0).normal(0, 0.65, 600)
+    judgments = simulate_choices(pairs, merit, annotators=25)
+    (ours,) = NestedModels(Study(judgments, phrases), Symmetric, {}, silent).models[1:]
+    wide = judgments.join(phrases.add_suffix("_l"), on="left")
+    wide = wide.join(phrases.add_suffix("_r"), on="right").eval("lead = own_r - own_l")
+    signed = "(1|adjective_r - adjective_l) + (1|noun_r - noun_l) + (1|right - left)"
+    exact = fit(f"chose_right ~ lead + (1|annotator) + {signed}", wide, exact=True).fixed["lead"]
+    assert ours["solver"] == "matrix-free"
+    assert ours["coefficients"][1]["estimate"] == approx(exact.estimate, abs=0.1 * exact.se)
+    assert ours["coefficients"][1]["se"] == approx(exact.se, rel=0.03)
 
 
 def test_a_large_studys_warm_refit_matches_exact_fits():

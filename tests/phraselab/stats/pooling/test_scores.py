@@ -11,7 +11,8 @@ from phraselab.errors import InputError
 from phraselab.stats.planning.assumptions import Assumptions
 from phraselab.stats.planning.forced_choice import invent_phrases, simulate_run
 from phraselab.stats.pooling.counts_file import read_counts
-from phraselab.stats.pooling.scores import UnsettledWarning, pool_answers, pool_counts
+from phraselab.stats.pooling.posterior import UnsettledWarning
+from phraselab.stats.pooling.scores import pool_answers, pool_counts
 from tests.phraselab.stats.pooling.worlds import Similar, ready_made
 
 WORDS = ["adjective", "noun"]
