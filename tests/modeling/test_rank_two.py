@@ -1,7 +1,7 @@
 import pytest
 
 from experiments.candidates import add_sets
-from experiments.items import real_items
+from experiments.editing import real_items
 from experiments.studies import create_study
 from jobs.run import Run
 from judgments.models import Annotator
