@@ -1,6 +1,6 @@
 """How a study of release 1, which kept only each person's counters, becomes a ledger.
 
-The next migration runs this on every stored study, and restoring an old archive on one.
+Migration 0004 runs this on every study. One from an archive has no ids, sessions or users.
 """
 
 import hmac

@@ -71,10 +71,17 @@ def options(page):
     return page.locator(".wording").all_text_contents()
 
 
+def choose(page, key):
+    """Read the pair first: the same key again at once would be taken for a double press."""
+    shown = options(page)
+    page.wait_for_timeout(360)
+    page.keyboard.press(key)
+    return shown
+
+
 def answer_first(page, key):
     """Only the reply to a person's first answer brings trials ahead."""
-    shown = options(page)
-    page.keyboard.press(key)
+    shown = choose(page, key)
     options(page)
     return shown
 
@@ -110,7 +117,7 @@ def test_awkward_words_pass_unchanged_through_a_light_private_page(site, page, t
         if len(shown) == 1:
             check_accessible(page)
             expect(page.locator("#announcer")).to_contain_text(shown[0][1])
-        page.keyboard.press(key)
+        choose(page, key)
     expect(page.locator("#code")).not_to_be_empty()
     check_accessible(page)
     assert sorted(shown) == sorted(AWKWARD)
