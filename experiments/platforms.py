@@ -1,6 +1,7 @@
 """What each recruitment service puts in the entry link, and where it wants people sent back."""
 
 from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from experiments.protocol import Platform
@@ -37,6 +38,12 @@ def entry_link(study_url: str, platform: str) -> str:
 
 
 def with_parameter(url: str, name: str, value: str) -> str:
+    """The address with one query parameter added or replaced."""
     parts = urlsplit(url)
     query = dict(parse_qsl(parts.query, keep_blank_values=True)) | {name: value}
     return parts._replace(query=urlencode(query)).geturl()
+
+
+def in_cents(amount: Decimal) -> Decimal:
+    """An amount as a service pays it. Nothing else rounds money."""
+    return amount.quantize(Decimal("0.01"), ROUND_HALF_UP)

@@ -9,6 +9,7 @@ from experiments.editing import Outcome
 from experiments.links import entry_links, is_local, preview_link
 from experiments.models import State, Study
 from experiments.pages.replies import attempt
+from experiments.platforms import in_cents
 from experiments.protocol import Platform
 from experiments.states import LOGGED, checklist, next_states, set_state
 
@@ -45,6 +46,7 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
         "ready": ready,
         "meaning": MEANINGS[State(study.state)],
         "moves": moves,
+        "reward": in_cents((study.protocol.session_length or 0) * study.pay_per_answer),
         "link": link,
         "preview": preview_link(request, study),
         "local": is_local(link),

@@ -110,7 +110,7 @@ class OneAnnotator(StudyAPIView):
         return Response(status=204)
 
 
-class GoldHealth(StudyAPIView, ListAPIView):
+class GoldHealthList(StudyAPIView, ListAPIView):
     """How good annotators do on each piece of gold."""
 
     serializer_class = serializers.GoldHealthSerializer
@@ -155,7 +155,7 @@ views = [
     path("scores/", Scores.as_view()),
     path("questions/", Questions.as_view()),
     path("answers/", Answers.as_view()),
-    path("gold-health/", GoldHealth.as_view()),
+    path("gold-health/", GoldHealthList.as_view()),
     path("payments/", Payments.as_view()),
 ]
 urlpatterns = [path("studies/<slug:slug>/", include(views))]

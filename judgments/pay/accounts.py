@@ -12,9 +12,9 @@ from django.db.models import Case, Q, When
 from django.utils import timezone
 
 from experiments.models import State, Study
+from experiments.platforms import in_cents
 from experiments.protocol import Platform
 from judgments.models import Payment, Status
-from judgments.pay.submissions import in_cents
 
 ZERO = Decimal("0.00")
 AWAY_AFTER = timedelta(hours=1)

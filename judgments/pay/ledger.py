@@ -11,14 +11,16 @@ from django.utils import timezone
 
 from accounts.teams import log_change
 from common.writers import short_transaction
+from experiments.bulk import insert_rows
 from experiments.editing import counted
 from experiments.models import Study
+from experiments.platforms import in_cents
 from judgments.assignment import leases
 from judgments.assignment.sql import Sql, in_transaction
 from judgments.assignment.state import AnnotatorState
 from judgments.models import Annotator, Earning, Payment, Status, Submission
-from judgments.pay.accounts import statement
-from judgments.pay.submissions import abandon_visit, in_cents, latest_submission
+from judgments.pay.accounts import ZERO, VisitAccount, statement
+from judgments.pay.submissions import abandon_visit, latest_submission
 from phraselab.errors import InputError
 
 
@@ -47,16 +49,7 @@ def record_payments(
     """
     bonuses = bonuses or {}
     visits = {visit.id: visit for visit in statement(study).visits}
-    for submission in *bonuses, *approved:
-        if submission not in visits:
-            raise InputError(f"This study has no submission {submission}.")
-    for submission in approved:
-        if not visits[submission].rewarded:
-            raise InputError(f"Submission {submission} has earned no reward to approve.")
-    for submission, total in bonuses.items():
-        visit = visits[submission]
-        if total > (most := in_cents(sum((n * rate for n, rate in visit.runs), Decimal(0)))):
-            raise InputError(f"The answers of submission {submission} are worth only {most}.")
+    _check(visits, bonuses, approved)
     for submission, total in bonuses.items():
         visit = visits[submission]
         unfinished = visit.status == Status.WORKING and visit.covers and not visit.rewarded
@@ -69,17 +62,34 @@ def record_payments(
         bonus, reward = Payment.Purpose.BONUS, Payment.Purpose.REWARD
         new = {(pk, reward): visits[pk].reward for pk in approved if (pk, reward) not in paid}
         for pk, total in bonuses.items():
-            if (amount := total - in_cents(paid.get((pk, bonus), Decimal(0)))) > 0:
+            if (amount := total - in_cents(paid.get((pk, bonus), ZERO))) > 0:
                 new[pk, bonus] = amount
-        shared = {"currency": study.currency, "paid_at": timezone.now(), "user": user}
-        Payment.objects.bulk_create(
-            Payment(submission_id=pk, purpose=purpose, amount=amount, **shared)
-            for (pk, purpose), amount in new.items()
-        )
+        shared = {
+            "currency": study.currency,
+            "paid_at": timezone.now(),
+            "user_id": user and user.pk,
+        }
+        rows = [(pk, purpose.value, amount) for (pk, purpose), amount in new.items()]
+        insert_rows(Payment, ("submission_id", "purpose", "amount"), rows, **shared)
         if new:
             text = f"{counted(len(new), 'payment')}, {sum(new.values())} {study.currency} in all"
             log_change(study.team, user, f"Recorded {text}")
     return len(new)
+
+
+def _check(
+    visits: Mapping[int, VisitAccount], bonuses: Mapping[int, Decimal], approved: Collection[int]
+) -> None:
+    for submission in *bonuses, *approved:
+        if submission not in visits:
+            raise InputError(f"This study has no submission {submission}.")
+    for submission in approved:
+        if not visits[submission].rewarded:
+            raise InputError(f"Submission {submission} has earned no reward to approve.")
+    for submission, total in bonuses.items():
+        most = in_cents(sum((count * rate for count, rate in visits[submission].runs), ZERO))
+        if total > most:
+            raise InputError(f"The answers of submission {submission} are worth only {most}.")
 
 
 def _give_up(annotator_id: int, submission: int, sql: Sql) -> None:

@@ -4,22 +4,16 @@ Everything here runs under the lock on the person. Storing an answer only counts
 row; that count becomes an `Earning` when the rate changes or the visit ends.
 """
 
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
 from django.utils import timezone
 
 from experiments.models import Study
+from experiments.platforms import in_cents
 from experiments.protocol import Platform, Protocol
 from judgments.assignment import leases
 from judgments.assignment.state import AnnotatorState
 from judgments.models import Payment, Status, Submission
-
-CENT = Decimal("0.01")
-
-
-def in_cents(amount: Decimal) -> Decimal:
-    """An amount as it is paid. Nothing else rounds money."""
-    return amount.quantize(CENT, ROUND_HALF_UP)
 
 
 def new_submission(study: Study, platform: str, session: str, status: str) -> Submission:

@@ -4,7 +4,7 @@ from typing import Any
 
 from accounts.teams import log_change
 from experiments.models import Study
-from judgments.assignment import catching_up, leases
+from judgments.assignment import catching_up, leases, pool
 from judgments.assignment.sql import Sql, in_transaction
 from judgments.assignment.state import AnnotatorState
 from judgments.models import Annotator, Decision, Status
@@ -73,7 +73,7 @@ def _set_excluded(
     elif not excluded and person.status == Status.STOPPED:
         resume_after_stop(state)
     leases.release(state)
-    person.recount_up_to = person.dealt
+    person.recount_up_to = pool.LAST_NUMBER
     catching_up.step(state)
     Decision.objects.create(
         annotator_id=person.id, excluded=excluded, made_by=made_by, user=user, reason=reason

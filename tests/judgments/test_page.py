@@ -174,9 +174,11 @@ def test_a_withdrawal_confirmed_offline_outlives_the_tab(site, page):
     press(page, "Withdraw my answers")
     page.locator("#confirm-yes").click()
     expect(page.locator("#notice")).to_contain_text("when you next open it")
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.goto("about:blank")
+    site.stop()  # or a last try might get through as the tab goes
+    page.close()
     page.context.set_offline(False)
+    page = page.context.new_page()
+    serve(site)
     assert len(stored(site, "regrets")) == 1
     page.goto(f"{site.url}/s/regrets/")
     expect(page.locator("#exit")).to_contain_text("You have withdrawn")
