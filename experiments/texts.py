@@ -9,7 +9,7 @@ LONGEST_TEXT = 20_000
 
 
 @dataclass(frozen=True)
-class Text:
+class PageText:
     group: str
     default: str
     markdown: bool = False
@@ -52,22 +52,22 @@ Your answers help us to test how well computer models capture what words mean wh
 together. A few questions may have had an expected answer, to check the quality of the data."""
 
 
-def _group(group: str, **defaults: str) -> dict[str, Text]:
-    return {key: Text(group, default) for key, default in defaults.items()}
+def _group(group: str, **defaults: str) -> dict[str, PageText]:
+    return {key: PageText(group, default) for key, default in defaults.items()}
 
 
-TEXTS: dict[str, Text] = {
-    "title": Text("Main texts", ""),  # empty: the study's own title
-    "consent": Text("Main texts", CONSENT, markdown=True),
-    "instructions": Text(
+TEXTS: dict[str, PageText] = {
+    "title": PageText("Main texts", ""),  # empty: the study's own title
+    "consent": PageText("Main texts", CONSENT, markdown=True),
+    "instructions": PageText(
         "Main texts", FORCED_CHOICE_INSTRUCTIONS, markdown=True, rank_two=RANK_TWO_INSTRUCTIONS
     ),
-    "question": Text(
+    "question": PageText(
         "Main texts",
         "Which phrase makes more sense?",
         rank_two="Which two are closest in meaning to this sentence?",
     ),
-    "debrief": Text("Main texts", DEBRIEF, markdown=True),
+    "debrief": PageText("Main texts", DEBRIEF, markdown=True),
     **_group(
         "Before the task",
         agree="I agree to take part",
@@ -81,7 +81,7 @@ TEXTS: dict[str, Text] = {
         instructions_heading="Instructions",
         start="Start",
     ),
-    "keys": Text(
+    "keys": PageText(
         "During the task",
         "Keys: 1 or ← for the left phrase, 2 or → for the right",
         rank_two="Keys: a number to choose or undo, Enter to send",

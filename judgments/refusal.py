@@ -1,3 +1,5 @@
+"""The error for an annotator's request, with its HTTP status and code."""
+
 from phraselab.errors import InputError
 
 

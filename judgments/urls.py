@@ -1,3 +1,5 @@
+"""The address of the annotator's page."""
+
 from django.urls import path
 
 from judgments import views

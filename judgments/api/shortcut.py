@@ -1,3 +1,5 @@
+"""The short way from the web server to the two busiest endpoints."""
+
 from collections.abc import Callable
 from typing import Any
 

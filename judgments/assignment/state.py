@@ -17,7 +17,7 @@ from experiments.bulk import as_json
 from experiments.models import Kind
 from judgments.assignment.sql import Sql, postgres_only
 from judgments.models import Status
-from judgments.task_types import TASK_TYPES, TaskType
+from judgments.task_types import TASK_TYPES, AnswerRules
 
 # A trial's id is its annotator's id and its number, so it says nothing about the item.
 TRIALS_PER_PERSON = 10_000_000
@@ -136,7 +136,7 @@ class AnnotatorState:
         flags, hand, training = map(orjson.loads, row[_FLAGS : _FLAGS + 3])
         self.sql = sql
         self.rules = Rules._make(row[:_FIRST_OF_PERSON])
-        self.task: TaskType = TASK_TYPES[self.rules.task]
+        self.task: AnswerRules = TASK_TYPES[self.rules.task]
         self.person = AnnotatorRow(*(*row[_FIRST_OF_PERSON:_FLAGS], flags))
         self.hand = [Trial(**trial) for trial in hand]
         self.training: dict[str, Any] = training

@@ -35,21 +35,21 @@ class StudyProgress(StudyAPIView):
         return Response(self.get_serializer(summary).data)
 
 
-class Rows(StudyAPIView, ListAPIView):
-    columns: tables.Columns
+class RowList(StudyAPIView, ListAPIView):
+    columns: tables.SearchAndSorts
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         return narrow(queryset, self.request.GET, self.columns.search, self.columns.sorts)
 
 
 @extend_schema(parameters=[serializers.AnnotatorQuery])
-class Annotators(Rows):
+class Annotators(RowList):
     """Annotators. Sort by annotator, status, answers, gold, time or seen."""
 
     serializer_class = serializers.AnnotatorSerializer
 
     @property
-    def columns(self) -> tables.Columns:  # type: ignore[override]
+    def columns(self) -> tables.SearchAndSorts:  # type: ignore[override]
         return tables.annotator_columns(self.study, self.request.user)
 
     def get_queryset(self) -> QuerySet:
@@ -57,7 +57,7 @@ class Annotators(Rows):
 
 
 @extend_schema(parameters=[serializers.SearchQuery])
-class Scores(Rows):
+class ScoreList(RowList):
     """Phrases, as of the latest refit. Sort by phrase, shown, chosen, score or pooled."""
 
     serializer_class, columns = serializers.ScoreSerializer, tables.PHRASES
@@ -67,7 +67,7 @@ class Scores(Rows):
 
 
 @extend_schema(parameters=[serializers.SearchQuery])
-class Questions(Rows):
+class Questions(RowList):
     """The real items. Sort by item, answers or wanted."""
 
     serializer_class, columns = serializers.QuestionSerializer, tables.ITEMS
@@ -77,7 +77,7 @@ class Questions(Rows):
 
 
 @extend_schema(parameters=[serializers.AnswerQuery])
-class Answers(Rows):
+class Answers(RowList):
     """Single answers, newest first. Sort by when, time or gold."""
 
     serializer_class, columns = serializers.StoredAnswerSerializer, tables.ANSWERS
@@ -152,7 +152,7 @@ views = [
     path("progress/", StudyProgress.as_view()),
     path("annotators/", Annotators.as_view()),
     path("annotators/<int:annotator_id>/", OneAnnotator.as_view()),
-    path("scores/", Scores.as_view()),
+    path("scores/", ScoreList.as_view()),
     path("questions/", Questions.as_view()),
     path("answers/", Answers.as_view()),
     path("gold-health/", GoldHealthList.as_view()),

@@ -13,7 +13,7 @@ from judgments.models import Annotator, Answer
 
 
 @dataclass(frozen=True)
-class Columns:
+class SearchAndSorts:
     search: list[str] = field(default_factory=list)
     sorts: Mapping[str, Any] = field(default_factory=dict)
 
@@ -22,7 +22,7 @@ def _ratio(part: str, whole: str) -> Any:
     return Cast(part, FloatField()) / NullIf(Cast(whole, FloatField()), 0.0)
 
 
-ANNOTATORS = Columns(
+ANNOTATORS = SearchAndSorts(
     ["pseudonym", "status"],
     {
         "annotator": "pseudonym",
@@ -33,7 +33,7 @@ ANNOTATORS = Columns(
         "seen": "last_seen_at",
     },
 )
-PHRASES = Columns(
+PHRASES = SearchAndSorts(
     ["text"],
     {
         "phrase": "text",
@@ -44,12 +44,12 @@ PHRASES = Columns(
     },
 )
 # Items are searched by `items`, since their texts are in other tables.
-ITEMS = Columns(sorts={"item": "id", "answers": "answered", "wanted": "target"})
-ANSWERS = Columns(sorts={"when": "id", "time": "response_ms", "gold": "gold"})
+ITEMS = SearchAndSorts(sorts={"item": "id", "answers": "answered", "wanted": "target"})
+ANSWERS = SearchAndSorts(sorts={"when": "id", "time": "response_ms", "gold": "gold"})
 GROUPS = {"flagged": ~Q(flags=[]) & Q(excluded=False), "excluded": Q(excluded=True)}
 
 
-def annotator_columns(study: Study, user: Any) -> Columns:
+def annotator_columns(study: Study, user: Any) -> SearchAndSorts:
     """Only those who may see platform ids can search by them."""
     if not Study.objects.visible_to(user, Role.EDITOR).filter(pk=study.pk).exists():
         return ANNOTATORS

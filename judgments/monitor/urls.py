@@ -1,3 +1,5 @@
+"""The addresses of the pages about a study's people, items and pay."""
+
 from django.urls import include, path
 
 from judgments.monitor import views

@@ -22,7 +22,7 @@ from phraselab.errors import InputError
 from phraselab.semantics.measures import LABELS
 
 
-def listed(request: Any, rows: QuerySet, columns: tables.Columns) -> Listing:
+def listed(request: Any, rows: QuerySet, columns: tables.SearchAndSorts) -> Listing:
     return Listing(request, rows, search=columns.search, sorts=columns.sorts)
 
 

@@ -7,7 +7,7 @@ from experiments.models import Task
 from judgments.task_types import forced_choice, rank_two
 
 
-class TaskType(Protocol):
+class AnswerRules(Protocol):
     PICKS: int  # how many options one answer names
 
     def arrange(self, count: int, known: bool) -> list[int]:
@@ -17,4 +17,4 @@ class TaskType(Protocol):
         """Whether an answer to an item with an expected answer is good enough."""
 
 
-TASK_TYPES: dict[str, TaskType] = {Task.FORCED_CHOICE: forced_choice, Task.RANK_TWO: rank_two}
+TASK_TYPES: dict[str, AnswerRules] = {Task.FORCED_CHOICE: forced_choice, Task.RANK_TWO: rank_two}
