@@ -12,13 +12,13 @@ from tests.support.installation import Installation
 
 FILL = """
 from itertools import combinations, islice
-from judgments.outside_answers import ReadyAnswer, store_answers
+from judgments.outside_answers import OutsideAnswer, store_answers
 from tests.support.crowd import open_study
 pairs = list(islice(combinations([f"phrase {{i}}" for i in range(2000)], 2), {answers}))
 study = open_study(pairs=pairs, overlap=2, cap=1_000_000)
 person = study.annotators.create(pseudonym="large")
 items = study.items.order_by("shuffle").values_list("pk", flat=True)
-store_answers(study=study, answers=[ReadyAnswer(person.pk, item, [0, 1], [0]) for item in items])
+store_answers(study=study, answers=[OutsideAnswer(person.pk, item, [0, 1], [0]) for item in items])
 """
 ACT = """
 from judgments.erasure import erase
@@ -56,9 +56,8 @@ def main() -> None:
                 waits.append(monotonic() - sent)
                 sleep(0.02)
             acting.result()
-            print(
-                f"| {action} | {monotonic() - began:.1f} | {len(waits):,} | {1000 * max(waits):.0f} |"
-            )
+            seconds, longest = monotonic() - began, 1000 * max(waits)
+            print(f"| {action} | {seconds:.1f} | {len(waits):,} | {longest:.0f} |")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def deal(state: AnnotatorState, size: int) -> None:
         return
     # Answers from an offline queue can fill the batch after further trials were dealt for it.
     if (room := state.room) < 0:
-        leases.take_back(state, [trial for trial in state.showing if trial.paid][room:])
+        leases.take_back(state, state.paid_trials[room:])
     _renew(state, size)
     while len(state.showing) < size and state.room > 0:
         if not (_deal_gold(state) or _deal_real(state)):
@@ -56,10 +56,11 @@ def _shown(state: AnnotatorState, lists: tuple[str, ...] = SHOWN_UNSTORED) -> li
 def _renew(state: AnnotatorState, size: int) -> None:
     """Someone who comes back gets the same trials again, unless others have taken them since."""
     for trial in state.hand:
-        wanted = trial.lapsed and len(state.showing) < size and state.room > 0
-        if wanted and trial.kind == Kind.GOLD:
+        if not (trial.lapsed and len(state.showing) < size and state.room > 0):
+            continue
+        if trial.kind == Kind.GOLD:
             trial.lapsed = False
-        elif wanted and not state.person.preview and pool.lease_again(state, trial):
+        elif not state.person.preview and pool.lease_again(state, trial):
             trial.leased, trial.lapsed = True, False
 
 

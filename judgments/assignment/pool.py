@@ -128,20 +128,23 @@ def draw_preview_item(state: AnnotatorState, *, besides: Sequence[int]) -> tuple
 
 def count_answer(sql: Sql, trial: Trial) -> bool:
     """Turn a lease into an answer; a late answer takes a slot anew. False if the item is gone."""
-    slots = int(not trial.leased)
+    if not trial.leased:
+        _add_slots(sql, trial, 1)
     counted = sql.row(
-        f"""UPDATE experiments_item SET answered = answered + 1, taken = taken + %s,
-        {_TURNED_BY("%s")} WHERE id = %s RETURNING id""",
-        *(slots, slots * _is_turned(trial), trial.item),
+        "UPDATE experiments_item SET answered = answered + 1 WHERE id = %s RETURNING id", trial.item
     )
     return counted is not None
 
 
 def return_slots(sql: Sql, trials: Sequence[Trial]) -> None:
     """Free the slots that these trials had leased."""
-    statement = f"UPDATE experiments_item SET taken = taken - 1, {_TURNED_BY('%s')} WHERE id = %s"
     for trial in sorted(trials, key=lambda trial: trial.item):
-        sql.run(statement, -_is_turned(trial), trial.item)
+        _add_slots(sql, trial, -1)
+
+
+def _add_slots(sql: Sql, trial: Trial, count: int) -> None:
+    statement = f"UPDATE experiments_item SET taken = taken + %s, {_TURNED_BY('%s')} WHERE id = %s"
+    sql.run(statement, count, count * _is_turned(trial), trial.item)
 
 
 def shift_answers(sql: Sql, annotator_id: int, after: int, last: int, *, sign: int) -> None:

@@ -22,6 +22,7 @@ from judgments.task_types import TASK_TYPES, AnswerRules
 # A trial's id is its annotator's id and its number, so it says nothing about the item.
 TRIALS_PER_PERSON = 10_000_000
 PREVIEW_LENGTH = 20
+PAID_KINDS = frozenset({Kind.REAL.value, Kind.GOLD.value})
 # Until their first answer a person holds one slot, this long: many who join never answer.
 FIRST_LEASE_SECONDS = 45
 
@@ -94,10 +95,6 @@ class Trial:
     lapsed: bool = False  # taken back: not shown, but an answer is still accepted
     fixed: bool = False  # its sides mean something, so choosing one is no habit
 
-    @property
-    def paid(self) -> bool:
-        return self.kind in (Kind.REAL, Kind.GOLD)
-
 
 _PERSON = [field.name for field in fields(AnnotatorRow)]
 _SAVED = _PERSON[4:-1]  # `flags` is JSON, and is saved beside the other JSON columns
@@ -168,6 +165,11 @@ class AnnotatorState:
         return [trial for trial in self.hand if not trial.lapsed]
 
     @property
+    def paid_trials(self) -> list[Trial]:
+        """Those on show that count towards the batch."""
+        return [trial for trial in self.hand if not trial.lapsed and trial.kind in PAID_KINDS]
+
+    @property
     def session_answers(self) -> int:
         return max(0, self.person.answers - self.person.session_start)
 
@@ -186,7 +188,7 @@ class AnnotatorState:
         left = self.answers_left
         if not (self.person.answers or self.person.preview):
             left = min(left, 1)
-        return left - sum(trial.paid for trial in self.hand if not trial.lapsed)
+        return left - len(self.paid_trials)
 
     def trial_id(self, trial: Trial) -> int:
         """The id by which the person's browser knows the trial."""

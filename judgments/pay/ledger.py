@@ -141,13 +141,13 @@ def price_unpriced(*, study: Study, user: Any = None) -> None:
 
 def credit_simulated(study: Study, answers: Mapping[int, int]) -> None:
     """Book simulated answers, by annotator id, so that their study shows what it would cost."""
-    visits = dict(study.submissions.values_list("annotator", "pk"))
-    new = Submission.objects.bulk_create(
+    known = set(study.submissions.values_list("annotator", flat=True))
+    Submission.objects.bulk_create(
         Submission(study=study, annotator_id=person, status=Status.COMPLETED, rewarded=True)
         for person in answers
-        if person not in visits
+        if person not in known
     )
-    visits |= {submission.annotator_id: submission.pk for submission in new}
+    visits = dict(study.submissions.values_list("annotator", "pk"))
     Earning.objects.bulk_create(
         Earning(submission_id=visits[person], answers=count, rate=study.pay_per_answer)
         for person, count in answers.items()
