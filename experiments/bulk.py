@@ -19,9 +19,9 @@ from common.writers import short_transaction
 
 T = TypeVar("T")
 
-PIECE_SECONDS = 0.08  # about as long as an answer waits
+PIECE_SECONDS = 0.05  # about as long as an answer waits; a busy machine stretches it
 _REST_SECONDS = 0.01  # or this writer could take the next turn before a waiting one has woken
-_LARGEST_PIECE = 30_000
+_LARGEST_PIECE = 10_000
 _SQLITE_VALUES = 8_000
 _SQLITE_CACHE_KB = 64_000
 

@@ -68,24 +68,24 @@ class Edit:
         rest = iter(rows)
         if (first := next(rest, None)) is None:
             return []
-        rows = chain([first], rest)
         self._mark()
-        staged = model._base_manager.filter(study=self.staging_id)
-        newest = _newest(model)
-        bulk.insert_in_pieces(model, names, rows, study_id=self.staging_id, **shared)
-        ids = bulk.ids_of(staged.filter(pk__gt=newest))
+        ids = _insert(model, names, chain([first], rest), self.staging_id, shared)
         self.update_ids(model, ids, study_id=self.study.pk, **once_seen or {})
         return ids
 
     def insert_items(self, names: Sequence[str], rows: Iterable[tuple], **shared: Any) -> list[int]:
         """Stage real items, as `insert` does."""
         wanted = {"target": self.study.overlap}
-        if self.study.unseen:  # the whole study goes if this fails, so they need not wait
-            newest = _newest(Item)
-            bulk.insert_in_pieces(Item, names, rows, study_id=self.study.pk, **wanted, **shared)
-            return bulk.ids_of(self.study.items.filter(pk__gt=newest))
+        if self.study.unseen:
+            return self.insert_directly(Item, names, rows, **wanted, **shared)
         # Wanting no answers yet, they stay out of the index that dealing uses: it is slow to write.
         return self.insert(Item, names, rows, once_seen=wanted, target=0, **shared)
+
+    def insert_directly(
+        self, model: type[Model], names: Sequence[str], rows: Iterable[tuple], **shared: Any
+    ) -> list[int]:
+        """Store rows in an unseen study without staging them: it all goes if the edit fails."""
+        return _insert(model, names, rows, self.study.pk, shared)
 
     def with_staged(self, model: type[Model]) -> QuerySet:
         """The study's rows together with those that this edit has staged so far."""
@@ -238,8 +238,12 @@ def _take_steps(steps: Iterable[tuple[str, str]]) -> None:
         import_string(function)(*orjson.loads(arguments))
 
 
-def _newest(model: type[Model]) -> int:
-    return model._base_manager.aggregate(newest=Max("pk", default=0))["newest"]
+def _insert(
+    model: type[Model], names: Sequence[str], rows: Iterable[tuple], study_id: int, shared: Any
+) -> list[int]:
+    newest = model._base_manager.aggregate(newest=Max("pk", default=0))["newest"]
+    bulk.insert_in_pieces(model, names, rows, study_id=study_id, **shared)
+    return bulk.ids_of(model._base_manager.filter(study=study_id, pk__gt=newest))
 
 
 def _update(ids: list[int], model: str, values: dict[str, Any]) -> None:

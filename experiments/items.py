@@ -19,7 +19,6 @@ from experiments.editing import (
     counted,
     plain,
     quoted,
-    real_items,  # noqa: F401 (other apps import it from here)
     refuse_gold,
     require_editable,
     skipped,

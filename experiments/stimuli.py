@@ -1,6 +1,6 @@
 """The phrases of a forced-choice study, as rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from django.db.models import F, QuerySet
 
@@ -56,7 +56,9 @@ def stage_phrases(
     """Stage phrases that are new to the study, and return their ids."""
     last = _adjective_last(edit.study.corpus)
     rows = ((text, *split_phrase(text, adjective_last=last), expected.get(text)) for text in texts)
-    ids = edit.insert(Stimulus, ["text", "adjective", "noun", "expected_count"], rows)
+    first = edit.study.unseen and not edit.study.stimuli.exists()
+    insert: Callable[..., list[int]] = edit.insert_directly if first else edit.insert
+    ids = insert(Stimulus, ["text", "adjective", "noun", "expected_count"], rows)
     return dict(zip(texts, ids, strict=True))
 
 
