@@ -67,12 +67,10 @@ class OptionsForm(forms.Form):
 
     def point_to(self, unclear: Unclear) -> None:
         """Put a question at the fields that would settle it, and take the researcher there."""
-        first, *others = [name for name in unclear.options if name in self.fields] or [None]
-        if first:
-            self.add_error(first, unclear.question)
-            self.fields[first].widget.attrs["autofocus"] = True
-        for name in filter(None, others):
-            self.add_error(name, "Or answer here.")
+        names = [name for name in unclear.options if name in self.fields]
+        for place, name in enumerate(names):
+            self.add_error(name, "Or answer here." if place else unclear.question)
+            self.fields[name].widget.attrs["autofocus"] = not place
 
 
 class RestoreForm(forms.Form):

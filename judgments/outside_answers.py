@@ -128,7 +128,7 @@ class ItemCounts:
 def count_on_items(items: Sequence[int], answers: int, turned: int) -> None:
     """Give each of these items so many more counted answers, or fewer."""
     of_ready_pairs = Case(When(ready_made=True, then=turned), default=0)
-    changes = {"taken": answers, "answered": answers, "turned": of_ready_pairs}
+    changes: dict[str, Any] = {"taken": answers, "answered": answers, "turned": of_ready_pairs}
     update_ids(Item, items, {name: F(name) + change for name, change in changes.items()})
 
 

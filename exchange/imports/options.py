@@ -25,7 +25,7 @@ class Options:
 
     def meanings(self, allowed: tuple[str, ...]) -> dict[str, str]:
         """The meaning of each of the `codes`, by its lower case."""
-        meanings = {}
+        meanings: dict[str, str] = {}
         for entry in filter(str.strip, self.codes.split(",")):
             code, _, meaning = (part.strip().casefold() for part in entry.rpartition("="))
             if not code or meaning not in allowed or meanings.setdefault(code, meaning) != meaning:

@@ -18,13 +18,14 @@ from exchange.imports.columns import (
 )
 from exchange.imports.digests import digests_of
 from exchange.imports.options import DAY_FIRST, Options, Unclear
-from exchange.imports.questions import Responses
+from exchange.imports.questions import Responses, is_blank
 from exchange.imports.wide import unroll
 from exchange.task_types import exchange_type
 from experiments.editing import counted
 from experiments.models import Study
 from phraselab.errors import InputError
 from phraselab.tables import Table
+from phraselab.tables.cells import Memo
 from phraselab.tables.memory import without_cycle_collection
 
 UNKNOWN = "unknown"  # the one annotator of a file that names none
@@ -112,8 +113,8 @@ def read_rows(
         if "annotator" in mapping
         else [UNKNOWN] * size,
         said=said,
-        gold=table.flags("gold") if table.has("gold") else [False] * size,
-        excluded=_excluded(table),
+        gold=_flags(table, "gold"),
+        excluded=_flags(table, "excluded"),
         response_ms=_milliseconds(table, "response_ms", options.time_unit),
         answered_at=times,
         exported=_exported(table),
@@ -160,11 +161,13 @@ def _times(file: Table, table: Table, options: Options) -> list[datetime | None]
     return table.times("answered_at", day_first=day_first)
 
 
-def _excluded(table: Table) -> list[bool]:
-    if not table.has("excluded"):
+def _flags(table: Table, column: str) -> list[bool]:
+    """True or false in any spelling, or an assignment's status. A missing value is false."""
+    if not table.has(column):
         return [False] * len(table)
-    cells = [_STATUSES.get(cell.lower(), cell) for cell in table.text("excluded")]
-    return replace(table, columns=["excluded"], cells=[cells]).flags("excluded")
+    spelling = Memo(lambda cell: "" if is_blank(cell) else _STATUSES.get(cell.lower(), cell))
+    cells = list(map(spelling.__getitem__, table.text(column)))
+    return replace(table, columns=[column], cells=[cells]).flags(column)
 
 
 def _milliseconds(table: Table, column: str, unit: str = "") -> list[int | None]:

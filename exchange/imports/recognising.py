@@ -4,45 +4,23 @@ Two people may share an id and agree, and one person may answer twice. So rows a
 people merged, only on evidence or on the researcher's word. Otherwise we ask.
 """
 
-from collections.abc import Hashable, Sequence
-from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
-from orjson import loads
-
-from exchange.imports.digests import UNRECORDED, WHOLE, differences
+from exchange.imports.digests import UNRECORDED
+from exchange.imports.earlier_files import compare_files
 from exchange.imports.items import Items
 from exchange.imports.options import Unclear
+from exchange.imports.overlap import Overlap, overlap
 from exchange.imports.people import Known, Namesakes
 from exchange.imports.reading import Rows
-from exchange.snapshot import raw, stream
+from exchange.snapshot import stream
 from experiments.editing import counted
 from experiments.models import Study
 from judgments.imported import Import
 from judgments.models import Answer
 
 BEYOND_CHANCE = 200  # so many equal answers under equal ids, with none that differs, are the same
-
-
-class _Said(NamedTuple):
-    """An answer, stored or in the file, in terms that make the two comparable."""
-
-    group: int | None
-    picks: tuple[str, ...]
-    at: datetime | None
-    response_ms: int | None
-
-
-class _Overlap(NamedTuple):
-    """One name's rows, set against one annotator's answers."""
-
-    person: Known
-    known: list[int]  # rows that the study has
-    missing: int  # stored answers that the file lacks
-    timed: bool  # times were compared too
-    shifted: bool  # the file has all their answers, but at other times
-    changed: bool  # the file says otherwise about an answer
-    disputed: bool  # the file excludes answers that count here
+FEWEST_COINCIDENCES = 10
 
 
 def recognise(
@@ -62,18 +40,18 @@ def recognise(
     if any(rows.digests.get(UNRECORDED) in each.digests.get(UNRECORDED, []) for each in earlier):
         notes.append("This file has been imported before.")
         return {}, []
-    told = _compare_files(rows, earlier, namesakes, told, notes)
+    told = compare_files(rows, earlier, namesakes, told, notes)
     rows_of: dict[str, list[int]] = {name: [] for name in namesakes.people}
     for row in rows.answered if rows_of else ():
         if rows.names[row] in rows_of:
             rows_of[rows.names[row]].append(row)
     # The people of the import that this file corrects need no question.
     settled = _people_of(replaced, namesakes, only_its_own=told == "new")
-    overlaps: dict[str, _Overlap] = {}
+    overlaps: dict[str, Overlap] = {}
     for name, people in namesakes.people.items():
         if name in settled or told != "new":
             each = (
-                _overlap(person, rows_of[name], rows, items, replaced, by_time=told != "same")
+                overlap(person, rows_of[name], rows, items, replaced, by_time=told != "same")
                 for person in ([settled[name]] if name in settled else people)
             )
             overlaps[name] = max(each, key=lambda o: (not o.missing, len(o.known)))
@@ -92,6 +70,8 @@ def recognise(
     fresh = rows.answered
     if known or gone:
         fresh = [row for row in fresh if row not in known and rows.names[row] not in gone]
+    if told in ("", "same") and items.stored:
+        _require_other_times(study, rows, fresh, items, replaced)
     if known:
         notes.append(f"Skipped {counted(len(known), 'answer')} that the study already has.")
     if left_out := len(rows.answered) - len(known) - len(fresh):
@@ -102,55 +82,6 @@ def recognise(
             "here. If you agree, import it again in place of the earlier import."
         )
     return {name: each.person for name, each in overlaps.items()}, fresh
-
-
-def _compare_files(
-    rows: Rows, earlier: list[Import], names: Namesakes, told: str, notes: list[str]
-) -> str:
-    """Ask about a file that looks like a correction. Returns what is known of its people."""
-    for record in earlier:
-        same = not differences(record.digests, rows.digests)
-        if same and (record.file == rows.file or (not told and rows.lasting_ids)):
-            notes.append(f"This file has been imported before, as {record}.")
-            if told == "new":
-                notes.append("If these are other people's answers, give the file another name.")
-            return "same"
-    for record in earlier:
-        differ = differences(record.digests, rows.digests)
-        if record.digests.get(WHOLE) == rows.digests[WHOLE]:
-            # Unless it is another question of the same rows, the answers would be doubled.
-            if differ and not rows.task_columns.isdisjoint(record.columns.values()):
-                question = f"{rows.file} was read in another way for {record}. Replace that import?"
-                raise Unclear(question, replace=record.number)
-        elif WHOLE in record.digests:
-            if len(differ) == 1 and not told:
-                raise Unclear(
-                    f"{rows.file} equals {record} except in its {_part(*differ)}. Does it correct "
-                    "that import, or are these other people's answers?",
-                    replace=record.number,
-                    people="new",
-                )
-        elif told != "new" and _may_hide_people(record, rows, names):
-            raise Unclear(
-                f"The people of {record} cannot be matched with those of {rows.file}. Does this "
-                "file take that import's place, or are these other people?",
-                replace=record.number,
-                people="new",
-            )
-    return told
-
-
-def _part(name: str) -> str:
-    return name if name == "questions" else f"column for “{name}”"
-
-
-def _may_hide_people(record: Import, rows: Rows, names: Namesakes) -> bool:
-    """An import from before there were records kept no digests, and its archive no ids."""
-    theirs = [person for person in names.everyone if person.imported == record.pk]
-    matched = {person for people in names.people.values() for person in people}
-    alike = record.file == rows.file or record.answers == len(rows.answered)
-    nameless = not all(person.fingerprint for person in theirs)
-    return bool(theirs) and matched.isdisjoint(theirs) and (alike or nameless)
 
 
 def _people_of(record: Import | None, names: Namesakes, *, only_its_own: bool) -> dict[str, Known]:
@@ -168,90 +99,8 @@ def _people_of(record: Import | None, names: Namesakes, *, only_its_own: bool) -
     }
 
 
-def _overlap(
-    person: Known,
-    theirs: Sequence[int],
-    rows: Rows,
-    items: Items,
-    replaced: Import | None,
-    *,
-    by_time: bool,
-) -> _Overlap:
-    """A person may have given one answer twice, so equal answers are matched one for one."""
-    stored, any_rejected = _stored_answers(person, items, replaced)
-    filed = {
-        row: _Said(
-            items.group[row],
-            tuple(rows.said.options[row][pick] for pick in rows.said.picks[row]),
-            rows.answered_at[row],
-            rows.response_ms[row],
-        )
-        for row in theirs
-    }
-    dated, clocked = (
-        all(any(said[part] is not None for said in side) for side in (stored, filed.values()))
-        for part in (2, 3)
-    )
-
-    def moment(said: _Said) -> Any:
-        if dated:  # to the minute, since a spreadsheet drops the seconds on saving
-            return said.at and said.at.timestamp() // 60
-        return said.response_ms if clocked else None
-
-    def match(rest: list[_Said], rows: list[int], timed: bool) -> tuple[list[_Said], list[int]]:
-        """What is left of each side."""
-        waiting: dict[Hashable, list[_Said]] = {}
-        for said in rest:
-            waiting.setdefault((*said[:2], timed and moment(said)), []).append(said)
-        unmatched = []
-        for row in rows:
-            if equal := waiting.get((*filed[row][:2], timed and moment(filed[row]))):
-                equal.pop()
-            else:
-                unmatched.append(row)
-        return [said for each in waiting.values() for said in each], unmatched
-
-    missing, fresh = match(stored, list(theirs), True)
-    loosely_missing, loosely_fresh = match(missing, fresh, False)
-    if not by_time:
-        missing, fresh = loosely_missing, loosely_fresh
-    # At another date, the same question is another sitting. At the same moment, another question
-    # is a corrected one.
-    asked = {(said.group, dated and by_time and moment(said)) for said in missing}
-    moments = {said.at for said in missing if by_time and said.at and said.at.second}
-    changed = any(
-        (said.group, dated and by_time and moment(said)) in asked or said.at in moments
-        for said in map(filed.__getitem__, fresh)
-    )
-    known = sorted(set(theirs) - set(fresh))
-    counts = not (person.excluded or any_rejected)
-    return _Overlap(
-        person,
-        known,
-        missing=len(missing),
-        timed=dated or clocked,
-        shifted=bool(missing) and not loosely_missing,
-        changed=changed,
-        disputed=counts and any(rows.excluded[row] for row in known),
-    )
-
-
-def _stored_answers(person: Known, items: Items, but: Import | None) -> tuple[list[_Said], bool]:
-    """Their answers, and whether any of them is rejected."""
-    answers = Answer.objects.filter(annotator=person.pk)
-    answers = answers.exclude(imported=but) if but else answers
-    fields = ("item", "answered_at", "response_ms", "rejected", raw("choice"))
-    said, any_rejected = [], False
-    for item, at, response_ms, rejected, choice in stream(answers.values_list(*fields)):
-        group, options = items.stored.get(item, (None, None))
-        picks = tuple(options[pick] for pick in loads(choice)) if options else ()
-        said.append(_Said(group, picks, at and at.replace(tzinfo=at.tzinfo or UTC), response_ms))
-        any_rejected |= bool(rejected)
-    return said, any_rejected
-
-
 def _require_evidence(
-    rows: Rows, earlier: list[Import], names: list[str], overlaps: dict[str, _Overlap]
+    rows: Rows, earlier: list[Import], names: list[str], overlaps: dict[str, Overlap]
 ) -> None:
     """Ids such as “subject 1” are the same people if the file repeats all that they said."""
     found = [overlaps[name] for name in names if name in overlaps]
@@ -273,7 +122,35 @@ def _require_evidence(
     )
 
 
-def _require_agreement(rows: Rows, overlaps: dict[str, _Overlap], earlier: list[Import]) -> None:
+def _require_other_times(
+    study: Study, rows: Rows, fresh: Sequence[int], items: Items, replaced: Import | None
+) -> None:
+    """Many answers to the same questions at the very same times are ours, under other ids."""
+    timed = {
+        (items.group[row], at and at.replace(tzinfo=None), ms)
+        for row in fresh
+        for at, ms in [(rows.answered_at[row], rows.response_ms[row])]
+        if items.ids[row] > 0 and (ms or (at and at.second))
+    }
+    if len(timed) < FEWEST_COINCIDENCES:
+        return
+    answers = study.answers.exclude(imported=replaced) if replaced else study.answers.all()
+    equal = sum(
+        item in items.stored
+        and (items.stored[item][0], at and at.replace(tzinfo=None), ms) in timed
+        for item, at, ms in stream(answers.values_list("item", "answered_at", "response_ms"))
+    )
+    if 2 * equal >= max(len(timed), 2 * FEWEST_COINCIDENCES):
+        raise Unclear(
+            f"{counted(equal, 'answer')} in {rows.file} have the questions and times of answers "
+            "that the study has under other ids. Does it correct an import, or are these other "
+            "people?",
+            replace="NUMBER",
+            people="new",
+        )
+
+
+def _require_agreement(rows: Rows, overlaps: dict[str, Overlap], earlier: list[Import]) -> None:
     changed = [each.person for each in overlaps.values() if each.changed]
     shifted = [each.person for each in overlaps.values() if each.shifted]
     if not changed and 2 * len(shifted) <= len(overlaps):

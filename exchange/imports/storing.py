@@ -152,7 +152,7 @@ def _stage_answers(
     return new_items
 
 
-def _extra_columns(rows: Rows, people: Enrolment) -> dict[str, Sequence]:
+def _extra_columns(rows: Rows, people: Enrolment) -> dict[str, list]:
     """The columns of `Answer` that most files leave at their defaults."""
     extras = {name: values for name, values in rows.exported.items() if name != "item"}
     if any(rows.excluded):
@@ -167,7 +167,7 @@ def _answer_rows(
     items: Items,
     people: Enrolment,
     tallies: Tallies,
-    extras: list[Sequence],
+    extras: list[list],
     progress: Progress,
 ) -> Iterator[tuple]:
     ids, trials, encoded = people.ids, people.last_trials, Memo(as_json)

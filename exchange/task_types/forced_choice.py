@@ -61,7 +61,9 @@ FIELDS = [
     Field("chosen", "Choice", aliases=_CHOICE_NAMES, help_text="The chosen text, or a code."),
     Field("prompt", "Prompt", required=False, help_text="Shown above the pair."),
 ]
-UNMAPPED = ("winner_tie",)  # beside winner_model_a, whose 0 is then not always a defeat
+UNMAPPED: tuple[str, ...] = (
+    "winner_tie",
+)  # beside winner_model_a, whose 0 is then not always a defeat
 _STEMS = (
     *("text", "sentence", "sent", "s", "phrase", "stimulus", "stim", "option", "alternative"),
     *("word", "poem", "field", "item", "model", "system", "output", "summary", "translation"),
@@ -232,5 +234,5 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
 def add_items(
     edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
 ) -> list[int]:
-    pairs = [(each.source, *each.options) for each in questions]
+    pairs = [(each.source, each.options[0], each.options[1]) for each in questions]
     return stage_pairs(edit, pairs, answered, number, turned)

@@ -59,7 +59,9 @@ def read_sides(table: Table, options: Options, notes: list[str]) -> tuple[list[P
 
     picks = list(map(by_text, chosen, left, right))
     others = {cell for cell, pick in zip(chosen, picks, strict=True) if pick is None}
-    unanswered = {cell: None if is_blank(cell) else TIE for cell in others if _names_no_side(cell)}
+    unanswered: dict[str, Picks] = {
+        cell: None if is_blank(cell) else TIE for cell in others if _names_no_side(cell)
+    }
     unanswered |= {c: told[fold[c]] for c in others if fold[c] in told and not told[fold[c]]}
     codes: dict[str, Picks] = {}
     if others - unanswered.keys():
@@ -100,7 +102,7 @@ def _decode(table: Table, cells: Collection[str], told: dict[str, Picks]) -> dic
     column, left, right = map(table.original_name, ("chosen", "left", "right"))
     codes = {cell: _bare(cell) for cell in cells}
     used, named = set(codes.values()), _named_sides(left, right)
-    if told:
+    if any(told.values()):
         # Beside the researcher's codes, only words are safe: 1=right leaves 2 open.
         known = _SIDES | told
         codes |= {cell: cell.casefold() for cell in cells if cell.casefold() in told}

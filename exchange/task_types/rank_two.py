@@ -124,13 +124,13 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
     shown, questions = Memo(lambda key: _question(*key)), []
     ranked: dict[int, tuple[str, str]] = {}  # by row, where it has an answer
     for row, (source, *pair) in enumerate(zip(sources, firsts, seconds, strict=True)):
-        question, blank = Question("", ()), all(map(is_blank, pair))
+        question, blank = Question("", ()), any(map(is_blank, pair))
         with _naming_the_row(table, row):
             if listed[row] and not is_blank(listed[row]):
                 question = shown[source, listed[row], methods[row]]
             elif source in known or not blank:
                 question = _own_question(source, pair, known)
-            if not blank or pair[0] in question.options:
+            if all(cell in question.options for cell in filter(is_blank, pair)):
                 if not source:
                     raise ValueError(f"“{table.original_name('source')}” is empty.")
                 ranked[row] = (pair[0], pair[1])

@@ -131,6 +131,12 @@ def test_ties_timeouts_and_instructions_are_skipped_and_counted(study):
     assert (result["added"], result["skipped"], result["ties"]) == (2, 4, 1)
 
 
+def test_a_code_for_no_answer_leaves_the_usual_reading_of_the_others(study):
+    text = "left,right,choice,gold\na,b,1,NA\nc,d,0,NA\ne,f,2,NA\n"
+    assert take(study, text, codes="0=none")["skipped"] == 1
+    assert choices(study) == ["a", "f"]
+
+
 def test_a_phrase_is_never_taken_for_a_tie_or_a_mark(study):
     take(study, "left,right,chosen\ntie,scarf,tie\nNA,null,null\nhat,cap,tie\nx,y,NA\n")
     assert choices(study) == ["tie", "null"]
@@ -240,7 +246,7 @@ def test_rank_two_from_numbered_columns(db):
 
 def test_a_source_may_have_several_candidate_sets(db):
     study = create_study(slug="wide", task="rank-two")
-    text = "rater,source,c1,c2,c3,first,second\nr,S,x,y,z,z,x\ns,S,w,x,y,x,y\nt,S,w,x,y,NA,NA\n"
+    text = "rater,source,c1,c2,c3,first,second\nr,S,x,y,z,z,x\ns,S,w,x,y,x,y\nt,S,w,x,y,w,NA\n"
     result = take(study, text, columns={"options": "c#"})
     assert (result["added"], result["items"], result["skipped"]) == (2, 2, 1)
     take(study, "rater,source,first,second\nu,S,w,x\n")

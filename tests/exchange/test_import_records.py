@@ -78,6 +78,7 @@ def test_rows_that_merely_agree_are_kept(study, text):
         (NUMBERED, NUMBERED, 4),
         (NUMBERED, NUMBERED + "2,c,d,c\n", 4),
         (NUMBERED, "subject,left,right,chosen\n1,e,f,e\n", 3),
+        ("left,right,chosen,timestamp\na,b,a,2024-01-02\n",) * 2 + (2,),
         (NUMBERED.replace("subject", "workerid"),) * 2 + (4,),
         ("left,right,chosen\na,b,a\nc,d,c\n", "left,right,chosen\na,b,a\nc,d,d\n", 2),
     ],
@@ -140,6 +141,17 @@ def test_a_correction_replaces_and_never_doubles(study, any_size, text, columns,
     assert (study.items.count(), study.stimuli.count()) == (2, 4)
     assert list(study.imports.order_by("pk").values_list("state")) == [("undone",), ("imported",)]
     assert_counters_agree(study)
+
+
+def test_the_same_answers_under_other_ids_are_asked_about(pairs_study, exported):
+    rows = records(exported(pairs_study) / "judgments.csv")[:20]
+    lines = [f"x,{row['answered_at']},{row['response_ms']},{_pair(row)},left" for row in rows]
+    with pytest.raises(Unclear, match="under other ids"):
+        take(pairs_study, "\n".join(["worker,timestamp,rt,left,right,chosen", *lines]))
+
+
+def _pair(row):
+    return ",".join('"{}"'.format(row[side].replace('"', '""')) for side in ("left", "right"))
 
 
 def test_a_correction_keeps_pseudonyms_trials_and_exclusions_by_hand(study, any_size, exported):
