@@ -18,8 +18,11 @@ from experiments.models import Study
 from tests.support.crowd import answers_per_item
 study = Study.objects.get()
 assert max(answers_per_item(study)) == 1
-rows = study.answers.values_list("annotator__pseudonym", "item__options", "choice")
-print(json.dumps([[person, *options, *choice] for person, options, choice in rows]))
+rows = study.answers.values_list("annotator__pseudonym", "item__options", "order", "choice")
+print(json.dumps([
+    [person, *(options[i] for i in order), order.index(choice[0])]
+    for person, options, order, choice in rows
+]))
 """
 
 

@@ -50,7 +50,7 @@ class Site:
         pairs = []
         while person["status"] in ("working", "wait"):
             if person["trial"]:
-                pairs.append(tuple(person["trial"]["options"]))
+                pairs.append(frozenset(person["trial"]["options"]))
                 person = self.answer(person, **fields)
             else:
                 threading.Event().wait(0.05)
@@ -97,7 +97,7 @@ def test_one_answer_posted_many_times_at_once_is_one_row(site):
 def test_fifty_people_and_ten_slots_give_ten_leases(site):
     people = at_once(50, lambda _: site.join("slots"))
     assert Counter(person["status"] for person in people) == {"working": 10, "wait": 40}
-    assert len({tuple(p["trial"]["options"]) for p in people if p["trial"]}) == 10
+    assert len({frozenset(p["trial"]["options"]) for p in people if p["trial"]}) == 10
 
 
 def test_one_entry_link_opened_many_times_at_once_is_one_participant(site):
