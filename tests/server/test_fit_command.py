@@ -1,9 +1,11 @@
 import json
 
+import pandas as pd
 from pytest import approx
 
 from phraselab import fit
-from tests.support.mixed import crossed
+from phraselab.stats.mixed.result import summary
+from tests.support.mixed import crossed, run_r
 
 DATA = crossed()
 
@@ -43,3 +45,27 @@ def test_rs_bare_na_is_nobody_and_none_is_a_category(offline, tmp_path):
     assert printed["loglik"] == approx(fit("I(v/10) ~ kind + (1|g)", data, "gaussian").loglik)
     assert "--na-is-word" in printed["warnings"][0]
     assert json.loads(offline.attempt(*arguments, "--na-is-word").stdout)["rows"] == len(DATA)
+
+
+def test_tests_means_predictions_and_the_r_script(offline, tmp_path):
+    data, formula = DATA.assign(w=1 + DATA["h"] % 2), "v ~ kind * flag + (x|g)"
+    data.to_csv(tmp_path / "answers.tsv", sep="\t", index=False)
+    (tmp_path / "new.csv").write_text("kind,flag\nb,true\nc,\n")
+    options = ["--family", "gaussian", "--reml", "--weights", "w"]
+    options += ["--terms", "--means", "kind", "--by", "flag"]
+    options += ["--new-rows", tmp_path / "new.csv", "--predictions", tmp_path / "out.csv"]
+    options += ["--r-script", tmp_path / "refit.R", "--json"]
+    done = offline.attempt("fit", tmp_path / "answers.tsv", "--formula", formula, *options)
+    assert done.returncode == 0, done.stderr
+    printed, model = json.loads(done.stdout), fit(formula, data, "gaussian", True, weights="w")
+    assert (printed["reml"], printed["singular"]) == (True, model.singular)
+    assert printed["correlation"] == approx({"1,x|g": model.correlation["1,x|g"]})
+    assert printed["fixed"]["flag"]["df"] == approx(model.fixed["flag"].df)
+    assert [row["term"] for row in printed["terms"]] == ["kind", "flag", "kind:flag"]
+    assert "a - b | flag=False" in summary(printed)
+    mean = next(row for row in printed["means"] if row["levels"] == {"flag": True, "kind": "b"})
+    predicted = pd.read_csv(tmp_path / "out.csv")
+    assert predicted.loc[0, ["estimate", "low"]].tolist() == approx([mean["estimate"], mean["low"]])
+    assert predicted["estimate"].isna().tolist() == [False, True]
+    in_r = run_r("refit.R", tmp_path).split("Log-likelihood:")[1].split()[0]
+    assert float(in_r) == approx(model.loglik, abs=0.002)

@@ -109,6 +109,9 @@ class Columns:
         if found.in_order:
             return found
         names, numbers = found.names, _spelt(found.levels)
+        if names and all(name.lower() in ("true", "false") for name in names):
+            truths = found.lookup([name.lower() == "true" for name in names], 0)
+            return Categories.of_truths(truths, found.codes < 0)
         if np.isnan(numbers).any():
             order = sorted(range(len(names)), key=lambda k: (names[k].casefold(), names[k]))
             return found.keeping(order)

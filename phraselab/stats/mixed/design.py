@@ -9,6 +9,7 @@ from phraselab.errors import InputError
 from phraselab.formula.mixed import MixedFormula, RandomTerm
 from phraselab.stats.mixed import limits
 from phraselab.stats.mixed.coding import INTERCEPT, Coding
+from phraselab.stats.mixed.columns import Categories
 from phraselab.stats.mixed.fixed import FixedEffects
 from phraselab.stats.mixed.frame import Frame, read_frame
 from phraselab.stats.mixed.outcome import Outcome, read_outcome
@@ -74,26 +75,29 @@ def build_design(
 
 def grouping(random: RandomTerm, frame: Frame) -> tuple[pd.Index, list[Array]]:
     """A term's levels, and each row's place among them: the level added, and any subtracted."""
-    first, *others = (frame.groups[name] for name in random.group)
-    if random.minus:
-        sides = [first, frame.groups[random.minus]]
-        places, levels = pd.factorize(first.levels.append(sides[1].levels), sort=True)
-        moved = np.split(places, [len(first.levels)])
-        codes = [new[side.codes] for new, side in zip(moved, sides, strict=True)]
-        if np.array_equal(*codes):
-            raise InputError(
-                f"The two columns of {random.text} are the same, so their effects cancel."
-            )
-        return levels, codes
-    if not others:
-        return first.levels, [first.codes]
-    combined = first.codes
-    for other in others:
+    sides = [frame.groups[name] for name in (*random.group, random.minus) if name]
+    if not random.minus:
+        levels, combined = combined_levels(sides)
+        return levels, [combined]
+    places, levels = pd.factorize(sides[0].levels.append(sides[1].levels), sort=True)
+    moved = np.split(places, [len(sides[0].levels)])
+    codes = [new[side.codes] for new, side in zip(moved, sides, strict=True)]
+    if np.array_equal(*codes):
+        raise InputError(f"The two columns of {random.text} are the same, so their effects cancel.")
+    return levels, codes
+
+
+def combined_levels(groups: list[Categories]) -> tuple[pd.Index, Array]:
+    """The combinations of some groupings' levels that occur, and each row's place among them."""
+    combined = groups[0].codes
+    if len(groups) == 1:
+        return groups[0].levels, combined
+    for other in groups[1:]:
         combined = pd.factorize(combined * len(other.levels) + other.codes, sort=True)[0]
     example = np.zeros(combined.max() + 1, int)
     example[combined] = np.arange(len(combined))
-    parts = [one.levels[one.codes[example]] for one in (first, *others)]
-    return pd.MultiIndex.from_arrays(parts).to_flat_index(), [combined]
+    parts = [one.levels[one.codes[example]] for one in groups]
+    return pd.MultiIndex.from_arrays(parts).to_flat_index(), combined
 
 
 def effect_title(effect: str, random: RandomTerm) -> str:

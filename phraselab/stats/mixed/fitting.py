@@ -57,5 +57,5 @@ def fit(
     )
     start = Start.of(start) if isinstance(start, Fit) else start
     found = estimator.fit(design.x, design.names, start, progress=progress)
-    source = Source(formula, design, weights, thresholds, exact)
+    source = Source(formula, design, weights, thresholds)
     return replace(found, warnings=design.frame.warnings + found.warnings, _source=source)

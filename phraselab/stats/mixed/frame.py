@@ -80,7 +80,7 @@ def _width(node: Node) -> int:
     return max(degrees, default=1)
 
 
-def defined_on(rows: Array, node: Node, values: Values) -> Values:
+def defined_on(rows: Array, node: Node, values: Values, table: str = "data") -> Values:
     """The values on these rows. Their columns have no gaps, so a gap here is a failed transform."""
     if isinstance(values, Categories):
         defined = values.codes[rows] >= 0
@@ -89,5 +89,5 @@ def defined_on(rows: Array, node: Node, values: Values) -> Values:
         defined = np.isfinite(values if values.ndim == 1 else values.sum(axis=1))
     if not defined.all():
         row = rows[defined.argmin()] + 1
-        raise InputError(f"{label(node)} is infinite or undefined in data row {row}.")
+        raise InputError(f"{label(node)} is infinite or undefined in {table} row {row}.")
     return values.on(rows) if isinstance(values, Categories) else values

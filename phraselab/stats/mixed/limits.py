@@ -13,6 +13,9 @@ MOST_CORRELATED = 20  # effects of one term
 MOST_EFFECTS = 100  # intercepts and slopes, over all the terms
 MOST_COVARIANCES = 450  # variances and correlations
 MOST_CELLS = 100_000_000  # of any one matrix: 800 MB
+MOST_TESTED_TERMS = 64  # each of which takes up to two more fits
+MOST_MEANS = 1000
+MOST_CONTRASTS = 1000
 LARGEST_CORE = 12_000  # crossed effects that the exact solver factorises
 
 

@@ -19,17 +19,20 @@ from phraselab.stats.mixed.structure import Array
 THRESHOLDS = ("free", "symmetric")
 
 
+def threshold_matrix(count: int, kind: str) -> Array:
+    """The thresholds from their parameters. Symmetric ones have a centre and distances from it."""
+    each = np.eye(count)
+    return each if kind == "free" else np.c_[np.ones(count), (each[::-1] - each)[:, : count // 2]]
+
+
 class Thresholds:
     """Splits ratings into binomial rows. The thresholds are `matrix` times their parameters."""
 
     def __init__(self, ratings: Outcome, kind: str) -> None:
         rating, count = ratings.y.astype(int), len(ratings.levels) - 1
         self.names = [f"{low}|{high}" for low, high in pairwise(ratings.levels)]
-        self.matrix, self.parameters = np.eye(count), [f"threshold {n}" for n in self.names]
-        if kind == "symmetric":
-            spacings = (self.matrix[:, ::-1] - self.matrix)[:, : count // 2]
-            self.matrix = np.c_[np.ones(count), spacings]
-            self.parameters = ["the thresholds' centre", *self.parameters[: count // 2]]
+        self.matrix = threshold_matrix(count, kind)
+        self.parameters = [f"threshold {name}" for name in self.names[: self.matrix.shape[1]]]
         cuts = np.c_[rating - 1, rating]
         self.rows, side = np.nonzero((cuts >= 0) & (cuts < count))
         self.cuts, self.counts = cuts[self.rows, side], np.bincount(rating, ratings.weights)

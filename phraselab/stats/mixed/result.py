@@ -21,7 +21,6 @@ class Source:
     design: Design
     weights: str | None
     thresholds: str
-    exact: bool | None
 
 
 @dataclass(frozen=True)

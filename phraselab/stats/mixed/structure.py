@@ -86,13 +86,15 @@ class Term:
         ]
         return sparse.hstack(parts, format="csr")
 
+    def groups_as(self, other: "Term") -> bool:
+        """Whether it divides the rows in the same way, whatever its levels are called."""
+        return len(self.levels) == len(other.levels) and np.array_equal(
+            _by_appearance(self.codes), _by_appearance(other.codes)
+        )
+
     def duplicates(self, other: "Term") -> bool:
         """Whether it is the same term, but for the names of its levels."""
-        return (
-            (len(self.levels), len(self.codes)) == (len(other.levels), len(other.codes))
-            and np.array_equal(self.columns, other.columns)
-            and np.array_equal(_by_appearance(self.codes), _by_appearance(other.codes))
-        )
+        return self.groups_as(other) and np.array_equal(self.columns, other.columns)
 
 
 def _by_appearance(codes: list[Array]) -> Array:

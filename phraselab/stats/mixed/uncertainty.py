@@ -21,12 +21,12 @@ class Estimate(dict[str, float]):
         return self[name]
 
 
-def two_sided_p(ratio: Array, df: Array | None) -> Array:
+def two_sided_p(ratio: Array | float, df: Array | float | None) -> Array:
     """By the t distribution, or without `df` by the normal one."""
     return 2 * (ndtr(-np.abs(ratio)) if df is None else stdtr(df, -np.abs(ratio)))
 
 
-def critical_ratio(level: float, df: Array | None) -> Array:
+def critical_ratio(level: float, df: Array | float | None) -> Array:
     """The ratio whose two-sided p is `level`."""
     return -ndtri(level / 2) if df is None else -stdtrit(df, level / 2)
 
