@@ -143,6 +143,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="not needed")
     parser.add_argument("--answers", type=int, default=1_000_000)
     parser.add_argument("--full", action="store_true")
+    parser.add_argument("--only-imports", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, Installation(Path(name, "home")) as site:
         folder, waits = Path(name), []
@@ -169,6 +170,8 @@ def main() -> None:
             command("import during collection", "study", "import", "second", file)
             command("undo it", "study", "undo-import", "second", 2)
         report(waits)
+        if options.only_imports:
+            return
         with collecting(site, waits):
             for extension in ["csv", "parquet", "jsonl", *["xlsx"] * options.full]:
                 out = ("--out", folder / extension, "--format", extension, "--no-refit")
