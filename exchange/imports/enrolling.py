@@ -7,7 +7,7 @@ from django.db.models import F, Max
 
 from exchange.imports.people import Known, Namesakes, is_storable, require_unchanged
 from exchange.imports.reading import Rows
-from experiments.bulk import in_pieces, insert_in_pieces
+from experiments.bulk import in_pieces, insert_in_pieces, update_column
 from experiments.editing import batches
 from experiments.edits import Edit
 from judgments.imported import Import
@@ -135,5 +135,5 @@ def _readmit(annotator: int, record: int) -> None:
 
 
 def _rename(people: list[tuple[int, str, str]]) -> None:
-    for pk, pseudonym, platform_id in people:
-        Annotator._base_manager.filter(pk=pk).update(pseudonym=pseudonym, platform_id=platform_id)
+    update_column(Annotator, "pseudonym", ((pseudonym, pk) for pk, pseudonym, _ in people))
+    update_column(Annotator, "platform_id", ((platform_id, pk) for pk, _, platform_id in people))
