@@ -117,7 +117,7 @@ def _require_evidence(
         doubt = "names no annotator, and nor did an earlier file"
     raise Unclear(
         f"{rows.file} {doubt}. Are these new people or the same ones, or does it correct a file?",
-        people="new, same or retested",
+        people="new|same|retested",
         replace="NUMBER",
     )
 
@@ -162,5 +162,5 @@ def _require_agreement(rows: Rows, overlaps: dict[str, Overlap], earlier: list[I
         f"{counted(len(people), 'annotator')}, on the same questions. Does it correct an import, "
         "or did they answer again?",
         replace=numbers[0] if numbers else "NUMBER",
-        people="retested" if changed else "retested or same",
+        people="retested" if changed else "retested|same",
     )
