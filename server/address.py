@@ -2,19 +2,21 @@
 
 import os
 import socket
-from argparse import ArgumentParser
 
+from click import option
 from django.conf import settings
 
 from phraselab.errors import InputError
+from server.cli._options import together
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 DEFAULT_PORT = 8000
 
 
-def add_address_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default=LOOPBACK[0], help="default: this machine only")
-    parser.add_argument("--port", type=int, default=DEFAULT_PORT)
+address_options = together(
+    option("--host", default=LOOPBACK[0], help="default: this machine only"),
+    option("--port", type=int, default=DEFAULT_PORT),
+)
 
 
 def netloc(host: str, port: int) -> str:

@@ -1,42 +1,49 @@
-"""The commands in server/cli, listed without importing them: some take seconds to import."""
+"""The commands, listed here so that `--help` need not import them: some take seconds.
 
-import ast
-from dataclasses import dataclass
-from functools import cached_property
-from importlib import import_module
-from pathlib import Path
-from types import ModuleType
+`study add-items` is the Click command `run` in server/cli/study_add_items.py. It returns a
+dictionary, which --json prints as it is, and which the module's `describe` may put into words.
+"""
 
-
-@dataclass
-class Command:
-    path: Path
-
-    @property
-    def words(self) -> list[str]:
-        """study_add_items.py is `study add-items`."""
-        return [word.replace("_", "-") for word in self.path.stem.split("_", 1)]
-
-    @cached_property
-    def constants(self) -> dict[str, object]:
-        return {
-            ast.unparse(node.targets[0]): node.value.value
-            for node in ast.parse(self.path.read_bytes()).body
-            if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
-        }
-
-    @property
-    def needs_database(self) -> bool:
-        return bool(self.constants.get("NEEDS_DATABASE", True))
-
-    def load(self) -> ModuleType:
-        return import_module(f"server.cli.{self.path.stem}")
-
-
-def all_commands() -> list[Command]:
-    return [Command(path) for path in sorted(Path(__file__).with_name("cli").glob("[!_]*.py"))]
-
-
-def overview(commands: list[Command]) -> str:
-    lines = [f"  {' '.join(c.words):<19} {c.constants.get('HELP', '')}" for c in commands]
-    return "\n".join(["usage: phraselab COMMAND [--help] [--json] ...", "", *lines])
+COMMANDS = {
+    "account invite": "Print a one-time link that makes an account",
+    "account reset": "Print a one-time link that sets a new password, and end the account's tokens",
+    "account token": "Make an API token for an account",
+    "backup": "Save the whole installation to one file, even while it runs",
+    "corpus add": "Read, tag and store a corpus; run it again to resume",
+    "corpus list": "List the stored corpora",
+    "corpus preview": "Show how files would be read, without storing them",
+    "corpus remove": "Remove a corpus that no study uses, with its space",
+    "fit": "Fit a mixed model, in lme4's notation, to any table",
+    "phrases generate": "Sample adjective-noun phrases that never occur in a corpus",
+    "phrases pool": "Pool phrases' shown and chosen counts into scores with intervals",
+    "phrases score": "Compute every predictor for a list of phrases",
+    "restore": "Fill an empty installation from a backup",
+    "scheduler": "Run the scheduler alone",
+    "sentences compare": "Compute BIGRAM, VECTORBAG and COMPEXP for pairs of texts",
+    "sentences generate": "Choose source sentences and their candidates for a rank-two study",
+    "sentences register": "Propose a register of lemmas, to edit and give to `sentences generate`",
+    "serve": "Run the web server, workers and scheduler",
+    "space build": "Build a corpus's semantic space, with its composition models",
+    "space evaluate": "Compare a corpus's space with human similarity ratings or categories",
+    "space export": "Write a corpus's space in word2vec text format",
+    "space import": "Replace a corpus's space with vectors in word2vec text format",
+    "study add-items": "Add phrases, pairs or candidate sets to a study, also while it collects",
+    "study archive": "Save a whole study to one file, for another installation",
+    "study close": "End a study's collection",
+    "study create": "Make a study from a file of phrases, pairs or candidate sets",
+    "study export": "Write a study's publishable data package",
+    "study import": "Import judgments that were collected elsewhere",
+    "study imports": "List the files of judgments that were imported into a study",
+    "study list": "List the studies",
+    "study open": "Open a study to annotators",
+    "study pause": "Stop handing out a study's questions for now",
+    "study plan": "Simulate a study's power, reliability, hours and cost at several sizes",
+    "study report": "Write a study's methods, figures and tables as one HTML file",
+    "study restore": "Make a study from an archive",
+    "study results": "Analyse a study's answers as they stand",
+    "study undo-import": "Remove the answers that an import added",
+    "web": "Run the web server alone",
+    "worker": "Run the Celery workers alone",
+}
+# These start without Django, and so sooner.
+WITHOUT_DATABASE = {"corpus preview", "fit", "phrases pool"}

@@ -1,23 +1,58 @@
 """The `phraselab` command. Names that are not ours go to Django (`check`, `shell`, ...)."""
 
-import argparse
 import atexit
 import errno
 import gc
 import os
 import sys
 from contextlib import redirect_stdout
+from importlib import import_module
 from typing import Any, NoReturn
 
+import click
 import orjson
 
 from phraselab.errors import InputError
-from server.commands import Command, all_commands, overview
+from server.cli._options import CommandLine
+from server.commands import COMMANDS, WITHOUT_DATABASE
 
 
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message} (see `{self.prog} --help`)")
+class Commands(click.Group):
+    """The commands that begin with `words`. Each is imported only when it is called."""
+
+    def __init__(self, *words: str) -> None:
+        super().__init__(invoke_without_command=True, no_args_is_help=False, callback=self.explain)
+        self.words = words
+        self.entries = {
+            name: about
+            for name, about in COMMANDS.items()
+            if tuple(name.split()[: len(words)]) == words
+        }
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({name.split()[len(self.words)] for name in self.entries})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        words = (*self.words, cmd_name)
+        if " ".join(words) in COMMANDS:
+            return load(" ".join(words))
+        if cmd_name in self.list_commands(ctx):
+            return Commands(*words)
+        if cmd_name == "help":
+            return click.Command("help", callback=lambda: print(ctx.get_help()))
+        if self.words:
+            verbs = ", ".join(self.list_commands(ctx))
+            raise InputError(f"`{self.words[0]}` is followed by one of: {verbs}.")
+        return from_django(cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands (each takes --help and --json)"):
+            formatter.write_dl(list(self.entries.items()))
+
+    def explain(self) -> None:
+        context = click.get_current_context()
+        if not context.invoked_subcommand:
+            print(context.get_help())
 
 
 def main() -> None:
@@ -57,40 +92,44 @@ def fail(message: str) -> NoReturn:
 
 
 def dispatch(words: list[str]) -> None:
-    commands = all_commands()
-    for command in commands:
-        if words[: len(command.words)] == command.words:
-            return execute(command, words[len(command.words) :])
-    group = [command for command in commands if command.words[:1] == words[:1]]
-    if set(words[1:] if group else words) <= {"-h", "--help", "help"}:
-        return print(overview(group or commands))
-    if group:
-        verbs = ", ".join(command.words[1] for command in group)
-        raise InputError(f"`{words[0]}` is followed by one of: {verbs}.")
-    return execute_django(words)
+    """Do what a command line says. A mistake in it raises InputError."""
+    style: dict[str, Any] = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    program = Commands()
+    try:
+        with program.make_context("phraselab", words, **style) as context:
+            program.invoke(context)
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "phraselab"
+        raise InputError(f"{error.format_message()} (see `{path} --help`)") from None
+    except click.exceptions.Exit:  # after --help
+        return
 
 
-def execute(command: Command, arguments: list[str]) -> None:
-    if command.needs_database:
+def load(name: str) -> click.Command:
+    """Import a command, and give it what all have: a migrated database, and --json."""
+    if needs_database := name not in WITHOUT_DATABASE:
         import django
 
         django.setup()
-    module = command.load()
-    parser = Parser(prog=" ".join(["phraselab", *command.words]), description=module.HELP)
-    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
-    module.add_arguments(parser)
-    options = parser.parse_args(arguments)
-    if command.needs_database:
-        from server.database import migrate
+    module = import_module("server.cli." + name.replace(" ", "_").replace("-", "_"))
 
-        migrate()
-    # With --json nothing else may reach standard output, whatever a library prints.
-    with redirect_stdout(sys.stderr if options.json else sys.stdout):
-        result = module.run(options)
-    if options.json:
-        print(orjson.dumps(result, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode())
-    elif text := getattr(module, "describe", describe)(result):
-        print(text)
+    def execute(**values: Any) -> None:
+        options = CommandLine(**values)
+        if needs_database:
+            from server.database import migrate
+
+            migrate()
+        # With --json nothing else may reach standard output, whatever a library prints.
+        with redirect_stdout(sys.stderr if options.json else sys.stdout):
+            result = module.run.callback(options)
+        if options.json:
+            print(orjson.dumps(result, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode())
+        elif text := getattr(module, "describe", describe)(result):
+            print(text)
+
+    as_json = click.Option(["--json"], is_flag=True, help="print the result as one JSON object")
+    parameters = [*module.run.params, as_json]
+    return click.Command(name, callback=execute, params=parameters, help=COMMANDS[name])
 
 
 def describe(result: dict[str, Any]) -> str:
@@ -110,11 +149,18 @@ def inline(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
-def execute_django(words: list[str]) -> None:
+def from_django(name: str) -> click.Command:
+    """One of Django's own commands, which parses its arguments itself."""
     import django
     from django.core.management import execute_from_command_line, get_commands
 
     django.setup()
-    if words[0] not in get_commands():
-        raise InputError(f"There is no command `{words[0]}`; `phraselab --help` lists them.")
-    execute_from_command_line(["phraselab", *words])
+    if name not in get_commands():
+        raise InputError(f"There is no command `{name}`; `phraselab --help` lists them.")
+    return click.Command(
+        name,
+        {"ignore_unknown_options": True, "allow_interspersed_args": False},
+        callback=lambda words: execute_from_command_line(["phraselab", name, *words]),
+        params=[click.Argument(["words"], nargs=-1, type=click.UNPROCESSED)],
+        add_help_option=False,
+    )

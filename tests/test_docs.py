@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from server.commands import all_commands
+from server.commands import COMMANDS
 from tests.support.simulated import NOUNS
 
 ROOT = Path(__file__).parents[1]
@@ -72,7 +72,7 @@ def test_the_commands_on_a_page_work(page, offline, corpus_text, tmp_path):
 
 def test_every_command_is_in_the_manual():
     manual = (ROOT / "docs" / "commands.md").read_text()
-    assert [c.words for c in all_commands() if f"`{' '.join(c.words)}" not in manual] == []
+    assert [name for name in COMMANDS if f"`{name}" not in manual] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)

@@ -1,58 +1,78 @@
 """The options that say how a command's files are read."""
 
-from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from click import Choice, argument, option
+
 from phraselab.corpus.settings import BUILT_IN, FORMATS, IngestSettings
 from phraselab.tables import Table, read_table
 from phraselab.tables.mapping import Field, apply_mapping, choose, names_of
 from phraselab.tables.reading import read_further_table
+from server.cli._options import CommandLine, together
+
+# --encoding, which every command that reads text has.
+encoding_option = option(
+    "--encoding",
+    default="auto",
+    metavar="NAME",
+    help="such as utf-8 or windows-1251; by default, recognised",
+)
 
 
-def add_encoding_argument(parser: ArgumentParser) -> None:
-    """Add --encoding, which every command that reads text has."""
-    about = "such as utf-8 or windows-1251; by default, recognised"
-    parser.add_argument("--encoding", default="auto", metavar="NAME", help=about)
+# The options of a command that reads a table.
+table_parameters = together(
+    encoding_option,
+    option(
+        "--header",
+        type=Choice(["auto", "yes", "no"]),
+        default="auto",
+        help="whether the first row names the columns; by default, known by its names",
+    ),
+)
 
 
-def add_table_arguments(parser: ArgumentParser) -> None:
-    """Add the options of a command that reads a table."""
-    add_encoding_argument(parser)
-    about = "whether the first row names the columns; by default, known by its names"
-    parser.add_argument("--header", choices=["auto", "yes", "no"], default="auto", help=about)
-
-
-def table_options(options: Namespace) -> dict[str, Any]:
+def table_options(options: CommandLine) -> dict[str, Any]:
     """Those options, as arguments of `read_table`."""
     return {"header": {"yes": True, "no": False}.get(options.header), "encoding": options.encoding}
 
 
-def add_reading_arguments(parser: ArgumentParser) -> None:
-    """Add the options that `corpus add` and `corpus preview` share."""
-    add = parser.add_argument
-    add("paths", nargs="+", type=Path, metavar="PATH", help="files, folders and archives")
-    add("--format", choices=FORMATS, default="auto", help="by default, recognised file by file")
-    add_encoding_argument(parser)
-    add("--columns", default="", metavar="NAMES", help="of a vertical, as in word,_,lemma,tag")
-    add("--tagger", default=BUILT_IN, help="for plain text: a spaCy pipeline's name or folder")
-    add("--adjective-after-noun", action="store_true", help="as in 'vino rosso'")
-    add("--adjective-tags", default="", metavar="PATTERNS", help="for an unknown tagset: 'ADJ*'")
-    add("--noun-tags", default="", metavar="PATTERNS", help="likewise, for common nouns")
+# The options that `corpus add` and `corpus preview` share.
+reading_parameters = together(
+    argument(
+        "paths",
+        nargs=-1,
+        required=True,
+        type=Path,
+        metavar="PATH...",
+        help="files, folders and archives",
+    ),
+    option(
+        "--format", type=Choice(FORMATS), default="auto", help="by default, recognised file by file"
+    ),
+    encoding_option,
+    option("--columns", default="", metavar="NAMES", help="of a vertical, as in word,_,lemma,tag"),
+    option("--tagger", default=BUILT_IN, help="for plain text: a spaCy pipeline's name or folder"),
+    option("--adjective-after-noun", is_flag=True, help="as in 'vino rosso'"),
+    option(
+        "--adjective-tags", default="", metavar="PATTERNS", help="for an unknown tagset: 'ADJ*'"
+    ),
+    option("--noun-tags", default="", metavar="PATTERNS", help="likewise, for common nouns"),
+)
 
 
-def reading_settings(options: Namespace) -> IngestSettings:
+def reading_settings(options: CommandLine) -> IngestSettings:
     """Those options, as the settings of a corpus."""
-    names = [setting.name for setting in fields(IngestSettings) if setting.name in options]
+    names = [setting.name for setting in fields(IngestSettings) if setting.name in vars(options)]
     return IngestSettings(**{name: getattr(options, name) for name in names})
 
 
 class Tables:
     """Reads a command's tables as its options say, and collects the notes on how each was read."""
 
-    def __init__(self, options: Namespace) -> None:
+    def __init__(self, options: CommandLine) -> None:
         self.options = table_options(options)
         self.notes: list[str] = []
         self.is_first = True

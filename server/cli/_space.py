@@ -1,32 +1,37 @@
 """What the commands that make a space share."""
 
-from argparse import ArgumentParser, Namespace
 from collections.abc import Collection
 from dataclasses import fields
 from typing import Any
 
+from click import Choice, option
+
 from phraselab.semantics.settings import DIRECTIONS, SpaceSettings
+from server.cli._options import CommandLine, Decorator, together
 
 
-def add_settings(parser: ArgumentParser, leave_out: Collection[str] = ()) -> None:
+def space_options(leave_out: Collection[str] = ()) -> Decorator:
+    """An option for each of a space's settings."""
+    options = []
     for setting in fields(SpaceSettings):
         default, about = setting.default, setting.metadata
         how: dict[str, Any] = {"type": float if isinstance(default, float) else int, "metavar": "N"}
         if isinstance(default, bool):
-            how = {"action": "store_true"}
+            how = {"is_flag": True}
         elif isinstance(default, str):
-            how = {"choices": DIRECTIONS}
+            how = {"type": Choice(DIRECTIONS)}
         shown = "scaled to the corpus" if default is None else default
         text = f"{about['label']}. {about['help']}" + (f" Default: {shown}." if shown else "")
         if setting.name not in leave_out:
-            parser.add_argument(
-                f"--{setting.name.replace('_', '-')}", default=default, help=text, **how
-            )
+            name = f"--{setting.name.replace('_', '-')}"
+            options.append(option(name, default=default, help=text, **how))
+    return together(*options)
 
 
-def chosen_settings(options: Namespace) -> SpaceSettings:
-    names = [setting.name for setting in fields(SpaceSettings)]
-    return SpaceSettings(**{name: getattr(options, name) for name in names if name in options})
+def chosen_settings(options: CommandLine) -> SpaceSettings:
+    """Those options, as settings."""
+    names = {setting.name for setting in fields(SpaceSettings)} & set(vars(options))
+    return SpaceSettings(**{name: getattr(options, name) for name in names})
 
 
 def describe_space(summary: dict[str, Any]) -> str:

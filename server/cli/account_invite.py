@@ -1,15 +1,15 @@
-from argparse import ArgumentParser, Namespace
+"""`account invite`: print a one-time link that makes an account."""
+
 from typing import Any
+
+from click import command, option
 
 from accounts.invitations import invite
 from server.address import public_url
-
-HELP = "Print a one-time link that makes an account"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--administrator", action="store_true", help="with access to everything")
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@option("--administrator", is_flag=True, help="with access to everything")
+def run(options: CommandLine) -> dict[str, Any]:
     return {"link": public_url() + invite(by=None, administrator=options.administrator)}

@@ -1,16 +1,16 @@
-from argparse import ArgumentParser, Namespace
+"""`account token`: make an API token for an account."""
+
 from typing import Any
+
+from click import argument, command
 
 from accounts.people import user_named
 from accounts.tokens import issue_token
-
-HELP = "Make an API token for an account"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("username")
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("username")
+def run(options: CommandLine) -> dict[str, Any]:
     _, secret = issue_token(user=user_named(options.username), name="Made by command")
     return {"token": secret}

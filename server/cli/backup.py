@@ -1,18 +1,20 @@
-from argparse import ArgumentParser, Namespace
+"""`backup`: save the whole installation to one file, even while it runs."""
+
 from pathlib import Path
 from typing import Any
 
+from click import argument, command, option
+
 from jobs.run import terminal_run
+from phraselab.errors import InputError
 from server.backup import back_up
-
-HELP = "Save the whole installation to one file, even while it runs"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    target = parser.add_mutually_exclusive_group(required=True)
-    target.add_argument("file", nargs="?", type=Path, help="the zip file to write")
-    target.add_argument("--out", type=Path, metavar="FILE", help="the same")
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("file", required=False, type=Path, help="the zip file to write")
+@option("--out", type=Path, metavar="FILE", help="the same")
+def run(options: CommandLine) -> dict[str, Any]:
+    if bool(options.file) == bool(options.out):
+        raise InputError("Name the file to write once: as FILE, or with --out.")
     return back_up(path=options.file or options.out, progress=terminal_run().progress)

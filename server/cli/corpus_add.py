@@ -1,23 +1,23 @@
-from argparse import ArgumentParser, Namespace
+"""`corpus add`: read, tag and store a corpus; run it again to resume."""
+
 from functools import partial
 from typing import Any
+
+from click import argument, command, option
 
 from corpora.work import add_from_paths
 from jobs.run import Run, terminal_run
 from phraselab.errors import InputError
 from phraselab.parallel import spread_over_cores
-from server.cli._reading import add_reading_arguments, reading_settings
-
-HELP = "Read, tag and store a corpus; run it again to resume"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME")
-    add_reading_arguments(parser)
-    parser.add_argument("--workers", type=int, metavar="N", help="by default, one for each core")
+from server.cli._options import CommandLine
+from server.cli._reading import reading_parameters, reading_settings
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("name")
+@reading_parameters
+@option("--workers", type=int, metavar="N", help="by default, one for each core")
+def run(options: CommandLine) -> dict[str, Any]:
     if options.workers is not None and options.workers < 1:
         raise InputError("--workers must be 1 or more.")
     corpus = add_from_paths(

@@ -1,16 +1,15 @@
-from argparse import ArgumentParser, Namespace
+"""`corpus list`: list the stored corpora."""
+
 from typing import Any
 
+from click import command
+
 from corpora.models import Corpus
-
-HELP = "List the stored corpora"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    pass
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+def run(options: CommandLine) -> dict[str, Any]:
     return {"corpora": list(Corpus.objects.values("name", "ready", "tokens", "sentences"))}
 
 

@@ -1,18 +1,17 @@
-from argparse import ArgumentParser, Namespace
+"""`corpus preview`: show how files would be read, without storing them."""
+
 from typing import Any
 
+from click import command
+
 from phraselab.corpus.preview import preview
-from server.cli._reading import add_reading_arguments, reading_settings
-
-HELP = "Show how files would be read, without storing them"
-NEEDS_DATABASE = False
+from server.cli._options import CommandLine
+from server.cli._reading import reading_parameters, reading_settings
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add_reading_arguments(parser)
-
-
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@reading_parameters
+def run(options: CommandLine) -> dict[str, Any]:
     return preview(options.paths, reading_settings(options))
 
 

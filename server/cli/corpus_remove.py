@@ -1,15 +1,15 @@
-from argparse import ArgumentParser, Namespace
+"""`corpus remove`: remove a corpus that no study uses, with its space."""
+
 from typing import Any
 
+from click import argument, command
+
 from corpora.library import find_corpus, remove_corpus
-
-HELP = "Remove a corpus that no study uses, with its space"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME")
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("name")
+def run(options: CommandLine) -> dict[str, Any]:
     remove_corpus(corpus=find_corpus(options.name, ready=False))
     return {"removed": options.name}

@@ -1,10 +1,10 @@
 """The `fit` command: a mixed model of any table."""
 
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from click import Choice, argument, command, option
 
 from phraselab.atomic import replacing
 from phraselab.errors import InputError
@@ -16,33 +16,28 @@ from phraselab.stats.mixed.ordinal import THRESHOLDS
 from phraselab.stats.mixed.outcome import FAMILIES
 from phraselab.stats.mixed.result import summary
 from phraselab.tables import Table, read_table, write_table
-from server.cli._reading import add_table_arguments, table_options
-
-HELP = "Fit a mixed model, in lme4's notation, to any table"
-NEEDS_DATABASE = False
+from server.cli._options import CommandLine
+from server.cli._reading import table_options, table_parameters
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("file", type=Path, metavar="FILE")
-    add("--formula", required=True, metavar="F", help='such as "yes ~ length + (1|person)"')
-    add("--family", choices=list(FAMILIES), default="binomial")
-    add("--reml", action="store_true", help="restricted likelihood, for the gaussian family")
-    add("--weights", metavar="COLUMN", help="counts of answers, trials, or precisions")
-    add("--thresholds", choices=THRESHOLDS, default="free", help="for the ordinal family")
-    add("--terms", action="store_true", help="test each fixed term")
-    add("--means", metavar="A,B", help="marginal means and pairwise contrasts of these predictors")
-    add("--by", metavar="A,B", help="contrast the means within each value of these predictors")
-    add("--adjust", choices=ADJUSTMENTS, default="tukey", help="the contrasts' correction")
-    add("--predictions", type=Path, metavar="FILE", help="write each row's prediction to a table")
-    add("--new-rows", type=Path, metavar="FILE", help="predict these rows, not the fitted ones")
-    add("--r-script", type=Path, metavar="FILE", help="write R code that refits it, with its data")
-    add("--exact", action="store_true", help="use the exact solver, whatever the size")
-    add("--na-is-word", action="store_true", help="NA among words is a word, not a missing value")
-    add_table_arguments(parser)
-
-
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("file", type=Path)
+@option("--formula", required=True, metavar="F", help='such as "yes ~ length + (1|person)"')
+@option("--family", type=Choice(list(FAMILIES)), default="binomial")
+@option("--reml", is_flag=True, help="restricted likelihood, for the gaussian family")
+@option("--weights", metavar="COLUMN", help="counts of answers, trials, or precisions")
+@option("--thresholds", type=Choice(THRESHOLDS), default="free", help="for the ordinal family")
+@option("--terms", is_flag=True, help="test each fixed term")
+@option("--means", metavar="A,B", help="marginal means and pairwise contrasts of these predictors")
+@option("--by", metavar="A,B", help="contrast the means within each value of these predictors")
+@option("--adjust", type=Choice(ADJUSTMENTS), default="tukey", help="the contrasts' correction")
+@option("--predictions", type=Path, metavar="FILE", help="write each row's prediction to a table")
+@option("--new-rows", type=Path, metavar="FILE", help="predict these rows, not the fitted ones")
+@option("--r-script", type=Path, metavar="FILE", help="write R code that refits it, with its data")
+@option("--exact", is_flag=True, help="use the exact solver, whatever the size")
+@option("--na-is-word", is_flag=True, help="NA among words is a word, not a missing value")
+@table_parameters
+def run(options: CommandLine) -> dict[str, Any]:
     """The fit as JSON, with whatever else was asked for. Files are written only if it converged."""
     if options.by and not options.means:
         raise InputError("--by needs --means.")
@@ -78,7 +73,7 @@ def run(options: Namespace) -> dict[str, Any]:
     return result | {"warnings": notes + model.warnings}
 
 
-def _tests(model: Fit, options: Namespace) -> dict[str, Any]:
+def _tests(model: Fit, options: CommandLine) -> dict[str, Any]:
     found: dict[str, Any] = {"terms": term_tests(model)} if options.terms else {}
     if options.means:
         means, by = (

@@ -1,6 +1,9 @@
-from argparse import ArgumentParser, Namespace
+"""`phrases generate`: sample adjective-noun phrases that never occur in a corpus."""
+
 from pathlib import Path
 from typing import Any
+
+from click import argument, command, option
 
 from corpora.library import find_corpus
 from corpora.models import Corpus
@@ -11,31 +14,29 @@ from phraselab.design.sensitive import SENSITIVE_WORDS
 from phraselab.tables import write_table
 from phraselab.tables.mapping import Field
 from server.cli._corpus import on_corpus
-from server.cli._reading import Tables, add_table_arguments
+from server.cli._options import CommandLine
+from server.cli._reading import Tables, table_parameters
 
-HELP = "Sample adjective-noun phrases that never occur in a corpus"
+DEFAULT = PhraseSettings()
 COLUMNS = ["phrase", "adjective", "noun", "expected_count"]
 WORDS = Field("word", "Word", position=0)
 WORD_COLUMNS = ["word", "role", "frequency", "sensitive", "struck"]
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add, default = parser.add_argument, PhraseSettings()
-    add("corpus", metavar="CORPUS")
-    add("--count", type=int, default=default.count, metavar="N")
-    add("--out", type=Path, required=True, metavar="FILE")
-    add("--seed", type=int, default=default.seed)
-    add("--adjectives", type=int, default=default.adjectives, metavar="N", help="the list's size")
-    add("--nouns", type=int, default=default.nouns, metavar="N", help="the list's size")
-    add("--strike", type=Path, metavar="FILE", help="words and phrases to leave out, one a line")
-    add("--sensitive", type=Path, metavar="FILE", help="replaces the list of sensitive words")
-    add("--veto", action="append", default=[], metavar="CORPUS", help="its phrases are out too")
-    add("--words-out", type=Path, metavar="FILE", help="also write the word lists, for review")
-    add_table_arguments(parser)
-
-
+@command()
+@argument("corpus")
+@option("--count", type=int, default=DEFAULT.count, metavar="N")
+@option("--out", type=Path, required=True, metavar="FILE")
+@option("--seed", type=int, default=DEFAULT.seed)
+@option("--adjectives", type=int, default=DEFAULT.adjectives, metavar="N", help="the list's size")
+@option("--nouns", type=int, default=DEFAULT.nouns, metavar="N", help="the list's size")
+@option("--strike", type=Path, metavar="FILE", help="words and phrases to leave out, one a line")
+@option("--sensitive", type=Path, metavar="FILE", help="replaces the list of sensitive words")
+@option("--veto", multiple=True, metavar="CORPUS", help="its phrases are out too")
+@option("--words-out", type=Path, metavar="FILE", help="also write the word lists, for review")
+@table_parameters
 @on_corpus
-def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+def run(options: CommandLine, corpus: Corpus) -> dict[str, Any]:
     tables = Tables(options)
     settings = PhraseSettings(
         count=options.count,

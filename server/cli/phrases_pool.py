@@ -1,32 +1,30 @@
-from argparse import ArgumentParser, Namespace
+"""`phrases pool`: pool phrases' shown and chosen counts into scores with intervals."""
+
 from pathlib import Path
 from typing import Any
 
 import django
 import pandas as pd
+from click import argument, command, option
 
 from jobs.run import Run, terminal_run
 from phraselab.stats.pooling.counts_file import read_counts
 from phraselab.stats.pooling.features import Profiles
 from phraselab.stats.pooling.scores import pool_counts
 from phraselab.tables import write_table
-from server.cli._reading import add_table_arguments, table_options
+from server.cli._options import CommandLine
+from server.cli._reading import table_options, table_parameters
 
-HELP = "Pool phrases' shown and chosen counts into scores with intervals"
-NEEDS_DATABASE = False  # but for a corpus, whose set-up would double the time without one
 COLUMNS = ["phrase", "score", "low", "high", "shown", "chosen", "raw"]
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="phrases with `shown` and `chosen` counts")
-    add("--out", type=Path, required=True, metavar="FILE")
-    add("--corpus", metavar="NAME", help="also draw on similar words and the predictors")
-    add("--column", metavar="NAME", help="the column of phrases; by default the first")
-    add_table_arguments(parser)
-
-
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("file", type=Path, help="phrases with `shown` and `chosen` counts")
+@option("--out", type=Path, required=True, metavar="FILE")
+@option("--corpus", metavar="NAME", help="also draw on similar words and the predictors")
+@option("--column", metavar="NAME", help="the column of phrases; by default the first")
+@table_parameters
+def run(options: CommandLine) -> dict[str, Any]:
     counts = read_counts(options.file, options.column, **table_options(options))
     terminal = terminal_run()
     phrases, profiles = counts[[]], None

@@ -1,6 +1,9 @@
-from argparse import ArgumentParser, Namespace
+"""`phrases score`: compute every predictor for a list of phrases."""
+
 from pathlib import Path
 from typing import Any
+
+from click import argument, command, option
 
 from corpora.models import Corpus
 from corpora.spaces.score_sets import FIELDS, PHRASE, Judged, judged_rows
@@ -10,24 +13,20 @@ from phraselab.semantics import neural
 from phraselab.tables import write_table
 from phraselab.tables.mapping import apply_mapping, names_of
 from server.cli._corpus import on_corpus
-from server.cli._reading import Tables, add_table_arguments
-
-HELP = "Compute every predictor for a list of phrases"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("corpus", metavar="CORPUS")
-    add("file", type=Path, metavar="FILE")
-    add("--out", type=Path, required=True, metavar="FILE")
-    add("--column", metavar="NAME", help="the column of phrases; by default the first")
-    add("--train", type=Path, metavar="FILE", help="phrases with a score: adds `predicted`")
-    add("--language-model", metavar="NAME_OR_FOLDER", help="a causal model: adds `surprisal`")
-    add_table_arguments(parser)
+from server.cli._options import CommandLine
+from server.cli._reading import Tables, table_parameters
 
 
+@command()
+@argument("corpus")
+@argument("file", type=Path)
+@option("--out", type=Path, required=True, metavar="FILE")
+@option("--column", metavar="NAME", help="the column of phrases; by default the first")
+@option("--train", type=Path, metavar="FILE", help="phrases with a score: adds `predicted`")
+@option("--language-model", metavar="NAME_OR_FOLDER", help="a causal model: adds `surprisal`")
+@table_parameters
 @on_corpus
-def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+def run(options: CommandLine, corpus: Corpus) -> dict[str, Any]:
     terminal = terminal_run()
     tables = Tables(options)
     phrases = tables.listed(options.file, PHRASE, options.column)

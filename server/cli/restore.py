@@ -1,16 +1,16 @@
-from argparse import ArgumentParser, Namespace
+"""`restore`: fill an empty installation from a backup."""
+
 from pathlib import Path
 from typing import Any
 
+from click import argument, command
+
 from jobs.run import terminal_run
 from server.backup import restore
-
-HELP = "Fill an empty installation from a backup"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="what `backup` wrote")
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("file", type=Path, help="what `backup` wrote")
+def run(options: CommandLine) -> dict[str, Any]:
     return restore(path=options.file, progress=terminal_run().progress)

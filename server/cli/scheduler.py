@@ -3,10 +3,10 @@
 import logging
 import threading
 import time
-from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import Any
 
+from click import command
 from django.conf import settings
 from django.db import connections
 from django.utils.module_loading import import_string
@@ -15,20 +15,17 @@ from kombu.exceptions import OperationalError as BrokerError
 from common import disk
 from jobs.presence import announce
 from server.celery import app
+from server.cli._options import CommandLine
 from server.supervisor import end_with_supervisor
 
-HELP = "Run the scheduler alone"
 PAUSE_AFTER_FAILURE = 3
 KEEP_CONNECTION_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    pass
-
-
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+def run(options: CommandLine) -> dict[str, Any]:
     """Chores run here, not as Celery tasks, so that busy or dead workers cannot hold them up."""
     end_with_supervisor()
     app.set_default()

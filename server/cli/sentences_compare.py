@@ -1,8 +1,10 @@
-from argparse import ArgumentParser, Namespace
+"""`sentences compare`: compute BIGRAM, VECTORBAG and COMPEXP for pairs of texts."""
+
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from click import argument, command, option
 
 from corpora.models import Corpus
 from corpora.sentences.work import ensure_index
@@ -11,23 +13,20 @@ from phraselab.semantics.sentences.compare import compare, paper_measures
 from phraselab.tables import write_table
 from phraselab.tables.mapping import Field
 from server.cli._corpus import on_corpus
-from server.cli._reading import Tables, add_table_arguments
+from server.cli._options import CommandLine
+from server.cli._reading import Tables, table_parameters
 
-HELP = "Compute BIGRAM, VECTORBAG and COMPEXP for pairs of texts"
 FIELDS = [Field("left", "Left text"), Field("right", "Right text")]
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("corpus", metavar="CORPUS")
-    add("file", type=Path, metavar="FILE", help="columns `left` and `right`; others are kept")
-    add("--out", type=Path, required=True, metavar="FILE")
-    add("--embedding-model", default="", metavar="NAME_OR_FOLDER", help="adds `embedding`")
-    add_table_arguments(parser)
-
-
+@command()
+@argument("corpus")
+@argument("file", type=Path, help="columns `left` and `right`; others are kept")
+@option("--out", type=Path, required=True, metavar="FILE")
+@option("--embedding-model", default="", metavar="NAME_OR_FOLDER", help="adds `embedding`")
+@table_parameters
 @on_corpus
-def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+def run(options: CommandLine, corpus: Corpus) -> dict[str, Any]:
     terminal = terminal_run()
     table = Tables(options).mapped(options.file, FIELDS, others=True)
     measures = paper_measures(

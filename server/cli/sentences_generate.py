@@ -1,6 +1,9 @@
-from argparse import ArgumentParser, Namespace
+"""`sentences generate`: choose source sentences and their candidates for a rank-two study."""
+
 from pathlib import Path
 from typing import Any
+
+from click import argument, command, option
 
 from common.templatetags.workbench import percent
 from corpora.models import Corpus
@@ -12,32 +15,30 @@ from phraselab.semantics.sentences.uploaded import COLUMN_NAMES, OwnMethod, read
 from phraselab.tables import write_table
 from phraselab.tables.mapping import Field
 from server.cli._corpus import on_corpus
-from server.cli._reading import Tables, add_table_arguments
+from server.cli._options import CommandLine
+from server.cli._reading import Tables, table_parameters
 
-HELP = "Choose source sentences and their candidates for a rank-two study"
 SENTENCES = Field("sentence", "Sentence", aliases=["text"], position=0)
 LEMMAS = Field("lemma", "Lemma", aliases=["word"], position=0)
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("corpus", metavar="CORPUS")
-    add("--out", type=Path, required=True, metavar="FILE")
-    add("--size", type=int, default=1000, metavar="N", help="sentences in the pool (1000)")
-    add("--keep", type=float, default=0.5, metavar="SHARE", help="of the sources (0.5)")
-    add("--seed", type=int, default=0, metavar="N", help="for the random controls (0)")
-    origin = parser.add_mutually_exclusive_group().add_argument
-    origin("--register", type=Path, metavar="FILE", help="lemmas, in place of the proposed ones")
-    origin("--pool", type=Path, metavar="FILE", help="sentences, in place of the corpus's")
-    add("--strike", type=Path, metavar="FILE", help="sentences to leave out")
-    add("--pool-out", type=Path, metavar="FILE", help="also write the pool")
-    add("--method", action="append", default=[], metavar="NAME=FILE", help="your scores or choices")
-    add("--embedding-model", default="", metavar="NAME_OR_FOLDER", help="adds `embedding`")
-    add_table_arguments(parser)
-
-
+@command()
+@argument("corpus")
+@option("--out", type=Path, required=True, metavar="FILE")
+@option("--size", type=int, default=1000, metavar="N", help="sentences in the pool (1000)")
+@option("--keep", type=float, default=0.5, metavar="SHARE", help="of the sources (0.5)")
+@option("--seed", type=int, default=0, metavar="N", help="for the random controls (0)")
+@option("--register", type=Path, metavar="FILE", help="lemmas, in place of the proposed ones")
+@option("--pool", type=Path, metavar="FILE", help="sentences, in place of the corpus's")
+@option("--strike", type=Path, metavar="FILE", help="sentences to leave out")
+@option("--pool-out", type=Path, metavar="FILE", help="also write the pool")
+@option("--method", multiple=True, metavar="NAME=FILE", help="your scores or choices")
+@option("--embedding-model", default="", metavar="NAME_OR_FOLDER", help="adds `embedding`")
+@table_parameters
 @on_corpus
-def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+def run(options: CommandLine, corpus: Corpus) -> dict[str, Any]:
+    if options.register and options.pool:
+        raise InputError("Give --register or --pool, not both.")
     tables = Tables(options)
     made = generate(
         terminal_run(),
@@ -48,7 +49,7 @@ def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
         keep=options.keep,
         seed=options.seed,
         struck=_listed(tables, options.strike, SENTENCES) or (),
-        own_methods=[_own_method(tables, argument) for argument in options.method],
+        own_methods=[_own_method(tables, entry) for entry in options.method],
         neural_model=options.embedding_model,
     )
     rows = to_rows(made.sets)
@@ -63,10 +64,10 @@ def _listed(tables: Tables, path: Path | None, field: Field) -> list[str] | None
     return tables.listed(path, field) if path else None
 
 
-def _own_method(tables: Tables, argument: str) -> OwnMethod:
-    name, _, path = argument.partition("=")
+def _own_method(tables: Tables, entry: str) -> OwnMethod:
+    name, _, path = entry.partition("=")
     if not path:
-        raise InputError(f"--method takes NAME=FILE, not “{argument}”.")
+        raise InputError(f"--method takes NAME=FILE, not “{entry}”.")
     return read_method(name, tables.read(Path(path), COLUMN_NAMES))
 
 

@@ -2,23 +2,21 @@
 
 import http.client
 import sys
-from argparse import ArgumentParser, Namespace
 from typing import Any
 from urllib.parse import urlsplit
 
-from server.address import add_address_arguments, claim, local_url, public_url
+from click import command, option
+
+from server.address import address_options, claim, local_url, public_url
+from server.cli._options import CommandLine
 from server.demo.request import request_demo
 from server.supervisor import Service, stop_all, stop_requested
 
-HELP = "Run the web server, workers and scheduler"
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add_address_arguments(parser)
-    parser.add_argument("--no-demo", action="store_true", help="do not build the demo studies")
-
-
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@address_options
+@option("--no-demo", is_flag=True, help="do not build the demo studies")
+def run(options: CommandLine) -> dict[str, Any]:
     claim(options.host, options.port)
     stopping = stop_requested()
     url = public_url(options.host, options.port)

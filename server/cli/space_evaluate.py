@@ -1,25 +1,28 @@
-from argparse import ArgumentParser, Namespace
+"""`space evaluate`: compare a corpus's space with human similarity ratings or categories."""
+
 from pathlib import Path
 from typing import Any
+
+from click import argument, command
 
 from corpora.models import Corpus
 from corpora.spaces.work import evaluate_file
 from jobs.run import terminal_run
 from server.cli._corpus import on_corpus
-from server.cli._reading import add_table_arguments, table_options
-
-HELP = "Compare a corpus's space with human similarity ratings or categories"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("corpus", metavar="CORPUS")
-    about = "two words or phrases and a rating on each row, or a word and its category"
-    parser.add_argument("file", type=Path, metavar="FILE", help=about)
-    add_table_arguments(parser)
+from server.cli._options import CommandLine
+from server.cli._reading import table_options, table_parameters
 
 
+@command()
+@argument("corpus")
+@argument(
+    "file",
+    type=Path,
+    help="two words or phrases and a rating on each row, or a word and its category",
+)
+@table_parameters
 @on_corpus
-def run(options: Namespace, corpus: Corpus) -> dict[str, Any]:
+def run(options: CommandLine, corpus: Corpus) -> dict[str, Any]:
     return evaluate_file(terminal_run(), corpus, options.file, **table_options(options))
 
 

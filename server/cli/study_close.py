@@ -1,19 +1,19 @@
-from argparse import ArgumentParser, Namespace
+"""`study close`: end a study's collection."""
+
 from typing import Any
+
+from click import argument, command
 
 from experiments.models import State
 from experiments.states import set_state
 from experiments.studies import find_study
 from experiments.summary import summarise
-
-HELP = "End a study's collection."
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("slug", metavar="SLUG")
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("slug")
+def run(options: CommandLine) -> dict[str, Any]:
     study = find_study(options.slug)
     set_state(study=study, state=State.CLOSED)
     return summarise(study)

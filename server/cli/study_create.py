@@ -1,7 +1,10 @@
+"""`study create`: make a study from a file of phrases, pairs or candidate sets."""
+
 import sys
-from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
+
+from click import Choice, argument, command, option
 
 from corpora.library import find_corpus
 from experiments.models import State, Task
@@ -10,40 +13,39 @@ from experiments.summary import summarise
 from experiments.unseen import building
 from experiments.uploads import read_gold, read_items
 from phraselab.errors import InputError
-from server.cli._reading import add_table_arguments, table_options
-
-HELP = "Make a study from a file of phrases, pairs or candidate sets."
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("slug", metavar="SLUG", help="its name in links: letters, digits, - and _")
-    add("--task", required=True, choices=Task.values)
-    add(
-        "--items",
-        required=True,
-        type=Path,
-        metavar="FILE",
-        help="phrases; [prompt,] left, right; or source, candidate, methods",
-    )
-    add("--column", help="the phrase column's name or number, if not the first")
-    add("--gold", type=Path, metavar="FILE", help="phrase, label; or source, paraphrase")
-    add("--corpus", metavar="NAME", help="the corpus that supplies the predictors")
-    add("--overlap", type=int, metavar="N", help="answers per item (forced choice 1, rank two 5)")
-    about = "keep ready pairs on their sides, as for Yes and No (default: both orders equally)"
-    add("--fixed-sides", action="store_true", help=about)
-    add("--open", action="store_true", help="open it to annotators at once")
-    add("--title", default="")
-    add("--seed", type=int, default=1, metavar="N", help="fixes the pairing (default 1)")
-    add("--per-side", type=int, default=5, metavar="N", help="showings on each side (default 5)")
-    add("--cap", type=int, default=1000, metavar="N", help="most answers per person (default 1000)")
-    add("--session-length", type=int, metavar="N", help="answers in one paid batch")
-    add("--practice", type=int, default=0, metavar="N", help="practice trials; needs --gold")
-    add("--quiz", type=int, default=0, metavar="N", help="entry quiz questions; needs --gold")
-    add_table_arguments(parser)
+from server.cli._options import CommandLine
+from server.cli._reading import table_options, table_parameters
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("slug", help="its name in links: letters, digits, - and _")
+@option("--task", required=True, type=Choice(Task.values))
+@option(
+    "--items",
+    required=True,
+    type=Path,
+    metavar="FILE",
+    help="phrases; [prompt,] left, right; or source, candidate, methods",
+)
+@option("--column", help="the phrase column's name or number, if not the first")
+@option("--gold", type=Path, metavar="FILE", help="phrase, label; or source, paraphrase")
+@option("--corpus", metavar="NAME", help="the corpus that supplies the predictors")
+@option("--overlap", type=int, metavar="N", help="answers per item (forced choice 1, rank two 5)")
+@option(
+    "--fixed-sides",
+    is_flag=True,
+    help="keep ready pairs on their sides, as for Yes and No (default: both orders equally)",
+)
+@option("--open", is_flag=True, help="open it to annotators at once")
+@option("--title", default="")
+@option("--seed", type=int, default=1, metavar="N", help="fixes the pairing (default 1)")
+@option("--per-side", type=int, default=5, metavar="N", help="showings on each side (default 5)")
+@option("--cap", type=int, default=1000, metavar="N", help="most answers per person (default 1000)")
+@option("--session-length", type=int, metavar="N", help="answers in one paid batch")
+@option("--practice", type=int, default=0, metavar="N", help="practice trials; needs --gold")
+@option("--quiz", type=int, default=0, metavar="N", help="entry quiz questions; needs --gold")
+@table_parameters
+def run(options: CommandLine) -> dict[str, Any]:
     corpus = find_corpus(options.corpus) if options.corpus else None
     files = [read_items(options.task, options.items, options.column, **table_options(options))]
     if options.gold:

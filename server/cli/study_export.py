@@ -1,31 +1,29 @@
 """The command `study export`."""
 
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import Any
+
+from click import Choice, argument, command, option
 
 from exchange.export.package import export_study
 from exchange.export.refitting import REFIT_UP_TO, refit_first
 from exchange.stored import PACKAGE_FORMATS
 from experiments.studies import find_study
 from jobs.run import terminal_run
-
-HELP = "Write a study's publishable data package"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("slug")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--format", choices=PACKAGE_FORMATS, default="csv", help="default: csv")
-    parser.add_argument(
-        "--refit",
-        action=BooleanOptionalAction,
-        help=f"update the analysis first; by default up to {REFIT_UP_TO:,} answers, "
-        "unless the study is open and its server keeps it fresh",
-    )
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("slug")
+@option("--out", type=Path, required=True, metavar="DIR")
+@option("--format", type=Choice(PACKAGE_FORMATS), default="csv", help="default: csv")
+@option(
+    "--refit/--no-refit",
+    default=None,
+    help=f"update the analysis first; by default up to {REFIT_UP_TO:,} answers, "
+    "unless the study is open and its server keeps it fresh",
+)
+def run(options: CommandLine) -> dict[str, Any]:
     study = find_study(options.slug)
     work = refit_first(terminal_run(), study, options.refit)
     summary = export_study(

@@ -1,18 +1,17 @@
-from argparse import ArgumentParser, Namespace
+"""`study list`: list the studies."""
+
 from typing import Any
+
+from click import command
 
 from experiments.models import Study
 from experiments.summary import summarise
 from experiments.unseen import clear_leftovers
-
-HELP = "List the studies."
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    pass
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+def run(options: CommandLine) -> dict[str, Any]:
     clear_leftovers()
     return {"studies": [summarise(study) for study in Study.objects.order_by("slug")]}
 

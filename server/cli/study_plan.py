@@ -1,8 +1,8 @@
 """`study plan`: simulate a study, and store the plan for its page."""
 
-from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from click import argument, command, option
 from django.forms import FloatField
 
 from experiments.studies import find_study
@@ -10,8 +10,8 @@ from jobs.run import terminal_run
 from modeling.planning.forms import PlanForm
 from modeling.planning.plans import checked_assumptions
 from modeling.planning.work import plan
+from server.cli._options import CommandLine, together
 
-HELP = "Simulate a study's power, reliability, hours and cost at several sizes"
 COLUMNS = {
     "judgments": ("judgments", ","),
     "power": ("power", ".0%"),
@@ -22,18 +22,23 @@ COLUMNS = {
 }
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("slug", metavar="SLUG")
-    for name, field in PlanForm.base_fields.items():
-        parser.add_argument(
+assumption_options = together(
+    *(
+        option(
             f"--{name.replace('_', '-')}",
             type=float if isinstance(field, FloatField) else int,
             metavar="N",
             help=f"{field.label}. {field.help_text}",
         )
+        for name, field in PlanForm.base_fields.items()
+    )
+)
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("slug")
+@assumption_options
+def run(options: CommandLine) -> dict[str, Any]:
     study = find_study(options.slug)
     given = {name: getattr(options, name) for name in PlanForm.base_fields}
     result = plan(terminal_run(), study_id=study.pk, assumptions=checked_assumptions(study, given))

@@ -1,5 +1,8 @@
-from argparse import ArgumentParser, Namespace
+"""`study results`: analyse a study's answers as they stand."""
+
 from typing import Any
+
+from click import argument, command, option
 
 from experiments.studies import find_study
 from jobs.run import terminal_run
@@ -8,21 +11,15 @@ from modeling.summary import summarise
 from modeling.task_types import presenter
 from modeling.work import current_result, reproduce
 from phraselab.errors import InputError
-
-HELP = "Analyse a study's answers as they stand"
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("slug")
-    parser.add_argument(
-        "--reproduce",
-        type=int,
-        metavar="ID",
-        help="compute a stored result again, from its answers",
-    )
+from server.cli._options import CommandLine
 
 
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@argument("slug")
+@option(
+    "--reproduce", type=int, metavar="ID", help="compute a stored result again, from its answers"
+)
+def run(options: CommandLine) -> dict[str, Any]:
     study = find_study(options.slug)
     if options.reproduce is None:
         result = current_result(terminal_run(), study)

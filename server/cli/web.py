@@ -4,32 +4,30 @@ import os
 import resource
 import sys
 import warnings
-from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from click import command, option
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import resolve
 
 from accounts.invitations import first_account_link
 from jobs.health import storage_problems
-from server.address import add_address_arguments, listen, public_url
+from server.address import address_options, listen, public_url
+from server.cli._options import CommandLine
 from server.forks import keep_running
 from server.supervisor import end_with_supervisor
 from server.web import serve
 
-HELP = "Run the web server alone"
 OPEN_FILES = 10_000  # a connection may need a socket and two files; the usual limit is 1,024
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add_address_arguments(parser)
-    parser.add_argument("--processes", type=int, default=min(max(os.cpu_count() or 2, 2), 6))
-
-
-def run(options: Namespace) -> dict[str, Any]:
+@command()
+@address_options
+@option("--processes", type=int, default=min(max(os.cpu_count() or 2, 2), 6))
+def run(options: CommandLine) -> dict[str, Any]:
     end_with_supervisor()
     listener = listen(options.host, options.port)
     for problem in storage_problems():
