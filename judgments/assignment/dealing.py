@@ -28,21 +28,19 @@ def deal(state: AnnotatorState, size: int) -> None:
             break
 
 
-def _take(state: AnnotatorState, kind: str, item: tuple, *, leased: bool = False) -> None:
-    item_id, source, options, correct, feedback, ready_made, lean = item
+def _take(
+    state: AnnotatorState, kind: str, item: tuple, *, leased: bool = False, turned: bool = False
+) -> None:
+    item_id, source, options, correct, feedback, ready_made = item
     options = orjson.loads(options)
     order = state.task.arrange(len(options), known=kind != Kind.REAL)
-    fixed = bool(ready_made and state.rules.fixed_sides)
-    # `lean` counts this slot as unturned. It takes the rarer order, or either in a tie.
-    if ready_made and not fixed and (lean + 1 if leased else 0) < random.getrandbits(1):
+    if turned:
         order.reverse()
-        if leased:
-            pool.turn_slot(state.sql, item_id)
     shown = [options[index] for index in order]
     state.person.dealt += 1
     number, now = state.person.dealt, time.time()
     trial = Trial(number, item_id, kind, source, shown, order, correct, feedback, now, leased)
-    trial.fixed = fixed
+    trial.fixed = bool(ready_made and state.rules.fixed_sides)
     state.hand.append(trial)
     if state.person.preview and kind in (Kind.REAL, Kind.GOLD):
         state.training.setdefault("preview", []).append(item_id)
@@ -77,13 +75,14 @@ def _deal_gold(state: AnnotatorState) -> bool:
 
 
 def _deal_real(state: AnnotatorState) -> bool:
-    preview = state.person.preview
-    item = (
-        pool.draw_preview_item(state, besides=_shown(state)) if preview else pool.lease_item(state)
-    )
-    if item:
-        _take(state, Kind.REAL, item, leased=not preview)
-    return item is not None
+    if state.person.preview:
+        if item := pool.draw_preview_item(state, besides=_shown(state)):
+            either_way = item[-1] and not state.rules.fixed_sides
+            _take(state, Kind.REAL, item, turned=either_way and random.random() < 0.5)
+        return item is not None
+    if lease := pool.lease_item(state):
+        _take(state, Kind.REAL, lease[0], leased=True, turned=lease[1])
+    return lease is not None
 
 
 def _train(state: AnnotatorState, size: int) -> bool:

@@ -15,8 +15,7 @@ from judgments.assignment.state import AnnotatorState, Trial
 
 LAST_NUMBER = 2**31 - 1
 
-# The last column is by how many the turned showings outnumber the others.
-_SHOWN = "id, source, options, correct, feedback, ready_made, 2 * turned - taken"
+_SHOWN = "id, source, options, correct, feedback, ready_made"
 _TURNED_BY = "turned = turned + CASE WHEN ready_made THEN {} ELSE 0 END".format
 _IS_TURNED = """SUBSTR(CAST("order" AS TEXT), 2, 1) = '1'"""
 _COUNTABLE = """NOT gold AND NOT rejected AND (imported_id IS NULL
@@ -46,21 +45,31 @@ def _free(state: AnnotatorState) -> tuple[str, list[int]]:
     return query, [state.person.study_id, state.person.id, *held]
 
 
-def lease_item(state: AnnotatorState) -> tuple | None:
-    """Take a slot of the least-answered item that this person has not had."""
+def lease_item(state: AnnotatorState) -> tuple[tuple, bool] | None:
+    """Take a slot of the least-answered item that this person has not had.
+
+    Also says whether to turn it round: a ready-made pair takes its rarer order, or either in a tie.
+    """
     query, values = _free(state)
+    fixed = state.rules.fixed_sides
+    coin = 0 if fixed else random.getrandbits(1)
     # A new shuffle key, or everyone would meet the items in the same order.
-    return state.sql.row(
-        f"""UPDATE experiments_item SET taken = taken + 1, shuffle = %s
-        WHERE id = ({query} {_UNLESS_LOCKED}) RETURNING {_SHOWN}""",
-        random.random(),
-        *values,
+    row = state.sql.row(
+        f"""UPDATE experiments_item SET taken = taken + 1, shuffle = %s, {_TURNED_BY("%s")}
+        WHERE id = ({query} {_UNLESS_LOCKED}) RETURNING {_SHOWN}, 2 * turned - taken""",
+        *(random.random(), coin, *values),
     )
-
-
-def turn_slot(sql: Sql, item: int) -> None:
-    """Note that the slot just leased shows its pair the other way round."""
-    sql.run("UPDATE experiments_item SET turned = turned + 1 WHERE id = %s", item)
+    if row is None:
+        return None
+    item, (ready_made, lean) = row[:-1], row[-2:]  # lean: turned showings less the others
+    if fixed or not ready_made:
+        return item, False
+    # The coin usually stands, which saves a statement. It is overruled if it widened a gap.
+    if (lean > 1) if coin else (lean < -1):
+        statement = "UPDATE experiments_item SET turned = turned + %s WHERE id = %s"
+        state.sql.run(statement, -1 if coin else 1, item[0])
+        return item, not coin
+    return item, bool(coin)
 
 
 def _is_turned(trial: Trial) -> int:

@@ -178,9 +178,11 @@ def test_finding_the_next_item_neither_scans_nor_sorts(monkeypatch):
     person = Person(open_study(pairs=300))
     state = AnnotatorState.by_token(Sql(), person.token)
     explain, run = "EXPLAIN" if connection.vendor == "postgresql" else "EXPLAIN QUERY PLAN", Sql.run
-    monkeypatch.setattr(Sql, "row", lambda sql, *query: sql.rows(*query))
+    steps = []
+    monkeypatch.setattr(Sql, "row", lambda sql, *query: steps.extend(sql.rows(*query)))
     monkeypatch.setattr(Sql, "run", lambda sql, text, *v: run(sql, f"{explain} {text}", *v))
-    plan = str(pool.lease_item(state))
+    pool.lease_item(state)
+    plan = str(steps)
     assert "unfinished_items" in plan
     assert not any(step in plan for step in ("Seq Scan", "Sort", "SCAN", "TEMP B-TREE")), plan
 

@@ -12,13 +12,13 @@ pytestmark = pytest.mark.django_db
 
 
 def test_people_who_join_and_leave_hold_one_slot_for_under_a_minute(clock):
-    study = open_study(pairs=25)
-    for _ in range(25):
+    study = open_study(pairs=50)
+    for _ in range(50):
         assert Person(study, ahead=10).status == "working"
     person = Person(study)
     assert person.status == "wait"
     clock.wait(50)
-    assert len(person.refresh().work()) == 25
+    assert len(person.refresh().work()) == 50
 
 
 def test_someone_who_has_answered_keeps_their_trials_for_the_whole_lease(clock):
