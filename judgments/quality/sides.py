@@ -1,7 +1,9 @@
 """Telling a habit of one side from pairs whose better option sat on one side."""
 
+from collections import defaultdict
 from typing import Any
 
+from experiments.editing import batches
 from judgments.models import Annotator, Flag
 
 LEANS_FROM = 0.65  # of a person's answers
@@ -20,8 +22,11 @@ def forgive_shared_sides(study: Any, people: Any = Annotator) -> None:
     told = enrolled.filter(answers__gte=FEWEST_ANSWERS)
     rows = list(told.values_list("pk", "flags", "answers", "first_picks", "last_picks"))
     to_first, to_last = (sum(row[side] >= LEANS_FROM * row[2] for row in rows) for side in (3, 4))
+    forgiven = defaultdict(list)  # by the flags that they keep
     for pk, flags, _, first, last in rows:
         others, alike = len(rows) - 1, (to_first if first > last else to_last) - 1
         if Flag.ONE_SIDE in flags and 2 * alike >= others:
-            kept = [flag for flag in flags if flag != Flag.ONE_SIDE]
-            enrolled.filter(pk=pk).update(flags=kept, first_picks=0, last_picks=0)
+            forgiven[tuple(flag for flag in flags if flag != Flag.ONE_SIDE)].append(pk)
+    for kept, ids in forgiven.items():
+        for some in batches(ids):
+            people.objects.filter(pk__in=some).update(flags=list(kept), first_picks=0, last_picks=0)
