@@ -19,7 +19,7 @@ PLAIN_DJANGO = """
 import time
 from django.db import transaction
 from experiments.models import Item
-from experiments.studies import create_study, find_study
+from experiments.lifecycle.studies import create_study, find_study
 
 pairs = list(find_study("paper").items.values_list("options", "left", "right"))
 study, began = create_study(slug="plain", task="forced-choice"), time.perf_counter()
@@ -30,8 +30,8 @@ print(time.perf_counter() - began)
 """
 ADDING = """
 import json, statistics, time
-from experiments.items import add_pairs
-from experiments.studies import create_study, find_study
+from tasks.forced_choice.phrases.pairs import add_pairs
+from experiments.lifecycle.studies import create_study, find_study
 
 def add(study, turn):
     pairs = [(f"new {turn} {n}", f"new {turn} {(n + step) % 200}")

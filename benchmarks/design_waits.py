@@ -13,14 +13,14 @@ from tests.support.installation import Installation
 
 PRELUDE = """
 from django.contrib.auth.models import User
-from experiments.cloning import clone_in_job
-from experiments.deleting import remove
-from experiments.edits import editing
-from experiments.items import add_phrases, rebuild_pairs, replace_phrases
-from experiments.materials import review
+from experiments.lifecycle.cloning import clone_in_job
+from experiments.lifecycle.deleting import remove
+from experiments.storage.edits import editing
+from tasks.forced_choice.phrases.pairs import add_phrases, rebuild_pairs, replace_phrases
+from experiments.design.materials import review
 from experiments.models import Study
-from experiments.states import set_state
-from experiments.studies import create_study, update_study
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.studies import create_study, update_study
 from jobs.run import Run
 
 big = Study.objects.filter(slug="big").first()

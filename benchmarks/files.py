@@ -29,7 +29,7 @@ from tests.support.servers import wait_for
 
 PREPARE = """
 import random
-from experiments.bulk import as_json
+from experiments.storage.bulk import as_json
 from experiments.models import Item, Stimulus, Study
 from modeling.stimuli import update_stimuli
 from phraselab.semantics.measures import PREDICTORS, WHOLE_NUMBERS

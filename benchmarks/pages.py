@@ -13,13 +13,13 @@ from tests.support.installation import Installation
 SET_UP = """
 from django.contrib.auth.models import User
 from django.test import Client
-from experiments.gold import add_gold
-from experiments.items import add_phrases
+from experiments.design.gold import add_gold
+from tasks.forced_choice.phrases.pairs import add_phrases
 from experiments.models import Gold
-from experiments.states import set_state
-from experiments.studies import create_study
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.studies import create_study
 from jobs.run import Run
-from modeling.task_types import analyst
+from modeling.task_interface import analyst
 from server.demo.crowd import SimulatedCrowd
 import random
 

@@ -27,7 +27,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest
 from rest_framework import serializers
 
-from common.sideline import sideline
+from common.side_process import sideline
 from common.staging import Staged, find_staged, stage
 from phraselab.decoding import ENCODINGS, check_encoding
 from phraselab.errors import InputError

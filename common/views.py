@@ -10,7 +10,7 @@ from django.utils.text import slugify
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_GET, require_POST
 
-from common.sideline import sideline
+from common.side_process import sideline
 from phraselab.errors import InputError
 
 CHART_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}

@@ -13,7 +13,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import ProtectedError
 
 from accounts.teams import log_change, new_team
-from common.sideline import sideline
+from common.side_process import sideline
 from corpora.locks import out_of_use
 from corpora.models import Corpus
 from jobs.models import LIVE, Job
@@ -106,7 +106,7 @@ def start_reading(*, corpus: Corpus, user: Any) -> Job:
         return job
     preview_upload(corpus)
     return enqueue(
-        "corpora.work.add_uploaded",
+        "corpora.ingesting.add_uploaded",
         title=f"Adding the corpus {corpus}",
         team=corpus.team,
         user=user,

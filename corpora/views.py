@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from accounts.models import Role
 from common.forms import bound
 from common.listing import Listing
-from common.sideline import warm_up
+from common.side_process import warm_up
 from corpora import library
 from corpora.access import corpus_view
 from corpora.forms import ReadingForm, UploadForm

@@ -6,7 +6,7 @@ from experiments.models import Study
 from judgments.models import Answer
 from modeling import freshness
 from modeling.models import Result
-from modeling.task_types import presenter
+from modeling.task_interface import presenter
 
 
 def stored_result(study: Study) -> dict[str, Any] | None:

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from django.db import connection, transaction
 from django.db.models import Case, F, When
 
-from experiments.bulk import as_json, insert_rows, update_ids
-from experiments.editing import batches
 from experiments.models import Item, Kind, Study
+from experiments.storage.bulk import as_json, batches, insert_rows, update_ids
 from judgments.assignment.catching_up import catch_up
 from judgments.assignment.sql import Sql
 from judgments.assignment.state import AnnotatorState
@@ -20,7 +19,7 @@ from judgments.pay.ledger import credit_simulated
 from judgments.quality.exclusion import apply_gold_rule
 from judgments.quality.sides import forgive_shared_sides
 from judgments.quality.tally import COUNTERS, flags_for, tally
-from judgments.task_types import TASK_TYPES
+from judgments.task_interface import TASK_TYPES
 from phraselab.errors import InputError
 
 COLUMNS = (

@@ -77,7 +77,7 @@ def refit_key(study: Study) -> str:
 
 def request_refit(study: Study, user: Any = None) -> Job:
     return enqueue(
-        "modeling.work.refit",
+        "modeling.refitting.refit",
         title=f"Updating the results of {study}",
         team=study.team,
         user=user,

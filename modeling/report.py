@@ -9,13 +9,13 @@ from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
 
 from common.charts import Spec, themed
-from common.sideline import sideline
+from common.side_process import sideline
 from experiments.models import State, Study
 from modeling.freshness import is_current, is_interim, latest_result
 from modeling.latex import latex_table
 from modeling.methods.text import methods_text
 from modeling.presentation import notes, settings_in_words
-from modeling.task_types import presenter
+from modeling.task_interface import presenter
 from phraselab.errors import InputError
 
 

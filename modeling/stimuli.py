@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from django.db import connection
 
-from experiments.bulk import in_pieces
 from experiments.models import Stimulus
+from experiments.storage.bulk import in_pieces
 
 
 def update_stimuli(columns: Sequence[str], rows: Iterable[tuple]) -> None:

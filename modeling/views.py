@@ -19,7 +19,7 @@ from modeling import freshness
 from modeling.history import effect_history
 from modeling.presentation import history_chart, notes, settings_in_words
 from modeling.report import write_report
-from modeling.task_types import presenter
+from modeling.task_interface import presenter
 
 RECENT_ANNOTATORS = 6
 

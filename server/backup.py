@@ -24,7 +24,7 @@ from exchange.dump import (
     writing_zip,
 )
 from exchange.snapshot import snapshot
-from experiments.bulk import insert_rows
+from experiments.storage.bulk import insert_rows
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
 from server.database import migrate

@@ -90,7 +90,7 @@ PERIODIC = {  # function: seconds between the scheduler's calls
     "jobs.sweep.call_roll": 3,
     "jobs.sweep.requeue_silent": 2,
     "modeling.freshness.notice_changes": 2,
-    "experiments.unseen.clear_leftovers": 5,
+    "experiments.lifecycle.unseen.clear_leftovers": 5,
     "jobs.sweep.forget_old": 3600,
     "common.staging.purge": 3600,
     "server.celery.prune_embedded_broker": 3600,

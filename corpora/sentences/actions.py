@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
-from common.sideline import sideline
+from common.side_process import sideline
 from corpora.models import Corpus
 from jobs.models import Job
 from jobs.queue import enqueue
@@ -25,7 +25,7 @@ def start_indexing(*, corpus: Corpus, user: Any, then: dict[str, str] | None = N
     """`then` is a pair to compare as soon as the index is ready."""
     url = reverse("corpus-sentences", args=[corpus.name]) + (f"?{urlencode(then)}" if then else "")
     return enqueue(
-        "corpora.sentences.work.build_index",
+        "corpora.sentences.computing.build_index",
         title=f"Indexing the sentences of {corpus}",
         team=corpus.team,
         user=user,

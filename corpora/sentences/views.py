@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Role
 from common.forms import cleaned
-from common.sideline import warm_up
+from common.side_process import warm_up
 from corpora.access import corpus_view
 from corpora.models import Corpus
 from corpora.sentences import actions

@@ -10,7 +10,7 @@ from django.http import Http404
 
 from accounts.models import Team
 from accounts.teams import log_change
-from common.sideline import sideline
+from common.side_process import sideline
 from common.staging import Staged, stage
 from corpora.models import Corpus
 from corpora.spaces import files, score_sets
@@ -56,7 +56,7 @@ def _require_idle(corpus: Corpus) -> None:
 
 def start_build(*, corpus: Corpus, user: Any, settings: SpaceSettings) -> Job:
     _require_idle(corpus)
-    title, undo = f"Building the space of {corpus}", "corpora.spaces.work.discard_counts"
+    title, undo = f"Building the space of {corpus}", "corpora.spaces.computing.discard_counts"
     return _replace("build", corpus, user, title, settings=asdict(settings), undo=undo)
 
 

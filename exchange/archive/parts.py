@@ -5,10 +5,12 @@ from typing import Any
 
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model, Q, QuerySet
+from tasks.forced_choice.models import Word
+from tasks.rank_two.models import Candidate, Method, Sentence
 
 from accounts.models import Change
 from experiments.history import SettingsVersion
-from experiments.models import Candidate, Gold, Item, Method, Sentence, Stimulus, Study, Word
+from experiments.models import Gold, Item, Stimulus, Study
 from experiments.protocol import ConsentVersion
 from judgments.imported import Import
 from judgments.models import (

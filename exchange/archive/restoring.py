@@ -16,14 +16,14 @@ from exchange.archive.upgrading import upgrade_archive
 from exchange.dump import load_rows, reading_zip, row_progress
 from exchange.results import adopt_result
 from exchange.snapshot import stream
-from experiments.bulk import insert_in_pieces
+from experiments.lifecycle.unseen import building
 from experiments.models import Item, State, Stimulus, Study, Task
 from experiments.protocol import Protocol
-from experiments.unseen import building
+from experiments.storage.bulk import insert_in_pieces
 from jobs.run import Run
 from judgments.assignment.pool import recount_turned
 from judgments.models import Annotator, Answer, Flag, new_token
-from judgments.task_types import TASK_TYPES
+from judgments.task_interface import TASK_TYPES
 from phraselab.errors import InputError
 from phraselab.nesting import check_nesting
 from phraselab.tables.cells import Memo

@@ -11,8 +11,8 @@ from django.db import connection, transaction
 from exchange.archive.parts import KIND, VERSION
 from exchange.archive.writing import archive_study
 from exchange.dump import load_rows, migrate_to, reading_zip
-from experiments.bulk import insert_rows
 from experiments.models import Study
+from experiments.storage.bulk import insert_rows
 from judgments.models import new_token
 from phraselab.errors import InputError
 

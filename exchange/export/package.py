@@ -13,7 +13,7 @@ from exchange.export.provenance import provenance
 from exchange.export.sheets import study_sheets
 from exchange.results import stored_result
 from exchange.snapshot import snapshot
-from exchange.task_types import exchange_type
+from exchange.task_interface import exchange_type
 from experiments.models import Study
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent

@@ -8,8 +8,8 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 
 from corpora.spaces.files import space_summary
+from experiments.design.materials import describe
 from experiments.history import present_settings
-from experiments.materials import describe
 from experiments.models import Study
 from judgments.imported import Import
 from judgments.models import Annotator

@@ -15,7 +15,7 @@ def refit_first(run: Run, study: Study, wanted: bool | None = None) -> Run:
     if not (_is_worth_refitting(study) if wanted is None else wanted):
         return run
     try:
-        from modeling.work import current_result  # it loads NumPy, which few exports need
+        from modeling.refitting import current_result  # it loads NumPy, which few exports need
 
         current_result(Run(run.within(0, 0.8).progress, run.spread), study)
     except Cancelled:

@@ -9,7 +9,7 @@ from orjson import loads
 
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from exchange.task_types import Tally, exchange_type
+from exchange.task_interface import Tally, exchange_type
 from experiments.models import Study
 from judgments.models import Annotator, Decision, Status
 from phraselab.tables.cells import Memo, name_key

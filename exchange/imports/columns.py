@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from exchange.imports.wide import patterns
-from exchange.task_types import exchange_type
+from exchange.task_interface import exchange_type
 from phraselab.errors import InputError
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field, check_names, guess_mapping

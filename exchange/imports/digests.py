@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from orjson import dumps
 
 from exchange.imports.options import Options
-from exchange.task_types import exchange_type
+from exchange.task_interface import exchange_type
 from experiments.models import Study
 from phraselab.tables import Table
 

@@ -7,9 +7,8 @@ from django.db.models import F, Max
 
 from exchange.imports.people import Known, Namesakes, is_storable, require_unchanged
 from exchange.imports.reading import Rows
-from experiments.bulk import in_pieces, insert_in_pieces, update_column
-from experiments.editing import batches
-from experiments.edits import Edit
+from experiments.storage.bulk import batches, in_pieces, insert_in_pieces, update_column
+from experiments.storage.edits import Edit
 from judgments.imported import Import
 from judgments.models import Annotator, Answer, Decision, Status, new_pseudonym, new_token
 

@@ -10,11 +10,11 @@ from orjson import loads
 
 from exchange.imports.reading import Rows
 from exchange.snapshot import raw, stream
-from exchange.task_types import exchange_type
-from experiments.bulk import as_json
-from experiments.editing import check_texts
-from experiments.edits import Edit
+from exchange.task_interface import exchange_type
+from experiments.changes import check_texts
 from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Study, new_shuffle
+from experiments.storage.bulk import as_json
+from experiments.storage.edits import Edit
 from judgments.models import Answer
 from judgments.outside_answers import ItemCounts
 from phraselab.tables.cells import Memo

@@ -8,8 +8,8 @@ from ipaddress import ip_address
 from django.db.models import OuterRef, Subquery
 from django.utils.crypto import salted_hmac
 
-from experiments.edits import Edit
 from experiments.models import Study
+from experiments.storage.edits import Edit
 from judgments.assignment.catching_up import catch_up
 from judgments.fingerprints import erased_fingerprints, fingerprinter
 from judgments.models import Annotator, Decision, Status

@@ -9,6 +9,8 @@ from hashlib import sha256
 from itertools import compress
 from statistics import median
 
+from common.phrasing import counted
+
 from exchange.imports.columns import (
     PCIBEX_PERSON,
     has_lasting_ids,
@@ -20,8 +22,7 @@ from exchange.imports.digests import digests_of
 from exchange.imports.options import DAY_FIRST, Options, Unclear
 from exchange.imports.questions import Responses, is_blank
 from exchange.imports.wide import unroll
-from exchange.task_types import exchange_type
-from experiments.editing import counted
+from exchange.task_interface import exchange_type
 from experiments.models import Study
 from phraselab.errors import InputError
 from phraselab.tables import Table

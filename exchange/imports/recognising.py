@@ -6,6 +6,8 @@ people merged, only on evidence or on the researcher's word. Otherwise we ask.
 
 from collections.abc import Sequence
 
+from common.phrasing import counted
+
 from exchange.imports.digests import UNRECORDED
 from exchange.imports.earlier_files import compare_files
 from exchange.imports.items import Items
@@ -14,7 +16,6 @@ from exchange.imports.overlap import Overlap, overlap
 from exchange.imports.people import Known, Namesakes
 from exchange.imports.reading import Rows
 from exchange.snapshot import stream
-from experiments.editing import counted
 from experiments.models import Study
 from judgments.imported import Import
 from judgments.models import Answer

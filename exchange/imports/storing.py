@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from common.phrasing import counted
+
 from accounts.teams import log_change
 from exchange.imports.enrolling import Enrolment
 from exchange.imports.items import Items
@@ -17,10 +19,9 @@ from exchange.imports.reading import Rows, read_rows
 from exchange.imports.recognising import recognise
 from exchange.imports.records import publish, review_flags, standing_import
 from exchange.imports.undoing import Removal
-from experiments.bulk import as_json, insert_in_pieces
-from experiments.editing import batches, counted
-from experiments.edits import Edit, editing
 from experiments.models import Study
+from experiments.storage.bulk import as_json, batches, insert_in_pieces
+from experiments.storage.edits import Edit, editing
 from jobs.run import Run
 from judgments.imported import Import
 from judgments.models import Answer

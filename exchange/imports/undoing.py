@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from common.phrasing import counted
 from django.db.models import Exists, OuterRef, Subquery
 from orjson import loads
 
@@ -9,11 +10,10 @@ from accounts.teams import log_change
 from exchange.imports.people import require_unchanged
 from exchange.imports.records import publish, review_flags, standing_import
 from exchange.snapshot import raw, stream
-from experiments.bulk import delete_rows
-from experiments.editing import counted
-from experiments.edits import Edit, editing
-from experiments.materials import remove_items
+from experiments.design.materials import remove_items
 from experiments.models import Study
+from experiments.storage.bulk import delete_rows
+from experiments.storage.edits import Edit, editing
 from jobs.run import Run
 from judgments.imported import Import
 from judgments.models import Annotator, Answer

@@ -9,18 +9,20 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
 from common.api import valid
-from experiments import generation, materials, phrase_jobs, sentence_jobs, words
 from experiments.access import StudyAPIView
-from experiments.candidates import agreement_table
+from experiments.design import generation, materials
+from experiments.design.gold import gold_of, review_gold
+from experiments.design.sensitive import sensitive_words
+from experiments.design.uploads import store_upload
 from experiments.endpoints import serializers
 from experiments.endpoints.steps import DONE, QUEUED, STEP, DesignView, Searchable, reply
-from experiments.gold import gold_of, review_gold
-from experiments.methods import method_names, remove_method
-from experiments.predictors import own_predictors, remove_predictor
-from experiments.sensitive import sensitive_words
 from experiments.task_types.registry import TASK_TYPES
-from experiments.uploads import store_upload
 from phraselab.errors import InputError
+from tasks.forced_choice.phrases import requests, words
+from tasks.forced_choice.phrases.predictors import own_predictors, remove_predictor
+from tasks.rank_two.sentences import requests
+from tasks.rank_two.sentences.candidates import agreement_table
+from tasks.rank_two.sentences.own_methods import method_names, remove_method
 
 
 class Uploads(StudyAPIView):
@@ -80,16 +82,14 @@ class GeneratePhrases(DesignView):
     @extend_schema(responses=QUEUED)
     def post(self, request: Any, slug: str) -> Response:
         """Draw unattested phrases from the corpus in place of the present ones, and pair them."""
-        return reply(
-            phrase_jobs.generate_phrases(study=self.study, user=request.user, **self.sent())
-        )
+        return reply(requests.generate_phrases(study=self.study, user=request.user, **self.sent()))
 
 
 class RebuildPairs(DesignView):
     @extend_schema(request=None, responses=STEP)
     def post(self, request: Any, slug: str) -> Response:
         """Make the balanced design afresh."""
-        return reply(phrase_jobs.rebuild(study=self.study, user=request.user))
+        return reply(requests.rebuild(study=self.study, user=request.user))
 
 
 class Words(Searchable):
@@ -107,7 +107,7 @@ class ListWords(DesignView):
     @extend_schema(responses=QUEUED)
     def post(self, request: Any, slug: str) -> Response:
         """List the corpus's most frequent adjectives and nouns."""
-        return reply(phrase_jobs.list_words(study=self.study, user=request.user, **self.sent()))
+        return reply(requests.list_words(study=self.study, user=request.user, **self.sent()))
 
 
 class ReviewWords(DesignView):
@@ -146,7 +146,7 @@ class Register(DesignView):
 
     @extend_schema(responses=DONE)
     def put(self, request: Any, slug: str) -> Response:
-        return self.logged(sentence_jobs.set_register(study=self.study, **self.sent()))
+        return self.logged(requests.set_register(study=self.study, **self.sent()))
 
 
 class ProposeRegister(DesignView):
@@ -155,9 +155,7 @@ class ProposeRegister(DesignView):
     @extend_schema(responses=QUEUED)
     def post(self, request: Any, slug: str) -> Response:
         """Replace the register with one proposed from the corpus."""
-        return reply(
-            sentence_jobs.propose_register(study=self.study, user=request.user, **self.sent())
-        )
+        return reply(requests.propose_register(study=self.study, user=request.user, **self.sent()))
 
 
 class GenerateSets(DesignView):
@@ -166,9 +164,7 @@ class GenerateSets(DesignView):
     @extend_schema(responses=QUEUED)
     def post(self, request: Any, slug: str) -> Response:
         """Make candidate sets in place of the present ones."""
-        return reply(
-            sentence_jobs.generate_sets(study=self.study, user=request.user, **self.sent())
-        )
+        return reply(requests.generate_sets(study=self.study, user=request.user, **self.sent()))
 
 
 class Agreement(StudyAPIView, ListAPIView):

@@ -3,16 +3,17 @@ from typing import Any
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from tasks.forced_choice.models import Word
 
 from common.table_upload import TableUploadSerializer
-from experiments import gold, materials
-from experiments.balance import needs_pairing
-from experiments.generation import RANGES, usable_corpora
-from experiments.models import MAX_ID, MAX_SEED, Gold, State, Study, Task, Word
+from experiments.design import gold, materials
+from experiments.design.generation import RANGES, usable_corpora
+from experiments.design.uploads import UPLOAD_KINDS
+from experiments.lifecycle.studies import PRESETS
+from experiments.models import MAX_ID, MAX_SEED, Gold, State, Study, Task
 from experiments.protocol import ConsentVersion, Protocol
-from experiments.studies import PRESETS
 from experiments.texts import LONGEST_TEXT
-from experiments.uploads import UPLOAD_KINDS
+from tasks.forced_choice.phrases.balance import needs_pairing
 
 SETTINGS = [
     *("title", "corpus", "seed", "overlap", "per_side", "fixed_sides", "planned_answers"),

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from common.api import valid
 from common.listing import narrow
 from experiments.access import StudyAPIView
-from experiments.editing import Outcome, log_outcome
+from experiments.changes import Outcome, log_outcome
 from experiments.endpoints.serializers import OutcomeSerializer, TextSearchQuery
 from jobs.api import JobSerializer
 from jobs.models import Job

@@ -10,17 +10,22 @@ from rest_framework.response import Response
 from accounts.models import Role
 from common.api import valid
 from experiments.access import PRIVATE_SETTINGS, StudyAPIView
-from experiments.cloning import clone_study
-from experiments.deleting import delete_study
-from experiments.editing import log_outcome
+from experiments.changes import log_outcome
 from experiments.endpoints import serializers
 from experiments.endpoints.steps import STEP, reply
-from experiments.links import entry_links, preview_link
+from experiments.lifecycle.cloning import clone_study
+from experiments.lifecycle.deleting import delete_study
+from experiments.lifecycle.links import entry_links, preview_link
+from experiments.lifecycle.states import checklist, next_states, set_state
+from experiments.lifecycle.studies import (
+    create_from_preset,
+    create_study,
+    update_settings,
+    update_study,
+)
+from experiments.lifecycle.summary import summarise
 from experiments.models import Study
 from experiments.protocol import ConsentVersion
-from experiments.states import checklist, next_states, set_state
-from experiments.studies import create_from_preset, create_study, update_settings, update_study
-from experiments.summary import summarise
 from jobs.api import JobSerializer
 from phraselab.errors import InputError
 

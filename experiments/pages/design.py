@@ -10,18 +10,19 @@ from django.views.decorators.http import require_GET, require_POST
 from accounts.models import Role
 from common.forms import bound, cleaned
 from common.table_upload import upload_step
-from experiments import materials
 from experiments.access import study_view
-from experiments.editing import Outcome, log_outcome
+from experiments.changes import Outcome, log_outcome
+from experiments.design import materials
+from experiments.design.uploads import store_upload, uploads_for
 from experiments.models import Study, Task
-from experiments.pages import phrases, sentences
 from experiments.pages.forms import MethodNameForm, SelectionForm
 from experiments.pages.replies import announce, attempt, render_design
 from experiments.pages.studies import form_page
 from experiments.task_types.registry import TASK_TYPES
-from experiments.uploads import store_upload, uploads_for
 from phraselab.errors import InputError
 from phraselab.tables import write_table
+from tasks.forced_choice import pages
+from tasks.rank_two import pages
 
 PAGES = {Task.FORCED_CHOICE.value: phrases, Task.RANK_TWO.value: sentences}
 

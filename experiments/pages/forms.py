@@ -10,9 +10,9 @@ from django.utils.text import slugify
 
 from corpora.forms import ShortNameField
 from corpora.models import Corpus
-from experiments.generation import RANGES, usable_corpora
+from experiments.design.generation import RANGES, usable_corpora
+from experiments.lifecycle.studies import PRESETS
 from experiments.models import MAX_ID, Study
-from experiments.studies import PRESETS
 
 
 def model_field(model: type[models.Model], name: str, **options: Any) -> forms.Field:

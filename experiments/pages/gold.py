@@ -7,13 +7,13 @@ from django.views.decorators.http import require_GET, require_POST
 from common.forms import cleaned
 from common.listing import Listing
 from experiments.access import study_view
-from experiments.editing import Outcome, log_outcome
-from experiments.generation import propose_gold_for
-from experiments.gold import gold_of, review_gold
+from experiments.changes import Outcome, log_outcome
+from experiments.design.generation import propose_gold_for
+from experiments.design.gold import gold_of, review_gold
+from experiments.lifecycle.states import known_counts
 from experiments.models import Study
 from experiments.pages.forms import ProposeGoldForm, SelectionForm
 from experiments.pages.replies import attempt, render_design
-from experiments.states import known_counts
 
 PROPOSALS_SHOWN = 200
 

@@ -5,13 +5,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
 from experiments.access import study_view
-from experiments.editing import Outcome
-from experiments.links import entry_links, is_local, preview_link
+from experiments.changes import Outcome
+from experiments.lifecycle.links import entry_links, is_local, preview_link
+from experiments.lifecycle.states import LOGGED, checklist, next_states, set_state
 from experiments.models import State, Study
 from experiments.pages.replies import attempt
 from experiments.platforms import in_cents
 from experiments.protocol import Platform
-from experiments.states import LOGGED, checklist, next_states, set_state
 
 MEANINGS = {
     State.DRAFT: "Only your team can see the study.",

@@ -9,8 +9,8 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from experiments.background import last_step
-from experiments.editing import Outcome, is_frozen, why_locked
+from experiments.changes import Outcome, is_frozen, why_locked
+from experiments.design.steps import last_step
 from experiments.models import Study
 from jobs.models import Job
 from phraselab.errors import InputError

@@ -9,13 +9,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from experiments.access import PRIVATE_SETTINGS, study_view
-from experiments.editing import Outcome, log_outcome, why_locked
+from experiments.changes import Outcome, log_outcome, why_locked
+from experiments.lifecycle.studies import update_settings
 from experiments.models import Study, Task
 from experiments.pages.forms import corpus_field, model_field
 from experiments.pages.replies import announce
 from experiments.pages.studies import form_page
 from experiments.protocol import Protocol
-from experiments.studies import update_settings
 from experiments.texts import LONGEST_TEXT, TEXTS
 from phraselab.errors import InputError
 

@@ -11,14 +11,14 @@ from accounts.models import Role
 from common.forms import bound
 from common.listing import Listing
 from experiments.access import study_view
-from experiments.cloning import clone_study
-from experiments.deleting import delete_study
-from experiments.editing import real_items
-from experiments.generation import usable_corpora
+from experiments.changes import real_items
+from experiments.design.generation import usable_corpora
+from experiments.lifecycle.cloning import clone_study
+from experiments.lifecycle.deleting import delete_study
+from experiments.lifecycle.studies import PRESETS, create_from_preset
 from experiments.models import Study
 from experiments.pages.forms import DeleteForm, NameForm, NewStudyForm
 from experiments.pages.replies import announce
-from experiments.studies import PRESETS, create_from_preset
 from jobs.queue import visible_jobs
 from phraselab.errors import InputError
 

@@ -8,8 +8,8 @@ For a ready-made pair, `turned` counts the taken slots that show it the other wa
 import random
 from collections.abc import Sequence
 
-from experiments.bulk import in_pieces
 from experiments.models import Item, Kind, Study
+from experiments.storage.bulk import in_pieces
 from judgments.assignment.sql import Sql, marks, postgres_only, sqlite_only
 from judgments.assignment.state import AnnotatorState, Trial
 

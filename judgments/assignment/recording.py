@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from experiments.bulk import as_json
 from experiments.models import Kind
+from experiments.storage.bulk import as_json
 from judgments.assignment import pool
 from judgments.assignment.sql import marks
 from judgments.assignment.state import TRIALS_PER_PERSON, AnnotatorState, Trial

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import orjson
 from django.utils import timezone
 
-from experiments.bulk import as_json
 from experiments.models import Kind
+from experiments.storage.bulk import as_json
 from judgments.assignment.sql import Sql, postgres_only
 from judgments.models import Status
-from judgments.task_types import TASK_TYPES, AnswerRules
+from judgments.task_interface import TASK_TYPES, AnswerRules
 
 # A trial's id is its annotator's id and its number, so it says nothing about the item.
 TRIALS_PER_PERSON = 10_000_000

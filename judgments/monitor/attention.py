@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from experiments.editing import counted
+from common.phrasing import counted
+
 from experiments.models import State, Study
 from jobs.health import problems
 from judgments.models import Annotator

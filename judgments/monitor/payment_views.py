@@ -5,6 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from common.phrasing import counted
 from django.contrib import messages
 from django.core import signing
 from django.http import HttpResponse
@@ -15,7 +16,6 @@ from django.views.decorators.http import require_GET
 from accounts.models import Role
 from common.listing import Listing
 from experiments.access import study_view
-from experiments.editing import counted
 from experiments.models import Study
 from judgments.models import Annotator
 from judgments.monitor import tables

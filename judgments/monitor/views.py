@@ -3,6 +3,7 @@
 from itertools import zip_longest
 from typing import Any
 
+from common.phrasing import counted
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -11,7 +12,6 @@ from django.views.decorators.http import require_GET, require_POST
 
 from common.listing import Listing
 from experiments.access import study_view
-from experiments.editing import counted
 from experiments.models import Study
 from judgments.erasure import erase
 from judgments.models import Annotator

@@ -6,15 +6,15 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
+from common.phrasing import counted
 from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
 from accounts.teams import log_change
 from common.writers import short_transaction
-from experiments.bulk import insert_rows
-from experiments.editing import counted
 from experiments.models import Study
 from experiments.platforms import in_cents
+from experiments.storage.bulk import insert_rows
 from judgments.assignment import leases
 from judgments.assignment.sql import Sql, in_transaction
 from judgments.assignment.state import AnnotatorState

@@ -4,10 +4,10 @@ from collections import Counter
 from decimal import Decimal
 from typing import Any
 
+from common.phrasing import counted, listed
 from django.db.models import Max, Min
 from django.utils.dateformat import format as date_format
 
-from experiments.editing import counted
 from experiments.models import Study
 from experiments.protocol import Platform, Protocol
 from experiments.texts import wording
@@ -16,7 +16,6 @@ from judgments.models import Answer
 from judgments.pay.accounts import Statement, statement
 from modeling.methods.census import Census, answering
 from modeling.methods.periods import UNKNOWN, History
-from modeling.presentation import listed
 
 SCREENING = {"native_language": "native language", "country": "country of residence"}
 COMMONEST_LISTED = 6

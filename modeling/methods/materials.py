@@ -1,11 +1,12 @@
 """What the tasks' own sentences share: the items that were judged, the corpus and its space."""
 
+from common.phrasing import counted
 from django.db.models import Exists, OuterRef, QuerySet
 
 from corpora.models import Corpus
 from corpora.spaces.files import space_summary
-from experiments.editing import counted, real_items
-from experiments.materials import struck_count
+from experiments.changes import real_items
+from experiments.design.materials import struck_count
 from experiments.models import Item, Kind, State, Study
 from judgments.models import Answer
 from phraselab.corpus.settings import BUILT_IN

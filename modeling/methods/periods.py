@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from common.phrasing import counted, listed
 from django.db.models import Case, Count, Value, When
 
-from experiments.editing import counted
 from experiments.models import Study
 from judgments.models import Annotator, Answer
-from modeling.presentation import listed
 
 UNKNOWN = "not recorded"
 

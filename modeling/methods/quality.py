@@ -2,15 +2,14 @@
 
 from collections import Counter
 
+from common.phrasing import counted, listed
 from django.db.models import Count, Sum
 
-from experiments.editing import counted
 from experiments.models import Gold, Study
 from judgments.models import Answer, Decision
 from judgments.quality.rules import BAD_LUCK
 from modeling.methods.census import Census, answering
 from modeling.methods.periods import History
-from modeling.presentation import listed
 
 
 def describe_quality(study: Study, census: Census, history: History) -> list[str]:

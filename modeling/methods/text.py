@@ -1,13 +1,14 @@
 """Putting the methods text together."""
 
-from experiments.editing import counted
+from common.phrasing import counted
+
 from experiments.models import Study
 from modeling.methods.annotators import describe_annotators
 from modeling.methods.census import take_census
 from modeling.methods.periods import History
 from modeling.methods.quality import describe_quality
 from modeling.models import Result
-from modeling.task_types import presenter
+from modeling.task_interface import presenter
 
 
 def methods_text(study: Study, result: Result) -> dict[str, str]:

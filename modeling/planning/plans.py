@@ -5,20 +5,20 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
+from common.phrasing import listed
 from django.db.models import Count
 
-from experiments.editing import real_items
+from experiments.changes import real_items
 from experiments.models import Kind, Study, Task
 from jobs.models import Job
 from jobs.queue import enqueue
 from judgments.quality.rules import gold_chance
 from modeling.planning.forms import PlanForm
 from modeling.planning.models import Plan
-from modeling.presentation import listed
 from phraselab.errors import InputError
 from phraselab.stats.planning.assumptions import ANSWERS_PER_ANNOTATOR, RANK_TWO, Assumptions
 
-WORK = "modeling.planning.work.plan"
+WORK = "modeling.planning.simulating.plan"
 FROM_THE_STUDY = {"pay_per_answer": "the pay", "gold_share": "the share of gold"}
 
 

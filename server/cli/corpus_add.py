@@ -5,7 +5,7 @@ from typing import Any
 
 from click import argument, command, option
 
-from corpora.work import add_from_paths
+from corpora.ingesting import add_from_paths
 from jobs.run import Run, terminal_run
 from phraselab.errors import InputError
 from phraselab.parallel import spread_over_cores

@@ -7,7 +7,7 @@ from click import argument, command, option
 
 from corpora.library import find_corpus
 from corpora.models import Corpus
-from corpora.phrases_work import generate
+from corpora.unattested import generate
 from jobs.run import terminal_run
 from phraselab.design.phrase_settings import PhraseSettings
 from phraselab.design.sensitive import SENSITIVE_WORDS

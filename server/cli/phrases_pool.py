@@ -48,10 +48,10 @@ def run(options: CommandLine) -> dict[str, Any]:
 
 def _from_corpus(terminal: Run, name: str, texts: list[str]) -> tuple[pd.DataFrame, Profiles]:
     django.setup()
+    from corpora.ingesting import open_store
     from corpora.library import find_corpus
     from corpora.locks import in_use
-    from corpora.spaces.work import ensure_space
-    from corpora.work import open_store
+    from corpora.spaces.computing import ensure_space
     from phraselab.semantics.evidence import gather_evidence
     from server.database import migrate
 

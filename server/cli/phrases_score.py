@@ -6,8 +6,8 @@ from typing import Any
 from click import argument, command, option
 
 from corpora.models import Corpus
+from corpora.spaces.computing import score
 from corpora.spaces.score_sets import FIELDS, PHRASE, Judged, judged_rows
-from corpora.spaces.work import score
 from jobs.run import terminal_run
 from phraselab.semantics import neural
 from phraselab.tables import write_table

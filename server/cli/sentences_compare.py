@@ -7,7 +7,7 @@ import numpy as np
 from click import argument, command, option
 
 from corpora.models import Corpus
-from corpora.sentences.work import ensure_index
+from corpora.sentences.computing import ensure_index
 from jobs.run import terminal_run
 from phraselab.semantics.sentences.compare import compare, paper_measures
 from phraselab.tables import write_table

@@ -7,7 +7,7 @@ from click import argument, command, option
 
 from common.templatetags.workbench import percent
 from corpora.models import Corpus
-from corpora.sentences.work import generate
+from corpora.sentences.computing import generate
 from jobs.run import terminal_run
 from phraselab.design.candidate_sets import COLUMNS, to_rows
 from phraselab.errors import InputError

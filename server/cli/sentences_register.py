@@ -6,7 +6,7 @@ from typing import Any
 from click import argument, command, option
 
 from corpora.models import Corpus
-from corpora.sentences.work import propose_register
+from corpora.sentences.computing import propose_register
 from jobs.run import terminal_run
 from phraselab.tables import write_table
 from server.cli._corpus import on_corpus

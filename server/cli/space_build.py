@@ -6,7 +6,7 @@ from typing import Any
 from click import argument, command
 
 from corpora.models import Corpus
-from corpora.spaces import files, work
+from corpora.spaces import computing, files
 from jobs.run import terminal_run
 from server.cli._corpus import on_corpus
 from server.cli._options import CommandLine
@@ -21,5 +21,5 @@ describe = describe_space
 @on_corpus
 def run(options: CommandLine, corpus: Corpus) -> dict[str, Any]:
     settings = chosen_settings(options)
-    work.build(terminal_run(), corpus_id=corpus.pk, settings=asdict(settings))
+    computing.build(terminal_run(), corpus_id=corpus.pk, settings=asdict(settings))
     return files.require_space(corpus)

@@ -6,7 +6,7 @@ from typing import Any
 from click import argument, command
 
 from corpora.models import Corpus
-from corpora.spaces.work import evaluate_file
+from corpora.spaces.computing import evaluate_file
 from jobs.run import terminal_run
 from server.cli._corpus import on_corpus
 from server.cli._options import CommandLine

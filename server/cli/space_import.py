@@ -6,7 +6,7 @@ from typing import Any
 from click import argument, command
 
 from corpora.models import Corpus
-from corpora.spaces import files, work
+from corpora.spaces import computing, files
 from jobs.run import terminal_run
 from phraselab.semantics.settings import COUNTING
 from server.cli._corpus import on_corpus
@@ -24,7 +24,7 @@ describe = describe_space
 @space_options(leave_out=COUNTING)
 @on_corpus
 def run(options: CommandLine, corpus: Corpus) -> dict[str, Any]:
-    work.import_file(
+    computing.import_file(
         terminal_run(), corpus, options.file, chosen_settings(options), encoding=options.encoding
     )
     return files.require_space(corpus)

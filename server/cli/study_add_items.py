@@ -5,9 +5,9 @@ from typing import Any
 
 from click import argument, command, option
 
-from experiments.editing import log_outcome
-from experiments.studies import find_study
-from experiments.uploads import read_items
+from experiments.changes import log_outcome
+from experiments.design.uploads import read_items
+from experiments.lifecycle.studies import find_study
 from server.cli._options import CommandLine
 from server.cli._reading import table_options, table_parameters
 

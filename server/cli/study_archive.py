@@ -6,7 +6,7 @@ from typing import Any
 from click import argument, command, option
 
 from exchange.archive.writing import archive_study
-from experiments.studies import find_study
+from experiments.lifecycle.studies import find_study
 from jobs.run import terminal_run
 from server.cli._options import CommandLine
 

@@ -7,11 +7,11 @@ from typing import Any
 from click import Choice, argument, command, option
 
 from corpora.library import find_corpus
+from experiments.design.uploads import read_gold, read_items
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.summary import summarise
+from experiments.lifecycle.unseen import building
 from experiments.models import State, Task
-from experiments.states import set_state
-from experiments.summary import summarise
-from experiments.unseen import building
-from experiments.uploads import read_gold, read_items
 from phraselab.errors import InputError
 from server.cli._options import CommandLine
 from server.cli._reading import table_options, table_parameters

@@ -8,7 +8,7 @@ from click import Choice, argument, command, option
 from exchange.export.package import export_study
 from exchange.export.refitting import REFIT_UP_TO, refit_first
 from exchange.stored import PACKAGE_FORMATS
-from experiments.studies import find_study
+from experiments.lifecycle.studies import find_study
 from jobs.run import terminal_run
 from server.cli._options import CommandLine
 

@@ -12,8 +12,8 @@ from exchange.imports.columns import import_fields
 from exchange.imports.options import DAY_FIRST, PEOPLE, TIME_UNITS, Options
 from exchange.imports.reading import read_rows
 from exchange.imports.storing import store_rows
+from experiments.lifecycle.unseen import building
 from experiments.models import State, Study, Task
-from experiments.unseen import building
 from jobs.run import terminal_run
 from phraselab.errors import InputError
 from phraselab.tables import Table, read_table

@@ -5,7 +5,7 @@ from typing import Any
 from click import argument, command
 
 from exchange.imports.records import describe, listed_imports
-from experiments.studies import find_study
+from experiments.lifecycle.studies import find_study
 from server.cli._options import CommandLine
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from click import command
 
+from experiments.lifecycle.summary import summarise
+from experiments.lifecycle.unseen import clear_leftovers
 from experiments.models import Study
-from experiments.summary import summarise
-from experiments.unseen import clear_leftovers
 from server.cli._options import CommandLine
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from click import argument, command
 
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.studies import find_study
+from experiments.lifecycle.summary import summarise
 from experiments.models import State
-from experiments.states import set_state
-from experiments.studies import find_study
-from experiments.summary import summarise
 from server.cli._options import CommandLine
 
 

@@ -5,11 +5,11 @@ from typing import Any
 from click import argument, command, option
 from django.forms import FloatField
 
-from experiments.studies import find_study
+from experiments.lifecycle.studies import find_study
 from jobs.run import terminal_run
 from modeling.planning.forms import PlanForm
 from modeling.planning.plans import checked_assumptions
-from modeling.planning.work import plan
+from modeling.planning.simulating import plan
 from server.cli._options import CommandLine, together
 
 COLUMNS = {

@@ -6,10 +6,10 @@ from typing import Any
 from click import argument, command, option
 
 from common.charts import render
-from experiments.studies import find_study
+from experiments.lifecycle.studies import find_study
 from jobs.run import terminal_run
+from modeling.refitting import current_result
 from modeling.report import write_report
-from modeling.work import current_result
 from server.cli._options import CommandLine
 
 

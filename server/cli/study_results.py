@@ -4,12 +4,12 @@ from typing import Any
 
 from click import argument, command, option
 
-from experiments.studies import find_study
+from experiments.lifecycle.studies import find_study
 from jobs.run import terminal_run
 from modeling.presentation import Section
+from modeling.refitting import current_result, reproduce
 from modeling.summary import summarise
-from modeling.task_types import presenter
-from modeling.work import current_result, reproduce
+from modeling.task_interface import presenter
 from phraselab.errors import InputError
 from server.cli._options import CommandLine
 

@@ -5,7 +5,7 @@ from typing import Any
 from click import argument, command
 
 from exchange.imports.undoing import undo_import
-from experiments.studies import find_study
+from experiments.lifecycle.studies import find_study
 from jobs.run import terminal_run
 from server.cli._options import CommandLine
 

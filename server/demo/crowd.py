@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from django.utils import timezone
 
-from experiments.editing import real_items
+from experiments.changes import real_items
 from experiments.models import Kind, Study, Task
 from judgments.models import Annotator, Status
 from judgments.outside_answers import OutsideAnswer, store_answers

@@ -10,7 +10,7 @@ from django.utils import timezone
 from accounts import invitations
 from accounts.models import Invitation, Role, Token
 from accounts.teams import new_team
-from experiments.studies import create_study
+from experiments.lifecycle.studies import create_study
 from tests.support.installation import PASSWORD
 
 pytestmark = pytest.mark.django_db

@@ -4,9 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.models import Role, Team
+from corpora.ingesting import add_from_paths, open_store
 from corpora.models import Corpus
-from corpora.work import add_from_paths, open_store
-from experiments.studies import create_study
+from experiments.lifecycle.studies import create_study
 from jobs.queue import cancel
 from jobs.run import Run
 from phraselab.errors import InputError

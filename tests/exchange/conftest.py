@@ -8,15 +8,15 @@ import pytest
 from exchange.export.package import export_study
 from exchange.imports.options import Options
 from exchange.imports.storing import import_judgments
-from experiments.candidates import add_sets
-from experiments.items import add_pairs
+from experiments.lifecycle.studies import create_study
 from experiments.models import Item, Kind
-from experiments.studies import create_study
 from judgments.models import Annotator, Answer
 from judgments.outside_answers import OutsideAnswer, store_answers
 from judgments.quality.exclusion import exclude
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.tables import read_table
+from tasks.forced_choice.phrases.pairs import add_pairs
+from tasks.rank_two.sentences.candidates import add_sets
 
 PHRASES = [
     "null",

@@ -14,7 +14,7 @@ from judgments.models import Annotator, Decision
 from judgments.quality.exclusion import exclude
 from modeling.freshness import is_current
 from modeling.planning.models import Plan
-from modeling.work import current_result, reproduce
+from modeling.refitting import current_result, reproduce
 from phraselab.errors import InputError
 from tests.exchange.conftest import PLATFORM_ID
 from tests.support.crowd import Person, open_study, set_to

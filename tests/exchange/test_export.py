@@ -7,12 +7,11 @@ import pyarrow.parquet as pq
 import pytest
 from django.db import connection
 
-from exchange import work
+from exchange import file_jobs
 from exchange.export.package import export_study
 from exchange.stored import KEPT, PACKAGE_FORMATS, stored_files
-from experiments.items import withdraw_phrases
+from experiments.lifecycle.studies import create_study
 from experiments.models import Study
-from experiments.studies import create_study
 from jobs.run import Run
 from judgments.erasure import erase
 from judgments.models import Annotator, Answer
@@ -20,6 +19,7 @@ from judgments.outside_answers import OutsideAnswer, store_answers
 from judgments.quality.exclusion import exclude
 from phraselab.errors import InputError
 from phraselab.tables import read_table
+from tasks.forced_choice.phrases.pairs import withdraw_phrases
 from tests.exchange.conftest import PHRASES, PLATFORM_ID, records
 
 
@@ -160,10 +160,10 @@ def test_an_export_is_one_snapshot_and_blocks_nobody(pairs_study, tmp_path):
 @pytest.mark.parametrize("kind", ["csv", "archive"])
 def test_stored_files_follow_erasure_even_while_being_written(pairs_study, kind):
     first, second = pairs_study.annotators.order_by("pk")[:2]
-    work.export(Run(), study_id=pairs_study.pk, kind=kind)
+    file_jobs.export(Run(), study_id=pairs_study.pk, kind=kind)
     erase(annotator=first)
     assert stored_files(pairs_study) == []
-    work.export(
+    file_jobs.export(
         Run(lambda *_: elsewhere(lambda: erase(annotator=second))),
         study_id=pairs_study.pk,
         kind=kind,
@@ -176,6 +176,7 @@ def test_stored_files_follow_erasure_even_while_being_written(pairs_study, kind)
 
 def test_only_the_latest_files_are_kept(pairs_study):
     names = [
-        work.export(Run(), study_id=pairs_study.pk, kind="csv")["name"] for _ in range(KEPT + 1)
+        file_jobs.export(Run(), study_id=pairs_study.pk, kind="csv")["name"]
+        for _ in range(KEPT + 1)
     ]
     assert {file.name for file in stored_files(pairs_study)} == set(names[1:])

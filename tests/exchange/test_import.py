@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 import pytest
 
 from exchange.imports.storing import import_judgments
+from experiments.lifecycle.studies import create_study
 from experiments.models import Study
-from experiments.studies import create_study
 from jobs.run import Run
 from judgments.models import Annotator, Answer
-from modeling.work import current_result
+from modeling.refitting import current_result
 from phraselab.errors import InputError
 from phraselab.tables import read_table
 from tests.exchange.conftest import assert_counters_agree, choices, records, take

@@ -10,8 +10,8 @@ from exchange.archive.restoring import restore_study
 from exchange.archive.writing import archive_study
 from exchange.imports.options import Unclear
 from exchange.imports.undoing import undo_import
-from experiments import edits
-from experiments.studies import create_study
+from experiments.lifecycle.studies import create_study
+from experiments.storage import edits
 from jobs.run import Run
 from judgments.erasure import erase
 from judgments.models import Annotator, Answer
@@ -261,7 +261,7 @@ import os, signal
 from django.db import connection
 from exchange.imports.storing import import_judgments
 from experiments import edits
-from experiments.studies import create_study
+from experiments.lifecycle.studies import create_study
 from jobs.run import Run
 from phraselab.tables import read_table
 edits.ROWS_AT_COMMIT = 0
@@ -274,7 +274,7 @@ for slug, moment in (("early", 0.9), ("late", 0.95)):
     run = Run(lambda fraction, _: fraction == moment and os.kill(os.getpid(), signal.SIGKILL))
     import_judgments(study=study, table=read_table({text!r}), run=run)
 from experiments.models import Study
-from experiments.unseen import clear_leftovers
+from experiments.lifecycle.unseen import clear_leftovers
 from judgments.models import Annotator, Answer
 assert Answer._base_manager.count() == 6 and not Answer.objects.exists()
 clear_leftovers()

@@ -7,9 +7,9 @@ from django.apps import apps
 
 from exchange.imports.options import Unclear
 from exchange.imports.undoing import undo_import
-from experiments.items import add_pairs
 from judgments.models import Annotator, Answer
 from judgments.outside_answers import OutsideAnswer, store_answers
+from tasks.forced_choice.phrases.pairs import add_pairs
 from tests.exchange.conftest import assert_counters_agree, take
 
 migration = import_module("judgments.migrations.0006_import_records")

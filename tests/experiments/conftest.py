@@ -3,14 +3,14 @@ from collections import Counter
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from experiments.candidates import add_sets
-from experiments.editing import real_items
-from experiments.items import add_phrases
+from experiments.changes import real_items
+from experiments.lifecycle.studies import create_study, update_settings
 from experiments.models import Gold
-from experiments.studies import create_study, update_settings
 from judgments.models import Annotator
 from judgments.outside_answers import OutsideAnswer, store_answers
 from phraselab.design.candidate_sets import CandidateSet
+from tasks.forced_choice.phrases.pairs import add_phrases
+from tasks.rank_two.sentences.candidates import add_sets
 
 PHRASES = [f"adj{number % 7} noun{number}" for number in range(30)]
 METHODS = [["bigram"], ["bigram", "compexp"], ["compexp"], ["random"]]

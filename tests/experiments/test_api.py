@@ -2,14 +2,14 @@ import pytest
 from rest_framework.test import APIClient
 
 from accounts.models import Role
-from corpora.work import add_from_paths
-from experiments import drawing_phrases
-from experiments.candidates import shown_sets
+from corpora.ingesting import add_from_paths
 from experiments.models import Study
 from jobs.models import Job
 from jobs.queue import cancel
 from jobs.run import Run
 from phraselab.corpus.settings import IngestSettings
+from tasks.forced_choice.phrases import drawing
+from tasks.rank_two.sentences.candidates import shown_sets
 from tests.experiments.conftest import PHRASES, assert_balanced, csv_file
 
 
@@ -80,9 +80,7 @@ def test_generation_is_reproducible_and_respects_strikes_and_vetoes(
 
     job = api("post", "s/phrases/generate/", {"count": 30, "seed": 7}, 202)
     with monkeypatch.context() as patch:  # the cancel comes when all but the saving is done
-        patch.setattr(
-            drawing_phrases, "own_predictors", lambda _: cancel(Job.objects.get(pk=job["id"]))
-        )
+        patch.setattr(drawing, "own_predictors", lambda _: cancel(Job.objects.get(pk=job["id"])))
         assert [job.state for job in run_jobs()] == ["cancelled"]
     assert api("get", "s/")["seed"] == 5
     assert dict(Study.objects.get().stimuli.values_list("text", "pk")) == again

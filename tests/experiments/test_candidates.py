@@ -1,10 +1,10 @@
 import pytest
 
-from experiments.candidates import add_sets, agreement_table, shown_sets
-from experiments.materials import review
-from experiments.methods import add_method, remove_method
+from experiments.design.materials import review
 from phraselab.errors import InputError
 from phraselab.semantics.sentences.uploaded import OwnMethod
+from tasks.rank_two.sentences.candidates import add_sets, agreement_table, shown_sets
+from tasks.rank_two.sentences.own_methods import add_method, remove_method
 from tests.experiments.conftest import SETS, answer_once, ids_of, sentence
 
 

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from experiments.candidates import shown_sets
 from experiments.models import Study
 from phraselab.design.candidate_sets import COLUMNS, to_rows
 from phraselab.errors import InputError
 from phraselab.tables import write_table
 from server.main import dispatch
+from tasks.rank_two.sentences.candidates import shown_sets
 from tests.experiments.conftest import PHRASES, SETS, assert_balanced, pairs_of
 
 GOLD = "Phrase,Label\nred car,acceptable\nlegal potato,Deviant\n"

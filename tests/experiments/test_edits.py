@@ -6,18 +6,20 @@ from functools import partial
 import pytest
 from django.db import connection
 
-from experiments import bulk, cloning, deleting, edits, phrase_jobs
-from experiments.editing import real_items
-from experiments.items import add_phrases, rebuild_pairs
-from experiments.locks import StudyBusy, study_lock
+from experiments.changes import real_items
+from experiments.lifecycle import cloning, deleting
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.studies import find_study, update_study
+from experiments.lifecycle.unseen import building, clear_leftovers
 from experiments.models import EditStep, Item, Stimulus, Study, UnfinishedEdit
-from experiments.states import set_state
-from experiments.studies import find_study, update_study
-from experiments.unseen import building, clear_leftovers
+from experiments.storage import bulk, edits
+from experiments.storage.locks import StudyBusy, study_lock
 from jobs.models import Job
 from jobs.queue import cancel
 from jobs.run import Run
 from phraselab.errors import InputError
+from tasks.forced_choice.phrases import requests
+from tasks.forced_choice.phrases.pairs import add_phrases, rebuild_pairs
 from tests.experiments.conftest import PHRASES, assert_balanced, pairs_of
 
 MORE = [f"new {number}" for number in range(20)]
@@ -31,7 +33,7 @@ class Killed(BaseException):
 def large(monkeypatch):
     monkeypatch.setattr(edits, "ROWS_AT_COMMIT", 10)
     monkeypatch.setattr(edits, "ROWS_PER_STEP", 40)
-    monkeypatch.setattr(phrase_jobs, "PAIRED_AT_ONCE", 10)
+    monkeypatch.setattr(requests, "PAIRED_AT_ONCE", 10)
     monkeypatch.setattr(cloning, "COPIED_AT_ONCE", 10)
     monkeypatch.setattr(deleting, "DELETED_AT_ONCE", 10)
 
@@ -123,7 +125,7 @@ def is_busy_for_other_threads(study):
 @pytest.mark.parametrize(
     "start",
     [
-        lambda study, user: phrase_jobs.rebuild(study=study, user=user),
+        lambda study, user: requests.rebuild(study=study, user=user),
         lambda study, user: cloning.clone_study(study=study, user=user, slug="b", title="")[1],
     ],
     ids=["rebuild", "clone"],
@@ -146,7 +148,7 @@ def test_a_job_cancelled_while_it_stores_changes_nothing(
 
 def test_a_job_that_is_killed_at_any_write_is_done_once(study, researcher, run_jobs):
     for writes in range(1, 100, 2):
-        job = phrase_jobs.rebuild(study=study, user=researcher)
+        job = requests.rebuild(study=study, user=researcher)
         logged = study.team.changes.count()
         if not killed_after(writes, run_jobs):
             break

@@ -2,13 +2,13 @@ from collections import Counter
 
 import pytest
 
-from experiments.gold import add_gold, gold_of, review_gold
-from experiments.items import add_phrases
-from experiments.materials import review
-from experiments.states import known_counts
-from experiments.uploads import uploads_for
+from experiments.design.gold import add_gold, gold_of, review_gold
+from experiments.design.materials import review
+from experiments.design.uploads import uploads_for
+from experiments.lifecycle.states import known_counts
 from phraselab.errors import InputError
 from phraselab.tables import read_table
+from tasks.forced_choice.phrases.pairs import add_phrases
 from tests.experiments.conftest import answer_once, gold_phrases, ids_of, set_protocol
 
 

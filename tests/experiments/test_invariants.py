@@ -5,22 +5,25 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
+from common.phrasing import plain
+from tasks.forced_choice.models import Word
 
-from experiments import edits, items
-from experiments.balance import balance_of, needs_pairing
-from experiments.candidates import add_sets, shown_sets, stored_sets
-from experiments.cloning import clone_study
-from experiments.editing import plain, real_items
-from experiments.gold import add_gold
-from experiments.materials import clear_design, review
-from experiments.models import Gold, Item, State, Stimulus, Study, UnfinishedEdit, Word
-from experiments.states import set_state
-from experiments.studies import update_study
+from experiments.changes import real_items
+from experiments.design.gold import add_gold
+from experiments.design.materials import clear_design, review
+from experiments.lifecycle.cloning import clone_study
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.studies import update_study
+from experiments.models import Gold, Item, State, Stimulus, Study, UnfinishedEdit
+from experiments.storage import edits
 from experiments.task_types.registry import TASK_TYPES
-from experiments.words import review_words
 from judgments.models import Answer
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.errors import InputError
+from tasks.forced_choice.phrases import pairs
+from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
+from tasks.forced_choice.phrases.words import review_words
+from tasks.rank_two.sentences.candidates import add_sets, shown_sets, stored_sets
 from tests.experiments.conftest import sentence
 from tests.support.crowd import Person
 
@@ -105,11 +108,11 @@ class OfPhrases(Researcher):
 
     def add(self):
         texts = self.draw.sample(TEXTS, self.draw.randint(2, 12))
-        items.add_phrases(study=self.study, phrases=texts)
+        pairs.add_phrases(study=self.study, phrases=texts)
 
     def pair(self):
         if self.draw.random() < 0.3:
-            items.add_pairs(study=self.study, pairs=[tuple(self.draw.sample(TEXTS, 2))])
+            pairs.add_pairs(study=self.study, pairs=[tuple(self.draw.sample(TEXTS, 2))])
 
     def word(self):
         word = self.draw.choice(list(self.study.words.order_by("pk")))
@@ -121,13 +124,13 @@ class OfPhrases(Researcher):
         )
 
     def rebuild(self):
-        items.rebuild_pairs(study=self.study)
+        pairs.rebuild_pairs(study=self.study)
 
     def replace(self):
         gold = set(self.study.gold.values_list("text", flat=True))
         texts = [text for text in self.draw.sample(TEXTS, 12) if text not in gold]
         with edits.editing(self.study) as edit:
-            items.replace_phrases(edit, dict.fromkeys(texts, 0.5))
+            pairs.replace_phrases(edit, dict.fromkeys(texts, 0.5))
 
     def gold(self):
         texts = self.draw.sample(TEXTS, 2)
@@ -183,9 +186,9 @@ class OfSentences(Researcher):
 @pytest.mark.parametrize("seed", range(6))
 def test_pairs(empty, researcher, monkeypatch, seed):
     if seed % 2:  # as a large design behaves
-        monkeypatch.setattr(items, "PAIRED_AT_ONCE", 0)
+        monkeypatch.setattr(pairs, "PAIRED_AT_ONCE", 0)
         monkeypatch.setattr(edits, "ROWS_AT_COMMIT", 0)
-        monkeypatch.setattr("experiments.balance.COUNTED_AFRESH", 0)
+        monkeypatch.setattr("tasks.forced_choice.phrases.balance.COUNTED_AFRESH", 0)
     Word.objects.bulk_create(Word(study=empty, role="adjective", text=f"adj{a}") for a in range(4))
     run(OfPhrases(empty, researcher, seed))
 

@@ -1,21 +1,21 @@
 from collections import Counter
 
 import pytest
+from tasks.forced_choice.models import Word
 
-from experiments import items
-from experiments.balance import balance_of
-from experiments.items import add_pairs, add_phrases, rebuild_pairs
-from experiments.materials import clear_design, review
-from experiments.models import Word
-from experiments.predictors import add_predictors, own_predictors, remove_predictor
-from experiments.sensitive import with_sensitive_words
-from experiments.states import checklist, set_state
-from experiments.stimuli import phrases_of
-from experiments.studies import create_study, update_study
-from experiments.words import review_words, set_sensitive_words
+from experiments.design.materials import clear_design, review
+from experiments.design.sensitive import with_sensitive_words
+from experiments.lifecycle.states import checklist, set_state
+from experiments.lifecycle.studies import create_study, update_study
 from judgments.models import Annotator
 from phraselab.errors import InputError
 from phraselab.tables import read_table
+from tasks.forced_choice.phrases import pairs
+from tasks.forced_choice.phrases.balance import balance_of
+from tasks.forced_choice.phrases.pairs import add_pairs, add_phrases, rebuild_pairs
+from tasks.forced_choice.phrases.predictors import add_predictors, own_predictors, remove_predictor
+from tasks.forced_choice.phrases.stimuli import phrases_of
+from tasks.forced_choice.phrases.words import review_words, set_sensitive_words
 from tests.experiments.conftest import PHRASES, answer_once, assert_balanced, ids_of, pairs_of
 from tests.support.crowd import Person
 
@@ -76,7 +76,7 @@ def test_strikes_and_additions_keep_a_small_draft_balanced(study):
 
 
 def test_a_large_design_cannot_open_until_it_is_rebuilt(study, monkeypatch):
-    monkeypatch.setattr(items, "PAIRED_AT_ONCE", 10)
+    monkeypatch.setattr(pairs, "PAIRED_AT_ONCE", 10)
     review(study=study, action="strike", ids=ids_of(study.stimuli, PHRASES[0]))
     with pytest.raises(InputError, match="rebuild the pairs"):
         set_state(study=study, state="open")
@@ -168,7 +168,7 @@ def test_spellings_of_one_phrase_are_never_paired(study):
 
 
 def test_a_ready_pair_does_not_bring_struck_phrases_of_a_large_design_back(study, monkeypatch):
-    monkeypatch.setattr(items, "PAIRED_AT_ONCE", 10)
+    monkeypatch.setattr(pairs, "PAIRED_AT_ONCE", 10)
     review(study=study, action="strike", ids=ids_of(study.stimuli, *PHRASES[:3]))
     add_pairs(study=study, pairs=[("one more", "and another")])
     set_state(study=study, state="open")

@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 
 from accounts.models import Role
-from experiments import uploads
-from experiments.materials import review
+from experiments.design import uploads
+from experiments.design.materials import review
 from experiments.models import Study
 from experiments.pages.settings import SECTIONS, page_name
 from experiments.texts import TEXTS

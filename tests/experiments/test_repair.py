@@ -2,9 +2,9 @@
 
 from importlib import import_module
 
-from experiments.balance import needs_pairing
-from experiments.items import add_pairs
 from judgments.models import Annotator
+from tasks.forced_choice.phrases.balance import needs_pairing
+from tasks.forced_choice.phrases.pairs import add_pairs
 from tests.experiments.conftest import PHRASES, answer_once, pairs_of
 
 repair = import_module("experiments.migrations.0005_repair_designs").repair

@@ -1,17 +1,17 @@
 import pytest
 
 from accounts.models import Team
-from experiments import cloning, deleting
-from experiments.candidates import shown_sets
-from experiments.cloning import clone_study
-from experiments.deleting import delete_study
-from experiments.gold import add_gold
-from experiments.materials import review
+from experiments.design.gold import add_gold
+from experiments.design.materials import review
+from experiments.lifecycle import cloning, deleting
+from experiments.lifecycle.cloning import clone_study
+from experiments.lifecycle.deleting import delete_study
+from experiments.lifecycle.states import checklist, known_counts, set_state
+from experiments.lifecycle.studies import create_study, update_settings, update_study
 from experiments.models import Item, Stimulus, Study
-from experiments.states import checklist, known_counts, set_state
-from experiments.studies import create_study, update_settings, update_study
 from judgments.models import Annotator, Answer
 from phraselab.errors import InputError
+from tasks.rank_two.sentences.candidates import shown_sets
 from tests.experiments.conftest import (
     PHRASES,
     SETS,

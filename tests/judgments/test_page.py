@@ -17,7 +17,7 @@ AWKWARD = [
 ]  # fmt: skip
 STUDIES = f"""
 from tests.support.crowd import *
-from experiments.candidates import add_sets
+from tasks.rank_two.sentences.candidates import add_sets
 from phraselab.design.candidate_sets import CandidateSet
 open_study("words", pairs={AWKWARD!r}, fixed_sides=True)
 open_study("drops", pairs=5, fixed_sides=True)

@@ -8,7 +8,7 @@ from tests.support.installation import Installation
 
 STUDIES = """
 from tests.support.crowd import *
-from experiments.candidates import add_sets
+from tasks.rank_two.sentences.candidates import add_sets
 from phraselab.design.candidate_sets import CandidateSet
 open_study("keys", pairs=60)
 open_study("long", pairs=[("unconstitutional telecommunications", "red idea")])

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from common.disk import DISK_FULL
 from corpora.models import Corpus
+from experiments.lifecycle.studies import create_study
 from experiments.models import Item, State, Study
-from experiments.studies import create_study
 from jobs.models import Job
 from judgments.models import Annotator, Answer
 from modeling import freshness

@@ -11,8 +11,8 @@ import pytest
 from jobs.run import Run
 from modeling.latex import ENCODINGS, latex_table
 from modeling.presentation import Section, Table
-from modeling.task_types import presenter
-from modeling.work import current_result
+from modeling.refitting import current_result
+from modeling.task_interface import presenter
 from tests.support.simulated import simulated_study
 
 RUSSIAN = "Широкая электрификация южных губерний даст мощный толчок подъёму сельского хозяйства."

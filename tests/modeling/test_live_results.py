@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from corpora.work import add_from_paths
-from experiments.states import set_state
+from corpora.ingesting import add_from_paths
+from experiments.lifecycle.states import set_state
 from jobs.models import Job
 from jobs.run import Run
 from judgments.erasure import erase
@@ -13,7 +13,7 @@ from judgments.models import Answer
 from judgments.quality.exclusion import exclude, reinstate
 from modeling import freshness
 from modeling.history import effect_history
-from modeling.work import current_result, reproduce
+from modeling.refitting import current_result, reproduce
 from phraselab.errors import InputError
 from tests.support.simulated import designed_study, simulated_study
 
@@ -128,6 +128,6 @@ def test_a_failed_refit_is_shown_and_not_repeated(tick, signed_in, researcher, m
     def run_out(*_):
         raise MemoryError
 
-    monkeypatch.setattr("modeling.task_types.forced_choice_work.analyse", run_out)
+    monkeypatch.setattr("tasks.forced_choice.analysis.analyse", run_out)
     assert (tick(), tick()) == (["failed"], [])
     assert "ran out of memory" in signed_in.get("/studies/study/results/").text

@@ -8,7 +8,7 @@ from pytest import approx
 from exchange.export.package import export_study
 from jobs.run import Run
 from judgments.quality.exclusion import exclude
-from modeling.work import current_result
+from modeling.refitting import current_result
 from tests.support.mixed import run_r
 from tests.support.simulated import simulated_study
 

@@ -10,27 +10,27 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
+from corpora.ingesting import add_from_paths
 from corpora.spaces.files import space_summary
-from corpora.work import add_from_paths
 from exchange.export.provenance import provenance
 from exchange.imports.storing import import_judgments
-from experiments.candidates import add_sets
-from experiments.drawing_phrases import generate_phrases
-from experiments.drawing_sentences import generate_sets
-from experiments.editing import log_outcome
-from experiments.items import add_phrases
-from experiments.materials import review
-from experiments.methods import add_method
-from experiments.states import set_state
-from experiments.studies import create_study, update_settings, update_study
+from experiments.changes import log_outcome
+from experiments.design.materials import review
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.studies import create_study, update_settings, update_study
 from jobs.run import Run
 from judgments.erasure import erase
 from judgments.models import Answer
 from judgments.quality.exclusion import exclude
 from modeling.methods.text import methods_text
-from modeling.work import current_result
+from modeling.refitting import current_result
 from phraselab.semantics.sentences.uploaded import OwnMethod
 from phraselab.tables import read_table
+from tasks.forced_choice.phrases.drawing import generate_phrases
+from tasks.forced_choice.phrases.pairs import add_phrases
+from tasks.rank_two.sentences.candidates import add_sets
+from tasks.rank_two.sentences.drawing import generate_sets
+from tasks.rank_two.sentences.own_methods import add_method
 from tests.experiments.conftest import SETS
 from tests.support.crowd import Person, always_wrong, careful, open_study
 from tests.support.simulated import designed_study

@@ -9,16 +9,16 @@ from django.db import connection
 
 from accounts.models import Role
 from common.charts import themed
-from experiments.candidates import add_sets
-from experiments.items import add_phrases
-from experiments.studies import create_study, update_study
+from experiments.lifecycle.studies import create_study, update_study
 from jobs.models import Job
 from jobs.queue import cancel
 from jobs.run import Cancelled, Run
 from judgments.models import Answer
-from modeling.planning import work
+from modeling.planning import simulating
 from modeling.planning.charts import plan_charts
 from modeling.planning.plans import default_assumptions, latest_plan
+from tasks.forced_choice.phrases.pairs import add_phrases
+from tasks.rank_two.sentences.candidates import add_sets
 from tests.experiments.conftest import PHRASES, SETS
 
 PAGE, API = "/studies/odd/plan/", "/api/v1/studies/odd/plan/"
@@ -84,9 +84,9 @@ def test_a_cancelled_plan_leaves_the_stored_one(signed_in, empty):
     signed_in.post(API, {"items": 30}, "application/json")
     cancel(Job.objects.get())
     assert "was cancelled" in signed_in.get(PAGE).text
-    work.plan(Run(), study_id=empty.pk, assumptions=assumptions)
+    simulating.plan(Run(), study_id=empty.pk, assumptions=assumptions)
     with pytest.raises(Cancelled):
-        work.plan(
+        simulating.plan(
             Run(on_commit=too_late), study_id=empty.pk, assumptions=assumptions | {"items": 20}
         )
     assert latest_plan(empty).items == 12

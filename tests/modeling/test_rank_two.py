@@ -1,16 +1,16 @@
 import pytest
 
-from experiments.candidates import add_sets
-from experiments.editing import real_items
-from experiments.studies import create_study
+from experiments.changes import real_items
+from experiments.lifecycle.studies import create_study
 from jobs.run import Run
 from judgments.models import Annotator
 from judgments.outside_answers import OutsideAnswer, store_answers
-from modeling.task_types import rank_two
-from modeling.work import current_result
+from modeling.refitting import current_result
+from modeling.task_interface import rank_two
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.stats.rank_two import analyse
 from phraselab.stats.rank_two_simulation import simulate_answers
+from tasks.rank_two.sentences.candidates import add_sets
 from tests.phraselab.stats.test_rank_two import make_sets
 
 

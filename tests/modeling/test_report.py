@@ -4,7 +4,7 @@ import pytest
 
 from jobs.run import Run
 from modeling.presentation import notes
-from modeling.work import current_result
+from modeling.refitting import current_result
 from tests.support.simulated import simulated_study
 
 pytestmark = pytest.mark.django_db

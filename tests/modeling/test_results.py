@@ -10,8 +10,8 @@ from jobs.run import Run
 from judgments.models import Answer
 from modeling import freshness
 from modeling.history import effect_history
-from modeling.task_types import presenter
-from modeling.work import current_result, reproduce
+from modeling.refitting import current_result, reproduce
+from modeling.task_interface import presenter
 from tests.support.simulated import simulated_study
 
 pytestmark = pytest.mark.django_db

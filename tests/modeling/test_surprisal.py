@@ -1,9 +1,9 @@
 import pytest
 
-from experiments.items import add_phrases
-from experiments.predictors import own_predictors
-from experiments.studies import create_study
+from experiments.lifecycle.studies import create_study
 from phraselab.semantics import neural_extra
+from tasks.forced_choice.phrases.pairs import add_phrases
+from tasks.forced_choice.phrases.predictors import own_predictors
 from tests.phraselab.semantics.test_neural import CAUSAL, needs_extra
 
 PAGE, API = "/studies/odd/results/surprisal/", "/api/v1/studies/odd/surprisal/"

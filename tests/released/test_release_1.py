@@ -11,7 +11,7 @@ import pytest
 from exchange.archive.restoring import restore_study
 from exchange.export.package import export_study
 from jobs.run import Run
-from modeling.work import current_result
+from modeling.refitting import current_result
 from tests.support.installation import Installation
 from tests.support.servers import wait_for
 

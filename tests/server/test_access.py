@@ -10,12 +10,12 @@ from django.urls import get_resolver
 from accounts.invitations import invite
 from accounts.models import Role
 from accounts.tokens import issue_token
-from corpora.spaces.work import ensure_space
-from corpora.work import add_from_paths
-from experiments.studies import create_study
+from corpora.ingesting import add_from_paths
+from corpora.spaces.computing import ensure_space
+from experiments.lifecycle.studies import create_study
 from jobs.queue import enqueue
 from jobs.run import Run
-from modeling.work import current_result
+from modeling.refitting import current_result
 from tests.support.simulated import designed_study, simulated_study
 
 pytestmark = pytest.mark.django_db

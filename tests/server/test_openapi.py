@@ -9,7 +9,7 @@ SET_UP = """
 from django.contrib.auth.models import User
 from accounts.tokens import issue_token
 from jobs.run import Run
-from modeling.work import current_result
+from modeling.refitting import current_result
 from tests.support.simulated import designed_study, simulated_study
 user = User.objects.create_superuser("researcher")
 current_result(Run(), simulated_study(slug="pairs", owner=user)[0])

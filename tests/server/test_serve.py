@@ -48,7 +48,7 @@ def test_the_web_process_imports_nothing_heavy(offline):
     code = """
 import sys
 from django.urls import resolve
-from modeling.task_types import forced_choice, rank_two
+from modeling.task_interface import forced_choice, rank_two
 resolve("/health/")
 print(*sys.modules)
 """

@@ -5,11 +5,11 @@ from itertools import combinations, islice
 
 from django.test import Client
 
-from experiments.gold import add_gold
-from experiments.items import add_pairs
+from experiments.design.gold import add_gold
+from experiments.lifecycle.studies import create_study
 from experiments.models import Gold, Kind, State, Study
-from experiments.studies import create_study
 from judgments.models import Annotator, Answer
+from tasks.forced_choice.phrases.pairs import add_pairs
 
 
 def pairs_of(count, prefix="phrase"):

@@ -2,16 +2,16 @@
 
 import random
 
-from experiments.candidates import add_sets
-from experiments.gold import add_gold
-from experiments.items import add_phrases
+from experiments.design.gold import add_gold
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.studies import create_study
 from experiments.models import Gold
-from experiments.states import set_state
-from experiments.studies import create_study
 from jobs.run import Run
-from modeling.task_types import analyst
+from modeling.task_interface import analyst
 from phraselab.design.candidate_sets import CandidateSet
 from server.demo.crowd import SimulatedCrowd
+from tasks.forced_choice.phrases.pairs import add_phrases
+from tasks.rank_two.sentences.candidates import add_sets
 
 ADJECTIVES = "red quiet ancient bitter narrow legislative warm shy enormous wet".split()  # noqa: SIM905
 NOUNS = "onion law river biscuit parliament fog tax piano bee harvest idea rope".split()  # noqa: SIM905

@@ -1,8 +1,8 @@
 import pytest
 
 from accounts.models import Role
-from corpora.sentences.work import ensure_index
-from corpora.work import add_from_paths
+from corpora.ingesting import add_from_paths
+from corpora.sentences.computing import ensure_index
 from jobs.run import Run
 
 PAGE, API = "/corpora/tiny/sentences/", "/api/v1/corpora/tiny/sentences/"

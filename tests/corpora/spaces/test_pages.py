@@ -8,10 +8,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.models import Role
 from accounts.teams import new_team
+from corpora.ingesting import add_from_paths
 from corpora.library import remove_corpus
 from corpora.spaces import files, score_sets
-from corpora.spaces.work import build, ensure_space
-from corpora.work import add_from_paths
+from corpora.spaces.computing import build, ensure_space
 from jobs.run import Run
 from phraselab.errors import InputError
 from phraselab.semantics.measures import PREDICTORS

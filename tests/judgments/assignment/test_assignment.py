@@ -5,10 +5,8 @@ from django.db import connection
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from experiments.candidates import add_sets
-from experiments.items import add_pairs
+from experiments.lifecycle.studies import create_study
 from experiments.models import State, Study
-from experiments.studies import create_study
 from judgments.assignment import pool
 from judgments.assignment.sql import Sql
 from judgments.assignment.state import AnnotatorState
@@ -16,6 +14,8 @@ from judgments.erasure import erase
 from judgments.models import Annotator, Answer
 from judgments.quality.exclusion import exclude, reinstate
 from phraselab.design.candidate_sets import CandidateSet
+from tasks.forced_choice.phrases.pairs import add_pairs
+from tasks.rank_two.sentences.candidates import add_sets
 from tests.support.crowd import Person, answers_per_item, open_study, pairs_of, set_to
 
 pytestmark = pytest.mark.django_db

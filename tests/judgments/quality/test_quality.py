@@ -5,7 +5,7 @@ import pytest
 from judgments.models import Answer
 from judgments.quality.exclusion import exclude, reinstate
 from judgments.quality.gold_health import gold_health, retire_gold
-from judgments.task_types import rank_two
+from judgments.task_interface import rank_two
 from phraselab.errors import InputError
 from tests.support.crowd import (
     Person,

@@ -1,0 +1,64 @@
+"""What export and import need to know about a task. A new task is a new module here."""
+
+from collections.abc import Iterable
+from typing import Any, Protocol
+
+from exchange.imports.options import Options
+from exchange.imports.questions import Question, Responses
+from exchange.sheet import Column, Sheet
+from exchange.task_interface import forced_choice, rank_two
+from experiments.models import Study, Task
+from experiments.storage.edits import Edit
+from phraselab.tables import Table
+from phraselab.tables.mapping import Field
+
+
+class Tally(Protocol):
+    def add(self, answer: tuple) -> None:
+        """Take the `answer_cells` of one answer that counts."""
+
+
+class ExchangeType(Protocol):
+    ANSWER_COLUMNS: list[Column]
+    ITEM_COLUMNS: list[Column]
+    FIELDS: list[Field]  # what an imported table needs; the answer itself is `ANSWER_FIELD`
+    ANSWER_FIELD: str
+    UNMAPPED: tuple[str, ...]  # columns that an import reads by these names, if they are there
+
+    def answer_cells(
+        self, source: str, options: list[str], methods: list, order: list[int], choice: list[int]
+    ) -> tuple: ...
+
+    def item_cells(self, source: str, options: list[str], methods: list) -> tuple: ...
+
+    def tally(self) -> Any:
+        """A new `Tally`, which `more_sheets` gets back once it has seen every answer."""
+
+    def more_sheets(self, study: Study, tally: Any) -> list[Sheet]: ...
+
+    def scripts(self, analysis: Any) -> dict[str, str]:
+        """Files that repeat the analysis in other software."""
+
+    def known_columns(self, table: Table, names: list[str]) -> dict[str, str]:
+        """The columns for `FIELDS`, among `names`, that their names leave no doubt about."""
+
+    def read_answers(
+        self, study: Study, table: Table, options: Options, notes: list[str]
+    ) -> Responses:
+        """The rows of a table that has the names of `FIELDS`."""
+
+    def add_items(
+        self,
+        edit: Edit,
+        questions: Iterable[Question],
+        answered: list[int],
+        turned: list[int],
+        number: int,
+    ) -> list[int]:
+        """Stage a real item for each question, with its counters, for import `number`."""
+
+
+def exchange_type(task: str) -> ExchangeType:
+    """The module that imports and exports this task."""
+    types: dict[str, ExchangeType] = {Task.FORCED_CHOICE: forced_choice, Task.RANK_TWO: rank_two}
+    return types[task]

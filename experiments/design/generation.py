@@ -1,0 +1,61 @@
+"""What all requests to draw stimuli or gold from a study's corpus have in common."""
+
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from corpora.models import Corpus
+from experiments.changes import NO_CORPUS, require_editable
+from experiments.design.steps import start_step
+from experiments.models import Study
+from experiments.task_types.registry import TASK_TYPES
+from jobs.models import Job
+from phraselab.design.candidate_sets import LARGEST_POOL, LARGEST_REGISTER
+from phraselab.design.phrase_settings import MOST_PHRASES, MOST_WORDS, PhraseSettings
+from phraselab.errors import InputError
+
+# For forms and the API alike: lowest, highest, the papers' value.
+RANGES: dict[str, tuple[Any, Any, Any]] = {
+    "count": (2, MOST_PHRASES, PhraseSettings.count),
+    "adjectives": (1, MOST_WORDS["adjectives"], PhraseSettings.adjectives),
+    "nouns": (1, MOST_WORDS["nouns"], PhraseSettings.nouns),
+    "register": (10, LARGEST_REGISTER, 300),
+    "size": (10, LARGEST_POOL, 1_000),
+    "keep": (0.05, 1.0, 0.5),
+    "gold": (1, 500, 30),
+}
+
+
+def usable_corpora(user: Any, study: Study | None = None) -> QuerySet[Corpus]:
+    """The user's own, and the one that a teammate gave the study."""
+    own = Q(pk__in=Corpus.objects.visible_to(user)) | Q(pk=study.corpus_id if study else None)
+    return Corpus.objects.filter(own, ready=True)
+
+
+def corpus_of(study: Study) -> Corpus:
+    """The study's corpus; refuses if it has none."""
+    if study.corpus is None:
+        raise InputError(NO_CORPUS)
+    return study.corpus
+
+
+def require_task(study: Study, task: str) -> None:
+    """Refuse a study of another task."""
+    if study.task != task:
+        raise InputError(f"This step is for {task} studies.")
+
+
+def propose_gold_for(*, study: Study, user: Any, count: int) -> Job:
+    """Queue the proposing of gold."""
+    task = TASK_TYPES[study.task]
+    if reason := task.why_no_proposals(study):
+        raise InputError(reason)
+    step, title = task.propose_gold, "Proposing gold"
+    return start_step(step, study=study, user=user, title=title, page="study-gold", count=count)
+
+
+def require_drawable(study: Study, task: str) -> None:
+    """Refuse unless the study is of this task, may change, and has a corpus."""
+    require_task(study, task)
+    require_editable(study)
+    corpus_of(study)

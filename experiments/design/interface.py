@@ -1,0 +1,103 @@
+"""What the experiments app needs to know about a kind of task."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.db.models import QuerySet
+
+from experiments.changes import Outcome
+from experiments.models import Gold, Item, Study
+from experiments.provenance import StoredFile
+from experiments.storage.copying import Ids
+from experiments.storage.edits import Edit, editing
+from phraselab.tables import Table
+from phraselab.tables.mapping import Field
+
+
+@dataclass(frozen=True)
+class Upload:
+    """One kind of table that a study accepts."""
+
+    title: str
+    about: str
+    fields: list[Field]
+    # Gets the table under the names of `fields`, and the name given to it if `named`.
+    take: Callable[[Study, Table, str], Outcome]
+    page: str = "study-design"  # where its rows are then seen
+    others: bool = False  # whether the remaining columns are wanted too
+    named: bool = False
+    kind: str = "gold"  # its key among the task's uploads, which `TaskType` fills in
+
+    def store(self, study: Study, table: Table, name: str) -> Outcome:
+        """Store the table's rows, and record where they came from."""
+        with editing(study) as edit:
+            outcome = self.take(study, table, name)
+            if outcome.count:
+                file = StoredFile(kind=self.kind, name=table.name, rows=outcome.count)
+                edit.record(files=[*study.provenance.get("files", []), file])
+        return outcome
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of the checklist before a study opens."""
+
+    level: str  # good; warn; or bad, which keeps the study from opening
+    text: str
+    page: str  # the name of the page that changes it
+    query: str = ""
+
+
+@dataclass(frozen=True)
+class Preset:
+    """Settings for a new study to start from."""
+
+    title: str
+    about: str
+    size: int  # phrases or sentences to generate
+    protocol: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class TaskType:
+    """A task's names, files and gold, and the functions that change its design."""
+
+    item_name: str
+    material_name: str
+    overlap: int
+    presets: dict[str, Preset]
+    uploads: dict[str, Upload]
+    # Which of `uploads` a file of items is, judging by its columns.
+    kind_of_items: Callable[[Table], str]
+
+    gold_about: str
+    gold_fields: list[Field]
+    read_gold: Callable[[Study, Table], list[Gold]]
+    why_no_proposals: Callable[[Study], str]  # empty if gold can be proposed now
+    propose_gold: str  # a step for `background`, dotted because it loads NumPy
+    # Unsaved items from approved gold: as many as asked for training, if the gold can spare
+    # them, and the hidden ones. The last argument is the texts that are struck out.
+    known_items: Callable[
+        [Study, Sequence[Gold], int, Collection[str]], tuple[list[Item], list[Item]]
+    ]
+    judged: Callable[[Study], Iterable[str]]  # what real items ask about, which cannot be gold
+
+    # The phrases or sentences, each with a `text` and a `struck`, and what changes them.
+    materials: Callable[[Study], QuerySet]
+    strike: Callable[..., Outcome]
+    withdraw: Callable[..., Outcome]
+    clear: Callable[[Edit], None]
+    # Removes what only the items with these ids use; the last argument is the items still held.
+    forget: Callable[[Edit, Collection[int], Collection[int]], None]
+    # Copies them from one study to another, and says how the items' links to them are to change.
+    copy_materials: Callable[[Study, Study], dict[str, Ids]]
+    # Given the names of the changed settings, with their former values; returns notes.
+    follow_settings: Callable[[Edit, Mapping[str, Any]], list[str]]
+    materials_page: str  # lists them, and only those with a sensitive word given ?show=sensitive
+
+    checks: Callable[[Study], list[Check]]  # of a design that has items, before it opens
+    facts: Callable[[Study], dict[str, Any]]  # what the design now is, for exports
+
+    def __post_init__(self) -> None:
+        self.uploads.update({kind: replace(each, kind=kind) for kind, each in self.uploads.items()})

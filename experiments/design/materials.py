@@ -1,0 +1,74 @@
+"""Changes to a study's phrases or sentences, whichever its task has."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from experiments.changes import Outcome, is_frozen, require_editable
+from experiments.design.gold import make_known_items, struck_texts
+from experiments.models import Item, State, Study
+from experiments.provenance import without_stimuli
+from experiments.storage.bulk import id_list, ids_of
+from experiments.storage.discarding import discard, held_items
+from experiments.storage.edits import Edit, editing
+from experiments.task_types.registry import TASK_TYPES
+from phraselab.errors import InputError
+
+ACTIONS = ("strike", "restore", "withdraw")
+
+
+def review(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
+    """Strike out or restore before the design freezes; withdraw after."""
+    task = TASK_TYPES[study.task]
+    if action not in ACTIONS:
+        raise InputError(f"The action must be one of: {', '.join(ACTIONS)}.")
+    if not ids:
+        raise InputError(f"Choose at least one {task.material_name} first.")
+    with editing(study) as edit:
+        if action != "withdraw":
+            outcome = task.strike(study=study, ids=ids, struck=action == "strike")
+        elif is_frozen(study):
+            outcome = task.withdraw(study=study, ids=ids)
+        else:
+            raise InputError("Nobody has answered yet. Return to draft and strike it out instead.")
+        rows = task.materials(study).filter(pk__in=id_list(ids))
+        chosen, before = set(rows.values_list("text", flat=True)), struck_texts(study)
+        if any(not chosen.isdisjoint(gold.texts) for gold in study.gold.filter(approved=True)):
+            after = before - chosen if action == "restore" else before | chosen
+            make_known_items(edit, struck=after)
+    return outcome
+
+
+def clear_design(*, study: Study) -> Outcome:
+    """Remove all phrases or sentences, and the items made of them."""
+    task = TASK_TYPES[study.task]
+    with editing(study) as edit:
+        require_editable(study)
+        task.clear(edit)
+        edit.set(provenance=without_stimuli(study.provenance))
+    return Outcome(f"Removed all {task.material_name}s and {task.item_name}s.")
+
+
+def remove_items(edit: Edit, items: QuerySet[Item]) -> None:
+    """Remove items with the phrases or sentences that only they have. Delete their answers first.
+
+    An item that somebody holds or may be dealt, or that still has an answer, is retired instead.
+    """
+    ids, held = ids_of(items), held_items(edit.study)
+    if edit.study.state in (State.OPEN, State.PAUSED):  # these may be dealt at any moment
+        held.update(ids_of(items.filter(retired=False, answered__lt=F("target"))))
+    discard(edit, ids, held)
+    TASK_TYPES[edit.study.task].forget(edit, set(ids), held)
+
+
+def struck_count(study: Study) -> int:
+    """How many phrases or sentences were struck out before collection began."""
+    struck = TASK_TYPES[study.task].materials(study).filter(struck=True).count()
+    return max(0, struck - study.provenance.get("withdrawn", 0))
+
+
+def describe(study: Study) -> dict[str, Any]:
+    """How the stimuli were made and what the design now is, as JSON."""
+    facts = TASK_TYPES[study.task].facts(study)
+    return {**study.provenance, "struck": struck_count(study), **facts}

@@ -1,0 +1,38 @@
+"""Finding the phrases or sentences that hold certain words, such as sensitive ones."""
+
+import re
+from collections.abc import Collection
+
+from django.db.models import QuerySet
+
+from experiments.models import Study
+from experiments.storage.bulk import id_list
+from phraselab.design.sensitive import SENSITIVE_WORDS
+
+_WORD = re.compile(r"[^\W_]+")
+_WORD_WITH_JOINS = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)+")
+
+
+def sensitive_words(study: Study) -> list[str]:
+    """The study's own list, or the built-in one."""
+    return list(SENSITIVE_WORDS) if study.sensitive_words is None else study.sensitive_words
+
+
+def with_sensitive_words(study: Study, rows: QuerySet) -> QuerySet:
+    """Those of the rows that are in use and hold a word on the study's list."""
+    ids = ids_with_words(rows.filter(struck=False), sensitive_words(study))
+    return rows.filter(pk__in=id_list(ids))
+
+
+def ids_with_words(rows: QuerySet, words: Collection[str]) -> list[int]:
+    """The rows whose text holds any of the words, alone or as part of a hyphenated one."""
+    if not (wanted := {word.lower() for word in words}):
+        return []
+    return [pk for pk, text in rows.values_list("pk", "text") if _holds(text.lower(), wanted)]
+
+
+def _holds(text: str, words: set[str]) -> bool:
+    if not words.isdisjoint(text.split()):
+        return True
+    plain = text.replace(" ", "").isalnum()
+    return not (plain or words.isdisjoint(_WORD.findall(text) + _WORD_WITH_JOINS.findall(text)))

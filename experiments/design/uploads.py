@@ -1,0 +1,122 @@
+"""The tables that a study accepts, for pages, the API and commands alike."""
+
+from pathlib import Path
+from typing import Any
+
+from common.staging import Staged
+from experiments.changes import Outcome
+from experiments.design.gold import add_gold
+from experiments.design.interface import Upload
+from experiments.design.steps import take_step
+from experiments.models import Study
+from experiments.task_types.registry import TASK_TYPES
+from jobs.models import Job
+from jobs.run import Run
+from phraselab.errors import InputError
+from phraselab.tables import Table, read_table
+from phraselab.tables.mapping import apply_mapping, choose, names_of
+from phraselab.tables.reading import read_further_table
+from tasks.forced_choice.phrases.pairs import PAIRED_AT_ONCE
+
+SMALL_BYTES = 50_000
+
+
+def uploads_for(task: str) -> dict[str, Upload]:
+    """The kinds of file that a study of this task takes."""
+    kind = TASK_TYPES[task]
+
+    def store_gold(study: Study, table: Table, name: str) -> Outcome:
+        return add_gold(study=study, gold=kind.read_gold(study, table))
+
+    gold = Upload("Upload gold", kind.gold_about, kind.gold_fields, store_gold, page="study-gold")
+    return {**kind.uploads, "gold": gold}
+
+
+UPLOAD_KINDS = list(dict.fromkeys(kind for task in TASK_TYPES for kind in uploads_for(task)))
+
+
+def read_items(
+    task: str, path: Path, column: str | None = None, **options: Any
+) -> tuple[Upload, Table]:
+    """A command's file of items: what it holds, and its table under the expected names.
+
+    `column` names or numbers a column of phrases; `options` are those of `read_table`.
+    """
+    uploads = uploads_for(task)
+    expected = [name for upload in uploads.values() for name in names_of(upload.fields)]
+    table = read_table(path, expect=[column or "", *expected], **options)
+    if len(table.columns) == 1 and table.find(*expected) and not table.has("phrase"):
+        # A list may begin with a word, such as "left", that names a column only beside others.
+        table = read_table(path, expect=[column or ""], **options)
+    if column and "phrases" in uploads:
+        upload = uploads["phrases"]
+        chosen = choose(table, upload.fields[0], column)
+    else:
+        upload, chosen = uploads[TASK_TYPES[task].kind_of_items(table)], {}
+    return upload, apply_mapping(table, upload.fields, chosen)
+
+
+def read_gold(task: str, path: Path, **options: Any) -> tuple[Upload, Table]:
+    """A command's file of gold, under the expected names."""
+    upload = uploads_for(task)["gold"]
+    table = read_further_table(path, expect=names_of(upload.fields), **options)
+    return upload, apply_mapping(table, upload.fields, {})
+
+
+def store_upload(
+    *,
+    study: Study,
+    user: Any,
+    kind: str,
+    upload: Staged,
+    header: bool | None,
+    mapping: dict[str, str],
+    name: str = "",
+    encoding: str | None = None,
+) -> Outcome | Job:
+    """Store an uploaded file under a mapping of its columns: by a job, if it is large."""
+    accepted = uploads_for(study.task)
+    if kind not in accepted:
+        raise InputError(f"A {study.task} study takes these files: {', '.join(accepted)}.")
+    # Only a plain file's size tells how much it holds; and predictors touch every phrase.
+    plain = upload.name.lower().endswith((".csv", ".tsv", ".txt"))
+    small = plain and upload.path.stat().st_size < SMALL_BYTES
+    if kind == "predictors" and study.stimuli.all()[PAIRED_AT_ONCE:].exists():
+        small = False
+    return take_step(
+        "experiments.design.uploads.store_step",
+        study=study,
+        user=user,
+        title=f"Adding {upload.name[:100]}",
+        long=not small,
+        page=accepted[kind].page,
+        kind=kind,
+        upload=upload.token,
+        header=header,
+        encoding=encoding,
+        mapping=mapping,
+        name=name,
+    )
+
+
+def store_step(
+    run: Run,
+    study: Study,
+    *,
+    kind: str,
+    upload: str,
+    header: bool | None,
+    mapping: dict[str, str],
+    name: str,
+    encoding: str | None = None,
+) -> Outcome:
+    """Read a staged file and store what it holds."""
+    staged, wanted = Staged(upload), uploads_for(study.task)[kind]
+    run.progress(0.05, "Reading the file")
+    expect = [*names_of(wanted.fields), *mapping.values()]
+    table = read_table(staged.path, staged.name, header=header, encoding=encoding, expect=expect)
+    table = apply_mapping(table, wanted.fields, mapping, others=wanted.others)
+    run.progress(0.3, f"Storing {len(table):,} rows")
+    outcome = wanted.store(study, table, name)
+    outcome.notes[:0] = table.notes
+    return outcome

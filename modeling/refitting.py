@@ -1,0 +1,99 @@
+"""Refitting a study, and reproducing a stored result."""
+
+import hashlib
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock
+
+from experiments.models import Study
+from jobs.models import Job
+from jobs.run import Run
+from judgments.models import Answer
+from modeling import answers, freshness
+from modeling.models import FORMAT, Result
+from modeling.task_interface import analyst, presenter
+from phraselab.errors import InputError
+
+RECORDED_PACKAGES = ("phraselab", "numpy", "scipy", "pandas", "statsmodels", "numba")
+RECENT_RESULTS = 10
+KEPT_GROWTH = 1.05
+
+
+def refit(run: Run, *, study_id: int, stamp: str) -> dict[str, Any]:
+    """`stamp` tells the scheduler which state of the study this job was asked for."""
+    study = Study.objects.filter(pk=study_id).first()
+    if study is None:
+        raise InputError("The study has been deleted.")
+    result = current_result(run, study)
+    Job.objects.filter(key=freshness.refit_key(study), state=Job.State.DONE, user=None).delete()
+    return {"result": result.pk}
+
+
+def current_result(run: Run, study: Study) -> Result:
+    """The analysis of the study as it stands, computed only if the stored one is out of date."""
+    study.folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(study.folder / "refit.lock"):  # a command may meet a worker here
+        study.refresh_from_db()
+        previous = freshness.latest_result(study)
+        if previous and freshness.is_current(study):
+            return previous
+        task = analyst(study)
+        notes = task.prepare(run.within(0, 0.3), study)
+        # Stamped before reading: an answer that arrives in between causes one more refit.
+        study.refresh_from_db()
+        stamp = freshness.stamp(study)
+        run.progress(0.3, "Reading the answers")
+        used = answers.load(study, Answer.objects.counted(study))
+        inputs = task.inputs(study, used)
+        analysis = task.analyse(run.within(0.35, 0.85), inputs, previous and previous.analysis)
+        analysis["messages"] += notes
+        analysis["format"] = FORMAT
+        task.publish(run.within(0.85, 1), study, inputs, analysis)
+        result = Result.objects.create(
+            study=study,
+            stamp=stamp,
+            judgments=analysis["judgments"],
+            answer_ids=answers.pack_ids(used["id"]),
+            digest=_digest(inputs),
+            versions={name: version(name) for name in RECORDED_PACKAGES},
+            analysis=analysis,
+            effects=presenter(study).effects(analysis),
+        )
+        _thin_history(study)
+        return result
+
+
+def reproduce(run: Run, result: Result) -> Any:
+    """The analysis of exactly the answers that `result` used, from a cold start."""
+    study, task = result.study, analyst(result.study)
+    stored = answers.load(study, study.answers.filter(gold=False))
+    used = stored[stored["id"].isin(answers.unpack_ids(bytes(result.answer_ids)))]
+    inputs = task.inputs(study, used.reset_index(drop=True))
+    if _digest(inputs) != result.digest:
+        raise InputError(
+            f"{result} cannot be reproduced: since then answers have been erased, "
+            "or the phrases or their predictors have changed."
+        )
+    return result.analysis | task.analyse(run, inputs, None) | {"format": FORMAT}
+
+
+def _digest(inputs: tuple[pd.DataFrame, ...]) -> str:
+    digest = hashlib.sha256()
+    for table in inputs:
+        digest.update(repr(list(table.columns)).encode())
+        digest.update(pd.util.hash_pandas_object(table).to_numpy().tobytes())
+    return digest.hexdigest()
+
+
+def _thin_history(study: Study) -> None:
+    """Keep the recent results, and of the older ones one for each 5% change in size."""
+    kept, spare = None, []
+    older = list(study.results.values_list("pk", "judgments")[RECENT_RESULTS:])
+    for pk, judgments in reversed(older):
+        if kept is not None and kept / KEPT_GROWTH <= judgments <= kept * KEPT_GROWTH:
+            spare.append(pk)
+        else:
+            kept = judgments
+    Result.objects.filter(pk__in=spare).delete()

@@ -1,0 +1,175 @@
+"""Predictors, mixed models and phrase scores for a forced-choice study."""
+
+import warnings
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import orjson
+import pandas as pd
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+from corpora.models import Corpus
+from corpora.spaces.computing import ensure_space, score
+from corpora.spaces.score_sets import save_scores
+from experiments.models import Kind, Study
+from experiments.storage.bulk import as_json
+from jobs.run import Run
+from modeling.answers import frame
+from modeling.freshness import space_stamp
+from modeling.stimuli import update_stimuli
+from phraselab.corpus.store import TokenStore
+from phraselab.errors import InputError
+from phraselab.progress import within
+from phraselab.semantics.measures import BASELINE, MEASURES, PREDICTORS, letters
+from phraselab.semantics.profiles import WordProfiles
+from phraselab.semantics.rows import TooSmall
+from phraselab.stats.forced_choice import analyse as analyse_choices
+from phraselab.stats.pooling.posterior import UNSETTLED, UnsettledWarning
+from phraselab.stats.pooling.scores import pool_answers
+from tasks.forced_choice.models import PredictorSource
+
+Inputs = tuple[pd.DataFrame, ...]
+SCORE_COLUMNS = ["shown", "chosen", "pooled", "low", "high", "converged"]
+UNSCORED = (0, 0, None, None, None, True)
+
+
+def prepare(run: Run, study: Study) -> list[str]:
+    """Store the predictors that phrases lack."""
+    notes = []
+    if study.corpus and study.corpus.ready and study.stimuli.exists():
+        try:
+            _score_phrases(run, study, study.corpus)
+        except TooSmall as error:
+            notes.append(f"The corpus gives no predictors. {error}")
+    # Stored predictors outlive their corpus; other phrases get what needs none.
+    unscored = study.stimuli.filter(predictors={}).exclude(noun="")
+    lengths = [
+        (as_json({"adjective_length": letters(adjective), "noun_length": letters(noun)}), pk)
+        for adjective, noun, pk in unscored.values_list("adjective", "noun", "pk")
+    ]
+    update_stimuli(["predictors"], lengths)
+    return notes
+
+
+def _score_phrases(run: Run, study: Study, corpus: Corpus) -> None:
+    """Give predictors to new phrases, and to all if the corpus has a new space."""
+    ensure_space(run.within(0, 0.5), corpus)
+    stimuli, stamp = study.stimuli.all(), space_stamp(study)
+    if PredictorSource.objects.filter(study=study, stamp=stamp).exists():
+        stimuli = stimuli.exclude(predictors__has_key="langmod")
+    if phrases := dict(stimuli.values_list("text", "pk")):
+        scored = score(run.within(0.5, 1), corpus, list(phrases))
+        values = map(as_json, _records(scored[list(PREDICTORS)]))
+        update_stimuli(["predictors"], list(zip(values, phrases.values(), strict=True)))
+    PredictorSource.objects.update_or_create(study=study, defaults={"stamp": stamp})
+
+
+def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
+    """The judgments with their sides as shown, and the phrases with their predictors."""
+    judgments = _judgments(study, answers)
+    columns = ["text", "adjective", "noun", "struck", "predictors", "uploaded"]
+    stimuli = frame(study.stimuli.values_list(*columns), columns)
+    stimuli = stimuli.set_index("text")
+    # A phrase that was shown keeps its answers, even if it has since been struck or deleted.
+    live = stimuli.index[~stimuli["struck"].astype(bool)]
+    texts = {*live, *judgments["left"].unique(), *judgments["right"].unique()}
+    index = pd.Index(sorted(texts), name="phrase")  # in Python: databases collate differently
+    stimuli = stimuli[stimuli.index.isin(index)]
+    computed, uploaded = (
+        pd.DataFrame(stimuli[name].tolist(), stimuli.index, dtype=float)
+        for name in ("predictors", "uploaded")
+    )
+    # Isolation is exported but, as in the paper, not tested: it all but repeats density.
+    tested = [name for name in (*BASELINE, *MEASURES) if name in computed and name not in uploaded]
+    parts = [stimuli[["adjective", "noun"]], computed[tested], uploaded.sort_index(axis=1)]
+    return judgments, pd.concat(parts, axis=1).reindex(index)
+
+
+def _judgments(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
+    # Read from the items themselves, which say what was on screen whatever became of a phrase.
+    items = study.items.filter(kind=Kind.REAL).values_list(
+        "id", "source", Cast("options", TextField())
+    )
+    pairs = frame(items, ["id", "prompt", "options"]).set_index("id").loc[answers["item"]]
+    options = np.array(orjson.loads(f"[{','.join(pairs['options'])}]"), object).reshape(-1, 2)
+    on_left = np.array([order[0] if order else 0 for order in answers["order"]], int)
+    chosen = np.array([choice[0] for choice in answers["choice"]], int)
+    rows = np.arange(len(answers))
+    judgments = pd.DataFrame(
+        {
+            "annotator": answers["annotator"],
+            "left": options[rows, on_left],
+            "right": options[rows, 1 - on_left],
+            "chose_right": chosen != on_left,
+        }
+    )
+    prompts = pairs["prompt"].to_numpy()
+    return judgments.assign(prompt=prompts) if (prompts != "").any() else judgments
+
+
+def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
+    """The tables, fitted from where the `previous` analysis ended."""
+    judgments, phrases = inputs
+    return analyse_choices(judgments, phrases, previous and previous["warm"], run.progress)
+
+
+def publish(run: Run, study: Study, inputs: Inputs, analysis: Any) -> None:
+    """Each phrase's raw counts, and its pooled score beside them."""
+    judgments, phrases = inputs
+    winners = judgments["right"].where(judgments["chose_right"], judgments["left"])
+    counts = {
+        "shown": pd.concat([judgments["left"], judgments["right"]]).value_counts(),
+        "chosen": winners.value_counts(),
+    }
+    scores = pd.DataFrame(counts).reindex(phrases.index).fillna(0).astype(int)
+    pooled = _pooled(run, study, inputs)
+    converged = pooled.attrs.get("converged", True)
+    analysis["pooling"] = {"converged": converged}
+    if not converged:
+        analysis["messages"].append(UNSETTLED)
+    scores = scores.join(pooled.round(4)).assign(converged=converged).reindex(columns=SCORE_COLUMNS)
+    fresh = {
+        text: tuple(row.values()) for text, row in zip(scores.index, _records(scores), strict=True)
+    }
+    stored = study.stimuli.values_list("text", "pk", *SCORE_COLUMNS)
+    changed = [
+        (*new, pk) for text, pk, *old in stored if (new := fresh.get(text, UNSCORED)) != tuple(old)
+    ]
+    update_stimuli(SCORE_COLUMNS, changed)
+    if study.corpus and study.corpus.ready:
+        # Raw shares, for the corpus's phrase page to learn from.
+        rows = [(text, won / shown, shown) for text, (shown, won, *_) in fresh.items() if shown]
+        name = f"study-{study.slug}"
+        save_scores(
+            study.corpus,
+            name,
+            study.title,
+            rows=rows,
+            team_id=study.team_id,
+            simulated=study.simulated,
+        )
+
+
+def _pooled(run: Run, study: Study, inputs: Inputs) -> pd.DataFrame:
+    judgments, phrases = inputs
+    if judgments.empty:
+        return pd.DataFrame()
+    vectors = None
+    if study.corpus and study.corpus.ready:
+        with suppress(InputError):  # a corpus too small for profiles costs only those
+            store = TokenStore.open(study.corpus.store_folder)
+            vectors = WordProfiles.ensure(store, within(run.progress, 0, 0.3))
+    live = study.items.filter(kind=Kind.REAL, retired=False, answered=0)
+    pairs = frame(live.values_list("left__text", "right__text"), ["left", "right"])
+    pairs = pairs[pairs["left"].isin(phrases.index) & pairs["right"].isin(phrases.index)]
+    with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
+        pooled = pool_answers(
+            judgments, phrases, vectors, within(run.progress, 0.3, 1), pairs=pairs
+        )
+    return pooled.rename(columns={"score": "pooled"})
+
+
+def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")

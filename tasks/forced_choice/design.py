@@ -1,0 +1,236 @@
+"""Which of two phrases makes more sense (Vecchi et al.)."""
+
+import random
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from common.phrasing import counted, plain, quoted
+
+from experiments.changes import NO_CORPUS, Outcome, check_texts
+from experiments.design.interface import Check, Preset, TaskType, Upload
+from experiments.models import MAX_PHRASE_LENGTH, Gold, Item, Study
+from experiments.storage.copying import Ids, copy_rows
+from experiments.storage.edits import Edit
+from phraselab.design.pairing import crossed_pairs
+from phraselab.errors import InputError
+from phraselab.tables import Table
+from phraselab.tables.cells import name_key
+from phraselab.tables.mapping import Field
+from phraselab.tables.numbers import is_number
+from tasks.forced_choice.phrases import pairs
+from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
+from tasks.forced_choice.phrases.predictors import add_predictors
+from tasks.forced_choice.phrases.stimuli import follow_corpus, phrases_of
+
+GOLD_PAIRS = 500  # more than one person meets, few enough to notice a bad pair
+PHRASE = Field("phrase", "Phrase", position=0)
+_LIST_NAMES = {
+    "phrases",
+    "word",
+    "words",
+    "item",
+    "items",
+    "text",
+    "stimulus",
+    "stimuli",
+    "sentence",
+}
+
+
+def _store_phrases(study: Study, table: Table, name: str) -> Outcome:
+    return pairs.add_phrases(study=study, phrases=table.text("phrase", required=True))
+
+
+def _store_pairs(study: Study, table: Table, name: str) -> Outcome:
+    left, right = table.text("left", required=True), table.text("right", required=True)
+    # Spacing does not show on a page. Capitals do, and may be the very contrast.
+    for row, (one, other) in enumerate(zip(left, right, strict=True)):
+        if one.split() == other.split():
+            raise table.error(row, f"{quoted(one)} is paired with itself.")
+    prompts = [text.strip() for text in table.text("prompt")] if table.has("prompt") else None
+    outcome = pairs.add_pairs(
+        study=study, pairs=list(zip(left, right, strict=True)), prompts=prompts
+    )
+    if prompts and (example := next(filter(None, prompts), None)):
+        outcome.notes.append(
+            f"Annotators see each pair under its prompt, such as {quoted(example)}."
+        )
+    return outcome
+
+
+def _kind_of_items(table: Table) -> str:
+    """Pairs or phrases, as the columns' names say; where they do not, the researcher is asked."""
+    if table.has("source", "candidate"):
+        raise InputError(f"{table.name} holds candidate sets, which are for the task rank-two.")
+    sides = table.has("left") + table.has("right")
+    # With only one of the two, asking for pairs names the missing column.
+    if sides == 2 or (sides and not table.has("phrase")):
+        return "pairs"
+    if len(table.columns) == 1 or table.has("phrase"):
+        return "phrases"
+    if _may_be_pairs(table):
+        raise InputError(
+            f"{table.name} has no header that says what its columns are. For ready pairs, give it "
+            "the first row left,right; for a list of phrases, name their column with --column."
+        )
+    table.notes.append(
+        f"Took the phrases from the first of {len(table.columns)} columns. "
+        "Ready pairs need the header left, right."
+    )
+    return "phrases"
+
+
+def _may_be_pairs(table: Table) -> bool:
+    """Whether a second column holds text, and the first has no name that sets it apart."""
+    if table.has_header and not table.header_doubt and name_key(table.columns[0]) in _LIST_NAMES:
+        return False
+    others = range(1, len(table.columns))
+    return any(not is_number(cell) for place in others for cell in set(table.text(place)) if cell)
+
+
+def _copy_materials(original: Study, study: Study) -> dict[str, Ids]:
+    copy_rows(original.words.all(), study, "role text frequency sensitive struck")
+    columns = "text adjective noun struck struck_by expected_count uploaded"
+    phrases = copy_rows(phrases_of(original), study, columns)
+    return {"left_id": phrases, "right_id": phrases}
+
+
+def _follow_settings(edit: Edit, former: Mapping[str, Any]) -> list[str]:
+    if "corpus" in former:
+        follow_corpus(edit, former["corpus"])
+    return pairs.follow_settings(edit) if former.keys() & {"seed", "per_side"} else []
+
+
+def _checks(study: Study) -> list[Check]:
+    balance = balance_of(study)
+    if needs_pairing(study, balance):
+        return [Check("bad", "The phrases have changed, so rebuild the pairs.", "study-design")]
+    checks = []
+    if balance.unpaired:
+        text = f"No pair holds {counted(balance.unpaired, 'phrase')} of the design."
+        checks.append(Check("warn", text, "study-design"))
+    if balance.ready_made and study.fixed_sides:
+        text = "Ready pairs keep their sides, so a liking for one side does not cancel out."
+        checks.append(Check("warn", text, "study-settings"))
+    return checks
+
+
+def _facts(study: Study) -> dict[str, Any]:
+    balance = balance_of(study)
+    return {
+        "design": "given" if balance.ready_made else "balanced" if balance.per_side else "uneven",
+        "per_side": balance.per_side,
+        "counterbalanced": bool(balance.ready_made) and not study.fixed_sides,
+        "balance": asdict(balance),
+    }
+
+
+def _read_gold(study: Study, table: Table) -> list[Gold]:
+    phrases, labels = table.text("phrase", required=True), table.text("label", required=True)
+    check_texts(phrases, MAX_PHRASE_LENGTH)
+    gold: dict[str, Gold] = {}
+    for row, (text, written) in enumerate(zip(phrases, labels, strict=True)):
+        label = written.strip().lower()
+        if label not in (Gold.Label.ACCEPTABLE, Gold.Label.DEVIANT):
+            raise table.error(row, f"the label {quoted(written)} must be acceptable or deviant.")
+        if gold.setdefault(plain(text), Gold(text=text, label=label)).label != label:
+            raise table.error(row, f"{quoted(text)} is labelled both acceptable and deviant.")
+    return list(gold.values())
+
+
+def _known_items(
+    study: Study, gold: Sequence[Gold], training: int, struck: Collection[str]
+) -> tuple[list[Item], list[Item]]:
+    good = [each.text for each in gold if each.label == Gold.Label.ACCEPTABLE]
+    bad = [each.text for each in gold if each.label == Gold.Label.DEVIANT]
+    # Feedback gives a phrase's label away, so training uses phrases of its own.
+    spare = min(training, len(good) // 3, len(bad) // 3)
+    hidden = max(GOLD_PAIRS, len(good), len(bad))
+    return (
+        _cross(good[:spare], bad[:spare], training, study.seed),
+        _cross(good[spare:], bad[spare:], hidden, study.seed),
+    )
+
+
+def _cross(good: list[str], bad: list[str], limit: int, seed: int) -> list[Item]:
+    pairs = crossed_pairs(len(good), len(bad), limit, seed)
+    sides = [number % 2 for number in range(len(pairs))]
+    random.Random(seed).shuffle(sides)
+    return [
+        Item(options=[bad[b], good[g]] if side else [good[g], bad[b]], correct=side)
+        for (g, b), side in zip(pairs, sides, strict=True)
+    ]
+
+
+FORCED_CHOICE = TaskType(
+    item_name="pair",
+    material_name="phrase",
+    overlap=1,
+    presets={
+        "vecchi": Preset(
+            "Forced choice, as in Vecchi et al.",
+            "Which of two phrases makes more sense? 25,000 phrases, each 5 times on each side, "
+            "one answer a pair, at most 1,000 answers a person.",
+            size=25_000,
+        ),
+        "forced-choice-pilot": Preset(
+            "Forced choice, a small pilot",
+            "The same task for a class or a trial run: 200 phrases, in sessions of 100 answers "
+            "after 3 practice trials.",
+            size=200,
+            protocol={"session_length": 100, "practice_trials": 3},
+        ),
+    },
+    uploads={
+        "phrases": Upload(
+            "Upload phrases",
+            "One phrase a row. They are paired in a balanced design.",
+            [PHRASE],
+            _store_phrases,
+        ),
+        "pairs": Upload(
+            "Upload ready pairs",
+            "One pair a row, in the columns left and right. Each is shown in both orders "
+            "equally often, unless the study's general settings fix the sides.",
+            [
+                Field("left", "Left phrase"),
+                Field("right", "Right phrase"),
+                Field(
+                    "prompt",
+                    "Prompt",
+                    required=False,
+                    aliases=["question", "context"],
+                    help_text="Shown above the pair.",
+                ),
+            ],
+            _store_pairs,
+        ),
+        "predictors": Upload(
+            "Upload your own predictors",
+            "A column of phrases, and a column of numbers for each predictor. "
+            "Each is tested beside the built-in measures.",
+            [PHRASE],
+            lambda study, table, name: add_predictors(study=study, table=table),
+            others=True,
+        ),
+    },
+    kind_of_items=_kind_of_items,
+    gold_about="One phrase a row, with the label acceptable or deviant.",
+    gold_fields=[PHRASE, Field("label", "Label", help_text="acceptable or deviant")],
+    read_gold=_read_gold,
+    why_no_proposals=lambda study: "" if study.corpus else NO_CORPUS,
+    propose_gold="tasks.forced_choice.phrases.drawing.propose_gold_phrases",
+    known_items=_known_items,
+    judged=lambda study: phrases_of(study).values_list("text", flat=True),
+    materials=phrases_of,
+    strike=pairs.strike_phrases,
+    withdraw=pairs.withdraw_phrases,
+    clear=pairs.clear_phrases,
+    forget=pairs.forget_pairs,
+    copy_materials=_copy_materials,
+    follow_settings=_follow_settings,
+    materials_page="study-design",
+    checks=_checks,
+    facts=_facts,
+)

@@ -1,0 +1,238 @@
+"""Forced choice in files: its columns in an export, and how an import reads pairs."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+from operator import eq
+from typing import Any
+
+from common.phrasing import quoted
+from django.db.models import Q, QuerySet
+from orjson import loads
+
+from exchange.imports.options import Options
+from exchange.imports.questions import Question, Responses, is_blank
+from exchange.imports.sides import TIE, plain, read_sides, side_in_name
+from exchange.imports.wide import members
+from exchange.sheet import Column, Sheet
+from exchange.snapshot import raw, stream
+from experiments.models import MAX_PHRASE_LENGTH, Kind, Stimulus, Study
+from experiments.storage.edits import Edit
+from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHOLE_NUMBERS
+from phraselab.stats.lme4_script import lme4_script
+from phraselab.tables import Table
+from phraselab.tables.mapping import Field, guess_mapping
+from tasks.forced_choice.phrases.pairs import stage_pairs
+
+_PROMPT = Column("prompt", str, "The text shown above the pair, if it has one", last=True)
+ITEM_COLUMNS = [
+    Column("left", str, "The pair's first phrase; judgments has the sides as they were shown"),
+    Column("right", str, "Its second phrase"),
+    _PROMPT,
+]
+ANSWER_COLUMNS = [
+    Column("left", str, "The phrase that this annotator saw on the left"),
+    Column("right", str, "The phrase that they saw on the right"),
+    Column("chosen", str, "The phrase that was chosen"),
+    _PROMPT,
+]
+_PHRASE = Column("phrase", str, "The phrase, as in judgments")
+_SCORE_COLUMNS = [
+    _PHRASE,
+    Column("shown", int, "Times shown in real trials to annotators who are not excluded"),
+    Column("chosen", int, "Times chosen in those trials"),
+    Column("score", float, "The raw score: chosen over shown"),
+    Column("pooled", float, "The score estimated from all phrases together, on the same scale"),
+    Column("low", float, "The lower end of the pooled score's interval"),
+    Column("high", float, "The upper end of the pooled score's interval"),
+    Column("pooled_shown", int, "Times shown when the pooled score was computed"),
+    Column("pooled_converged", bool, "If false, pooled, low and high are only approximate"),
+]
+
+ANSWER_FIELD = "chosen"
+_CHOICE_NAMES = (
+    *("which_makes_more_sense", "choice", "chose_right", "chose_left", "winner", "judgment"),
+    *("judgement", "response", "answer", "selected", "button_pressed"),
+)
+FIELDS = [
+    Field("left", "Left phrase", aliases=("an1", "left_phrase", "phrase_left")),
+    Field("right", "Right phrase", aliases=("an2", "right_phrase", "phrase_right")),
+    Field("chosen", "Choice", aliases=_CHOICE_NAMES, help_text="The chosen text, or a code."),
+    Field("prompt", "Prompt", required=False, help_text="Shown above the pair."),
+]
+UNMAPPED: tuple[str, ...] = (
+    "winner_tie",
+)  # beside winner_model_a, whose 0 is then not always a defeat
+_STEMS = (
+    *("text", "sentence", "sent", "s", "phrase", "stimulus", "stim", "option", "alternative"),
+    *("word", "poem", "field", "item", "model", "system", "output", "summary", "translation"),
+)
+_TWINS = (("1", "2"), ("a", "b"), ("l", "r"), ("left", "right"))
+
+
+def answer_cells(
+    source: str, options: list[str], methods: list, order: list[int], choice: list[int]
+) -> tuple:
+    return options[order[0]], options[order[1]], options[choice[0]], source
+
+
+def item_cells(source: str, options: list[str], methods: list) -> tuple:
+    return options[0], options[1], source
+
+
+@dataclass
+class Scores:
+    shown: Counter[str] = field(default_factory=Counter)
+    chosen: Counter[str] = field(default_factory=Counter)
+
+    def add(self, answer: tuple) -> None:
+        left, right, chosen, _ = answer
+        self.shown[left] += 1
+        self.shown[right] += 1
+        self.chosen[chosen] += 1
+
+
+def tally() -> Scores:
+    return Scores()
+
+
+def more_sheets(study: Study, tally: Scores) -> list[Sheet]:
+    description = "One row per phrase, with how acceptable it was found."
+    scores = Sheet("scores", description, _SCORE_COLUMNS, _scores(study, tally), key="phrase")
+    return [_predictors(study), scores]
+
+
+def _in_use(study: Study) -> QuerySet[Stimulus]:
+    """A phrase that was withdrawn after it had been answered stays in the analysis."""
+    answered = study.items.filter(kind=Kind.REAL, retired=True, answered__gt=0)
+    withdrawn = Q(pk__in=answered.values("left")) | Q(pk__in=answered.values("right"))
+    return study.stimuli.filter(Q(struck=False) | withdrawn).order_by("pk")
+
+
+def _scores(study: Study, tally: Scores) -> Iterator[tuple]:
+    stimuli = _in_use(study)
+    fields = ("text", "pooled", "low", "high", "shown", "converged")
+    for text, *pooled, then, converged in stream(stimuli.values_list(*fields)):
+        shown, chosen = tally.shown[text], tally.chosen[text]
+        score = chosen / shown if shown else None
+        pooling = (None, None) if pooled[0] is None else (then, converged)
+        yield text, shown, chosen, score, *pooled, *pooling
+
+
+def _predictors(study: Study) -> Sheet:
+    stimuli = _in_use(study)
+    computed: set[str] = set()
+    uploaded: set[str] = set()
+    for ours, theirs in stream(stimuli.values_list(raw("predictors"), raw("uploaded"))):
+        computed.update(loads(ours))
+        uploaded.update(loads(theirs))
+    predictors = [
+        Column(name, int if name in WHOLE_NUMBERS else float, _meaning(name))
+        for name in PREDICTORS
+        if name in computed - uploaded
+    ]
+    predictors += [Column(name, float, "Uploaded by the researcher") for name in sorted(uploaded)]
+
+    names = [column.name for column in predictors]
+    whole = [column.name for column in predictors if column.type is int]
+
+    def rows() -> Iterator[tuple]:
+        fields = ("text", "adjective", "noun", raw("predictors"), raw("uploaded"))
+        for *words, ours, theirs in stream(stimuli.values_list(*fields)):
+            values = loads(ours) | dict.fromkeys(uploaded) | loads(theirs)
+            for name in whole:
+                if values.get(name) is not None:
+                    values[name] = int(values[name])
+            yield *words, *map(values.get, names)
+
+    words = [
+        Column(name, str, f"Its {name}, if it has two words") for name in ("adjective", "noun")
+    ]
+    description = "One row per phrase, with its predictors."
+    return Sheet("predictors", description, [_PHRASE, *words, *predictors], rows(), key="phrase")
+
+
+def _meaning(predictor: str) -> str:
+    cue, _, model = predictor.rpartition("_")
+    if model in COMPOSITIONS:
+        return f"{MEANINGS[cue]} ({COMPOSITIONS[model].lower()})"
+    return MEANINGS[predictor]
+
+
+def scripts(analysis: Any) -> dict[str, str]:
+    return {"analysis.R": lme4_script(analysis)} if analysis["models"] else {}
+
+
+def known_columns(table: Table, names: list[str]) -> dict[str, str]:
+    """The two phrases, the choice and the prompt, each if just one column goes by its names."""
+    names = [name for name in names if not name.startswith("_")]  # CrowdFlower's own
+    found = guess_mapping(table, [each for each in FIELDS if each.name != ANSWER_FIELD])
+    if not {"left", "right"} & found.keys() and len(twins := _twins(names)) == 1:
+        found["left"], found["right"] = twins[0]
+    left, right = found.get("left", "left"), found.get("right", "right")
+    numbers = members(table, left).keys()
+    others = [n for n in names if n not in found.values() and members(table, n).keys() == numbers]
+    others = [name for name in others if not name.lower().startswith("input.")]
+    usual = set(map(plain, _CHOICE_NAMES))
+    # From the surest kind of name to the least sure. Among several of a kind, a wrong guess would
+    # give plausible nonsense.
+    for choices in (
+        [name for name in others if plain(name) == "chosen"],
+        [name for name in others if table.has(f"{name}_gold")],
+        [name for name in others if plain(name) in usual or side_in_name(name, left, right)],
+        [name for name in others if name.lower().startswith("answer.")],
+        ["Value"] if table.format == "PCIbex" else [],
+    ):
+        if choices:
+            return found | ({"chosen": choices[0]} if len(choices) == 1 else {})
+    return found
+
+
+def _twins(names: list[str]) -> list[tuple[str, str]]:
+    """Columns such as text1 and text2, or Input.left_phrase_# and Input.right_phrase_#."""
+    by_name: dict[tuple[str, bool], list[str]] = {}
+    for name in names:
+        if not name.endswith("#") or "left" in name.lower() or "right" in name.lower():
+            by_name.setdefault((plain(name), "#" in name), []).append(name)
+    ends = [(stem + a, stem + b) for stem in _STEMS for a, b in _TWINS]
+    ends += [(f"left{stem}", f"right{stem}") for stem in ("", *_STEMS)]
+    return [
+        pair
+        for a, b in ends
+        for wide in (False, True)
+        for pair in product(by_name.get((a, wide), []), by_name.get((b, wide), []))
+    ]
+
+
+def read_answers(study: Study, table: Table, options: Options, notes: list[str]) -> Responses:
+    """Each row's pair and choice. A row without phrases, such as an instruction, has no answer."""
+    left, right = table.text("left"), table.text("right")
+    prompts = table.text("prompt") if table.has("prompt") else [""] * len(table)
+    if any(map(eq, left, right)):
+        rows = zip(left, right, table.text("chosen"), strict=True)
+        chosen = ["" if one == other and is_blank(one) else cell for one, other, cell in rows]
+        cells = [chosen if name == "chosen" else table.text(name) for name in table.columns]
+        table = replace(table, cells=cells)
+    picks, expected = read_sides(table, options, notes)
+    for name in filter(table.has, UNMAPPED):
+        picks = [TIE if tie else pick for pick, tie in zip(picks, table.flags(name), strict=True)]
+    for row, (one, other, pick) in enumerate(zip(left, right, picks, strict=True)):
+        if not pick:
+            continue
+        if not (one and other):
+            raise table.error(row, f"“{table.original_name('right' if one else 'left')}” is empty.")
+        if one == other:
+            raise table.error(row, f"{quoted(one)} is paired with itself.")
+        if len(one) > MAX_PHRASE_LENGTH or len(other) > MAX_PHRASE_LENGTH:
+            raise table.error(row, f"a phrase is longer than {MAX_PHRASE_LENGTH} characters.")
+    pairs, size = list(zip(left, right, strict=True)), len(table)
+    right_answers = [side[0] if side else None for side in expected]
+    return Responses(prompts, pairs, [()] * size, [True] * size, picks, right_answers)
+
+
+def add_items(
+    edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
+) -> list[int]:
+    pairs = [(each.source, each.options[0], each.options[1]) for each in questions]
+    return stage_pairs(edit, pairs, answered, number, turned)

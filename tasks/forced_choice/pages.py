@@ -1,0 +1,150 @@
+"""The design pages of a forced-choice study."""
+
+from typing import Any
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from common.forms import bound, cleaned
+from common.listing import Listing
+from experiments.access import study_view
+from experiments.changes import Outcome, log_outcome
+from experiments.design.sensitive import sensitive_words, with_sensitive_words
+from experiments.models import Study, Task
+from experiments.pages.forms import GeneratePhrasesForm, SelectionForm, WordListsForm, WordsForm
+from experiments.pages.replies import attempt, only_for, render_design
+from experiments.pages.studies import form_page
+from phraselab.errors import InputError
+from tasks.forced_choice.models import Word
+from tasks.forced_choice.phrases import requests, words
+from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
+from tasks.forced_choice.phrases.predictors import own_predictors, remove_predictor
+from tasks.forced_choice.phrases.stimuli import phrases_of
+
+
+def design(request: HttpRequest, study: Study) -> HttpResponse:
+    """The phrases to review, and what the stored pairs make of them."""
+    rows = phrases_of(study)
+    if not rows.exists():
+        return render_design(request, study, "phrases_empty")
+    struck = rows.filter(struck=True).count()
+    if (show := request.GET.get("show", "")) == "sensitive":
+        rows = with_sensitive_words(study, rows)
+    elif show in ("kept", "struck"):
+        rows = rows.filter(struck=show == "struck")
+    else:
+        show = ""
+    rows = rows.only("study", "text", "struck", "expected_count")
+    sorts = {"phrase": "text", "expected": "expected_count"}
+    balance = balance_of(study)
+    return render_design(
+        request,
+        study,
+        "phrases",
+        listing=Listing(request, rows.order_by("pk"), search=["text"], sorts=sorts, per_page=120),
+        show=show,
+        struck=struck,
+        balance=balance,
+        outdated=needs_pairing(study, balance),
+        wanted=balance.pairs * study.overlap,
+        generated=study.provenance.get("generated"),
+        own_predictors=own_predictors(study),
+    )
+
+
+def generate(request: HttpRequest, study: Study) -> HttpResponse:
+    initial = {
+        "count": study.provenance.get("planned_size", 25_000),
+        **_last_run(study),
+        "seed": study.seed,
+    }
+    form = bound(GeneratePhrasesForm, request, user=request.user, study=study, initial=initial)
+    if form.is_valid():
+        try:
+            job = requests.generate_phrases(study=study, user=request.user, **form.cleaned_data)
+            return redirect(job)
+        except InputError as error:
+            form.add_error(None, str(error))
+    replaces = study.stimuli.filter(struck=False).exists()
+    return render_design(request, study, "generate_phrases", form=form, replaces=replaces)
+
+
+@study_view()
+@require_POST
+def rebuild(request: HttpRequest, study: Study) -> HttpResponse:
+    return attempt(
+        request, study, "study-design", lambda: requests.rebuild(study=study, user=request.user)
+    )
+
+
+@study_view()
+@require_POST
+def drop_predictor(request: HttpRequest, study: Study) -> HttpResponse:
+    def change() -> Outcome:
+        outcome = remove_predictor(study=study, name=request.POST.get("name", ""))
+        return log_outcome(study, request.user, outcome)
+
+    return attempt(request, study, "study-design", change)
+
+
+@study_view()
+@form_page
+def word_lists(request: HttpRequest, study: Study) -> HttpResponse:
+    only_for(study, Task.FORCED_CHOICE)
+    if request.method == "POST":
+        return attempt(
+            request,
+            study,
+            "study-words",
+            lambda: requests.list_words(
+                study=study, user=request.user, **cleaned(WordListsForm, request)
+            ),
+        )
+    role = Word.Role.NOUN if request.GET.get("role") == Word.Role.NOUN else Word.Role.ADJECTIVE
+    rows = study.words.filter(role=role).order_by("-frequency", "pk")
+    return render_design(
+        request,
+        study,
+        "words",
+        listing=Listing(request, rows, search=["text"], per_page=240),
+        role=role,
+        counts=dict(study.words.values_list("role").annotate(Count("pk"))),
+        form=WordListsForm(initial=_last_run(study)),
+    )
+
+
+@study_view()
+@require_POST
+def strike_words(request: HttpRequest, study: Study) -> HttpResponse:
+    def change() -> Outcome:
+        outcome = words.review_words(study=study, **cleaned(SelectionForm, request))
+        return log_outcome(study, request.user, outcome)
+
+    return attempt(request, study, "study-words", change)
+
+
+@study_view()
+@form_page
+def sensitive(request: HttpRequest, study: Study) -> HttpResponse:
+    only_for(study, Task.FORCED_CHOICE)
+
+    def change() -> Outcome:
+        listed = None if "reset" in request.POST else [cleaned(WordsForm, request)["words"]]
+        return log_outcome(
+            study, request.user, words.set_sensitive_words(study=study, words=listed)
+        )
+
+    if request.method == "POST":
+        return attempt(request, study, "study-sensitive", change)
+    listed = sensitive_words(study)
+    form = WordsForm(initial={"words": ", ".join(listed)})
+    return render_design(request, study, "sensitive", form=form, words=listed)
+
+
+def _last_run(study: Study) -> dict[str, Any]:
+    generated = study.provenance.get("generated", {})
+    return {
+        key: generated[key] for key in ("count", "adjectives", "nouns", "veto") if key in generated
+    }

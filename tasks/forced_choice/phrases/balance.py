@@ -1,0 +1,91 @@
+"""How evenly a forced-choice study's pairs use its phrases, computed from the stored pairs."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+import orjson
+from django.db.models import Count, Sum
+
+from experiments.changes import real_items, why_locked
+from experiments.models import Kind, Study
+
+COUNTED_AFRESH = 20_000  # pairs; more take long enough to count that the result is kept
+
+
+@dataclass(frozen=True)
+class Balance:
+    """The pairs and phrases that are in use."""
+
+    pairs: int
+    ready_made: int  # of the pairs, the researcher's own
+    suspended: int  # pairs of the design that are not in use, because a phrase is struck out
+    phrases: int
+    unpaired: int  # of the phrases, those in no pair
+    fewest: int  # showings of any phrase on either side
+    most: int
+    uneven: int  # phrases that stand more often on one side than on the other
+
+    @property
+    def even(self) -> bool:
+        """Whether each phrase stands on the left as often as on the right."""
+        return not self.uneven
+
+    @property
+    def per_side(self) -> int | None:
+        """How often each phrase stands on each side, if one figure holds for all."""
+        return self.most if 0 < self.fewest == self.most else None
+
+
+def balance_of(study: Study) -> Balance:
+    """Count the study's pairs, or recall the count if the same rows are still in use."""
+    pairs = study.items.filter(kind=Kind.REAL).values_list("retired")
+    rows = [
+        list(groups.annotate(count=Count("pk"), ids=Sum("pk")).order_by("count", "ids"))
+        for groups in (pairs, study.stimuli.values_list("struck"))
+    ]
+    if sum(count for _, count, _ in rows[0]) <= COUNTED_AFRESH:
+        return _count(study)
+    stamp, path = repr(rows), study.folder / "balance.json"
+    with suppress(OSError, ValueError, TypeError):
+        if (kept := orjson.loads(path.read_bytes()))["stamp"] == stamp:
+            return Balance(**kept["balance"])
+    balance = _count(study)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(orjson.dumps({"stamp": stamp, "balance": asdict(balance)}))
+    return balance
+
+
+def needs_pairing(study: Study, balance: Balance | None = None) -> bool:
+    """Whether a design that we paired, and still may, has fallen behind its phrases or settings."""
+    paired_with = study.provenance.get("paired_with")
+    if not paired_with or why_locked(study):
+        return False
+    balance = balance or balance_of(study)
+    resettled = paired_with != {"seed": study.seed, "per_side": study.per_side}
+    outdated = resettled or bool(balance.suspended or balance.unpaired)
+    return outdated and balance.phrases > 1 and not balance.ready_made
+
+
+def _count(study: Study) -> Balance:
+    left: Counter[int | None] = Counter()
+    right: Counter[int | None] = Counter()
+    ready_made = 0
+    sides = real_items(study).values_list("left", "ready_made").annotate(Count("pk"))
+    for phrase, is_ready_made, count in sides:
+        left[phrase] += count
+        ready_made += count * is_ready_made
+    right.update(dict(real_items(study).values_list("right").annotate(Count("pk"))))
+    phrases = study.stimuli.filter(struck=False).values_list("pk", flat=True)
+    showings = Counter((left[phrase], right[phrase]) for phrase in phrases)
+    return Balance(
+        pairs=left.total(),
+        ready_made=ready_made,
+        suspended=study.items.filter(kind=Kind.REAL, retired=True, replaced=False).count(),
+        phrases=showings.total(),
+        unpaired=showings[0, 0],
+        fewest=min(map(min, showings), default=0),
+        most=max(map(max, showings), default=0),
+        uneven=sum(count for (lefts, rights), count in showings.items() if lefts != rights),
+    )

@@ -1,0 +1,28 @@
+"""Asking for a language model's surprisal as a study's predictor."""
+
+from typing import Any
+
+from experiments.models import Study, Task
+from jobs.models import Job
+from jobs.queue import enqueue
+from phraselab.errors import InputError
+from phraselab.semantics.neural_extra import require_extra
+
+
+def job_key(study: Study) -> str:
+    return f"surprisal-{study.pk}"
+
+
+def request_surprisal(*, study: Study, user: Any) -> Job:
+    """The model is the installation's: a web user may not name a folder or start a download."""
+    if study.task != Task.FORCED_CHOICE or not study.stimuli.exists():
+        raise InputError("Surprisal needs a forced-choice study with phrases.")
+    require_extra()
+    return enqueue(
+        "tasks.forced_choice.surprisal.scoring.add_surprisal",
+        title=f"Surprisal for {study.title}",
+        team=study.team,
+        user=user,
+        key=job_key(study),
+        arguments={"study_id": study.pk},
+    )

@@ -1,0 +1,116 @@
+"""The design pages of a rank-two study."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_POST
+
+from common.forms import bound, cleaned
+from common.listing import Listing
+from experiments.access import study_view
+from experiments.changes import Outcome, log_outcome, real_items
+from experiments.design.sensitive import with_sensitive_words
+from experiments.models import Study, Task
+from experiments.pages.forms import GenerateSetsForm, ProposeRegisterForm, WordsForm
+from experiments.pages.replies import attempt, only_for, render_design
+from experiments.pages.studies import form_page
+from jobs.models import Job
+from phraselab.errors import InputError
+from tasks.rank_two.models import Candidate
+from tasks.rank_two.sentences import requests
+from tasks.rank_two.sentences.candidates import agreement_table, sources
+from tasks.rank_two.sentences.own_methods import method_names, remove_method
+
+
+def design(request: HttpRequest, study: Study) -> HttpResponse:
+    if not study.candidates.exists() and not real_items(study).exists():
+        return render_design(request, study, "sets_empty", pool=study.sentences.count())
+    listing = Listing(request, sources(study), search=["text"], per_page=20)
+    options: dict[int, dict[int, list[Candidate]]] = defaultdict(dict)
+    rows = Candidate.objects.filter(source__in=[source.pk for source in listing.page])
+    for candidate in rows.select_related("sentence").order_by("pk"):
+        options[candidate.source_id].setdefault(candidate.variant, []).append(candidate)
+    count = real_items(study).count()
+    return render_design(
+        request,
+        study,
+        "sets",
+        listing=listing,
+        sets=[(source, each) for source in listing.page for each in options[source.pk].values()],
+        count=count,
+        wanted=count * study.overlap,
+        pool=study.sentences.count(),
+        struck=study.sentences.filter(struck=True).count(),
+        agreement=agreement_table(study),
+        generated=study.provenance.get("generated"),
+        own_methods=method_names(study),
+    )
+
+
+def generate(request: HttpRequest, study: Study) -> HttpResponse:
+    last, pool = study.provenance.get("generated"), study.sentences.filter(struck=False).count()
+    initial: dict[str, Any] = {
+        "size": study.provenance.get("planned_size", 1_000),
+        "own_pool": bool(pool),
+    }
+    if last:
+        initial |= {key: last[key] for key in ("size", "keep", "own_pool") if key in last}
+    form = bound(GenerateSetsForm, request, initial=initial | {"seed": study.seed})
+    if not pool:
+        del form.fields["own_pool"]
+    if form.is_valid():
+        try:
+            options = {"own_pool": False, **form.cleaned_data}
+            return redirect(requests.generate_sets(study=study, user=request.user, **options))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render_design(
+        request, study, "generate_sets", form=form, replaces=study.candidates.exists()
+    )
+
+
+@study_view()
+@require_GET
+def pool(request: HttpRequest, study: Study) -> HttpResponse:
+    only_for(study, Task.RANK_TWO)
+    rows = study.sentences.all()
+    if (show := request.GET.get("show", "")) == "sensitive":
+        rows = with_sensitive_words(study, rows)
+    elif show == "struck":
+        rows = rows.filter(struck=True)
+    else:
+        show = ""
+    listing = Listing(request, rows.order_by("pk"), search=["text"], per_page=100)
+    return render_design(
+        request, study, "pool", listing=listing, show=show, any=study.sentences.exists()
+    )
+
+
+@study_view()
+@form_page
+def register(request: HttpRequest, study: Study) -> HttpResponse:
+    only_for(study, Task.RANK_TWO)
+
+    def change() -> Outcome | Job:
+        if "propose" in request.POST:
+            size = cleaned(ProposeRegisterForm, request)["size"]
+            return requests.propose_register(study=study, user=request.user, size=size)
+        outcome = requests.set_register(study=study, words=[cleaned(WordsForm, request)["words"]])
+        return log_outcome(study, request.user, outcome)
+
+    if request.method == "POST":
+        return attempt(request, study, "study-register", change)
+    form = WordsForm(initial={"words": ", ".join(study.register)})
+    return render_design(request, study, "register", form=form, propose=ProposeRegisterForm())
+
+
+@study_view()
+@require_POST
+def drop_method(request: HttpRequest, study: Study) -> HttpResponse:
+    def change() -> Outcome:
+        outcome = remove_method(study=study, name=request.POST.get("name", ""))
+        return log_outcome(study, request.user, outcome)
+
+    return attempt(request, study, "study-design", change)
