@@ -20,7 +20,7 @@ from experiments.lifecycle.states import set_state
 from experiments.lifecycle.studies import create_study
 from jobs.run import Run
 from modeling.task_interface import analyst
-from server.demo.crowd import SimulatedCrowd
+from judgments.simulated_crowd import SimulatedCrowd
 import random
 
 user, chance, answers = User.objects.create_superuser("researcher"), random.Random(1), {answers}

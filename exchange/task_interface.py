@@ -1,13 +1,15 @@
-"""What export and import need to know about a task. A new task is a new module here."""
+"""What a task's `files` module provides, for exports, imports and archives."""
 
 from collections.abc import Iterable
 from typing import Any, Protocol
 
+from django.db.models import Model
+
 from exchange.imports.options import Options
 from exchange.imports.questions import Question, Responses
 from exchange.sheet import Column, Sheet
-from exchange.task_interface import forced_choice, rank_two
-from experiments.models import Study, Task
+from experiments.models import Study
+from experiments.registry import task_named
 from experiments.storage.edits import Edit
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
@@ -18,7 +20,8 @@ class Tally(Protocol):
         """Take the `answer_cells` of one answer that counts."""
 
 
-class ExchangeType(Protocol):
+class TaskFiles(Protocol):
+    ARCHIVED: list[type[Model]]  # its own models, each after those that it points to
     ANSWER_COLUMNS: list[Column]
     ITEM_COLUMNS: list[Column]
     FIELDS: list[Field]  # what an imported table needs; the answer itself is `ANSWER_FIELD`
@@ -58,7 +61,6 @@ class ExchangeType(Protocol):
         """Stage a real item for each question, with its counters, for import `number`."""
 
 
-def exchange_type(task: str) -> ExchangeType:
-    """The module that imports and exports this task."""
-    types: dict[str, ExchangeType] = {Task.FORCED_CHOICE: forced_choice, Task.RANK_TWO: rank_two}
-    return types[task]
+def task_files(task: str) -> TaskFiles:
+    """The `files` module of the task with this key."""
+    return task_named(task).part("files")

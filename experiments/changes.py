@@ -1,21 +1,19 @@
 """When a design may change, and what every change has in common."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import QuerySet
 
 from accounts.teams import log_change
+from common.phrasing import plain, quoted
 from common.writers import short_transaction
 from experiments.models import Item, Kind, State, Study
 from jobs.models import Job
 from jobs.queue import latest
 from phraselab.errors import InputError
-
-T = TypeVar("T")
 
 NO_CORPUS = "This needs a corpus. Choose one in the study's settings."
 
@@ -90,27 +88,6 @@ def changing(study: Study) -> Iterator[None]:
         study.touch()
 
 
-def batches(values: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
-    """Slices short enough for an IN clause on any database."""
-    return (values[start : start + size] for start in range(0, len(values), size))
-
-
-def counted(number: int, noun: str) -> str:
-    """A number with its noun: 1 pair, 1,200 pairs."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def quoted(text: str) -> str:
-    """A stimulus, short enough and on one line, for a message."""
-    text = " ".join(text.split())
-    return f"“{text if len(text) <= 60 else text[:59] + '…'}”"
-
-
-def plain(text: str) -> str:
-    """What texts have in common that differ only in case, spacing or the coding of accents."""
-    return " ".join(unicodedata.normalize("NFC", text).lower().split())
-
-
 def refuse_gold(study: Study, texts: Iterable[str]) -> None:
     """Refuse new stimuli that are the study's gold."""
     if gold := {plain(each.subject) for each in study.gold.filter(approved=True)}:
@@ -126,13 +103,3 @@ def check_texts(texts: Sequence[str], limit: int) -> None:
             raise InputError(f"{quoted(text)} is longer than the limit of {limit:,} characters.")
         if not text.strip() or "\0" in text:
             raise InputError("A stimulus is blank, or contains a null character.")
-
-
-def skipped(repeated: int, known: int, noun: str) -> list[str]:
-    """Notes on the rows of a file that were not added."""
-    notes = []
-    if repeated:
-        notes.append(f"Skipped {counted(repeated, f'repeated {noun}')}.")
-    if known:
-        notes.append(f"Skipped {counted(known, noun)} that the study already has.")
-    return notes

@@ -16,6 +16,7 @@ from accounts.models import Shared, SharedQuerySet
 from experiments.history import SettingsVersion  # noqa: F401 (registers it)
 from experiments.protocol import ConsentVersion, Protocol  # noqa: F401 (registers them)
 from experiments.provenance import Provenance
+from experiments.registry import Task, task_choices, task_named
 
 MAX_PHRASE_LENGTH = 600  # what fits in a PostgreSQL index entry, in any script
 MAX_SENTENCE_LENGTH = 10_000
@@ -30,11 +31,6 @@ def new_preview_key() -> str:
 
 def new_shuffle() -> float:
     return random.random()
-
-
-class Task(models.TextChoices):
-    FORCED_CHOICE = "forced-choice", "Forced choice"
-    RANK_TWO = "rank-two", "Rank two"
 
 
 class State(models.TextChoices):
@@ -75,7 +71,7 @@ class Study(Shared):
         "short name", max_length=60, unique=True, help_text="Annotators see it in their link."
     )
     title = models.CharField(max_length=200)
-    task = models.CharField(max_length=20, choices=Task)
+    task = models.CharField(max_length=20, choices=task_choices)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     simulated = models.BooleanField(default=False)
     corpus = models.ForeignKey(
@@ -124,7 +120,7 @@ class Study(Shared):
     )
     provenance = models.JSONField(default=dict, blank=True)  # see experiments.provenance
     sensitive_words = models.JSONField(null=True, blank=True)  # null means the built-in list
-    register = models.JSONField(default=list, blank=True)  # rank two: lemmas that pick the pool
+    options = models.JSONField(default=dict, blank=True)  # the settings that only its task has
     preview_key = models.CharField(max_length=32, default=new_preview_key)
     revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -145,6 +141,10 @@ class Study(Shared):
         return reverse("study-overview", args=[self.slug])
 
     @property
+    def task_app(self) -> Task:
+        return task_named(self.task)
+
+    @property
     def folder(self) -> Path:
         return settings.PHRASELAB_HOME / "studies" / str(self.pk)
 
@@ -160,7 +160,7 @@ class Study(Shared):
 
 
 class Stimulus(models.Model):
-    """A phrase of a forced-choice study."""
+    """A text that a study's items are made of, with its predictors and its scores."""
 
     class StruckBy(models.TextChoices):
         HAND = "hand"
@@ -203,13 +203,17 @@ def _phrase_key() -> Any:
 
 
 class Item(models.Model):
-    """One question. Add real ones through `experiments.items`, which keeps the stimuli in step."""
+    """One question: an optional prompt (`source`) and its options. Its task adds the real ones."""
 
     study = staged_study_key("items", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.REAL)
     source = models.TextField(blank=True, default="")
     options = models.JSONField()  # texts
     methods = models.JSONField(default=list, blank=True)  # per option, the methods that chose it
+    # A person gets at most one item of a group. Without one, the item is a group by itself.
+    group = models.PositiveIntegerField(null=True, blank=True)
+    condition = models.TextField(blank=True, default="", db_default="")
+    columns = models.JSONField(null=True, blank=True)  # the researcher's own, by name
     correct = models.PositiveSmallIntegerField(null=True, blank=True)
     feedback = models.TextField(blank=True, default="")
     retired = models.BooleanField(default=False)
@@ -246,75 +250,8 @@ class Item(models.Model):
         return self.source or " | ".join(self.options)
 
 
-class Word(models.Model):
-    """An entry in the lists that stimuli are generated from."""
-
-    class Role(models.TextChoices):
-        ADJECTIVE = "adjective"
-        NOUN = "noun"
-
-    study = staged_study_key("words")
-    role = models.CharField(max_length=10, choices=Role)
-    text = models.TextField()
-    frequency = models.BigIntegerField(default=0)
-    sensitive = models.BooleanField(default=False)
-    struck = models.BooleanField(default=False)
-
-    def __str__(self) -> str:
-        return self.text
-
-
-class Sentence(models.Model):
-    """A sentence in a rank-two study's pool."""
-
-    study = staged_study_key("sentences")
-    text = models.TextField()
-    digest = models.CharField(max_length=32)  # sentences can be too long to index
-    struck = models.BooleanField(default=False)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "digest"], name="one_sentence")]
-
-    def __str__(self) -> str:
-        return self.text
-
-
-class Candidate(models.Model):
-    """One row of the candidate sets. Items are made of these rows, less what is struck out."""
-
-    study = staged_study_key("candidates")
-    source = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
-    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+")
-    variant = models.PositiveIntegerField(default=0)  # tells apart the sets of one source
-    methods = models.JSONField(default=list)
-
-    def __str__(self) -> str:
-        return str(self.sentence)
-
-
-class Method(models.Model):
-    """A researcher's own similarity method, as the best candidates that it gives each source."""
-
-    study = staged_study_key("own_methods")
-    name = models.CharField(max_length=30)
-    scores = models.JSONField()  # source -> [[candidate, score], ...], best first
-    graded = models.BooleanField()  # whether scores compare across sources
-
-    def __str__(self) -> str:
-        return self.name
-
-
 class Gold(models.Model):
-    """Material with a known answer, from which gold, practice and quiz items are made.
-
-    Forced choice: a phrase, acceptable or deviant. Rank two: a paraphrase of `source`, with the
-    unrelated sentences that hide it, or none if those are to be drawn from the study.
-    """
-
-    class Label(models.TextChoices):
-        ACCEPTABLE = "acceptable"
-        DEVIANT = "deviant"
-        PARAPHRASE = "paraphrase"
+    """Material with a known answer, from which its task makes gold, practice and quiz items."""
 
     class Origin(models.TextChoices):
         UPLOADED = "uploaded"
@@ -322,7 +259,7 @@ class Gold(models.Model):
 
     study = staged_study_key("gold")
     text = models.TextField()
-    label = models.CharField(max_length=10, choices=Label)
+    label = models.CharField(max_length=10)  # what is known of `text`, in its task's terms
     source = models.TextField(blank=True, default="")
     distractors = models.JSONField(default=list, blank=True)
     approved = models.BooleanField(default=True)

@@ -38,14 +38,14 @@ class Provenance(TypedDict, total=False):
     gold: str  # a remark on the gold, for readers
 
 
-def without_stimuli(provenance: Provenance) -> Provenance:
-    """What is still so when every stimulus has been removed."""
+def without_stimuli(provenance: Provenance, *kinds: str) -> Provenance:
+    """What is still so when every stimulus, from files of these kinds too, has been removed."""
     lasting = provenance.copy()
     lasting.pop("generated", None)
     lasting.pop("paired_with", None)
     lasting.pop("withdrawn", None)
     lasting.pop("own_predictors", None)
-    return without_files(lasting, "phrases", "pairs", "predictors", "sets", "sentences")
+    return without_files(lasting, *kinds)
 
 
 def without_files(provenance: Provenance, *kinds: str) -> Provenance:

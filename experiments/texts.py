@@ -1,22 +1,24 @@
 """Every word that annotators see, with the wording a study starts from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 from django.core.exceptions import ValidationError
 
+from experiments.registry import all_tasks, task_named
+
 LONGEST_TEXT = 20_000
+MAIN, DURING = "Main texts", "During the task"
 
 
 @dataclass(frozen=True)
 class PageText:
+    """One text, with the group that it is shown in among the settings."""
+
     group: str
     default: str
     markdown: bool = False
-    rank_two: str | None = None  # the default for that task, where it differs
-
-    def default_for(self, task: str) -> str:
-        return self.rank_two if task == "rank-two" and self.rank_two else self.default
 
 
 CONSENT = """\
@@ -30,22 +32,6 @@ for you so that you can be paid.
 - Your answers may be published under a random code.
 - You can withdraw your answers at any time, from the bottom of this page."""
 
-FORCED_CHOICE_INSTRUCTIONS = """\
-You will see two short phrases at a time. Choose the one that **makes more sense** to you.
-
-Many phrases will be new to you. Ask yourself which is easier to imagine someone using, in any \
-situation, literal or not. If both seem fine, or both seem odd, still pick the better one.
-
-Go by your first impression. There is no need to look anything up."""
-
-RANK_TWO_INSTRUCTIONS = """\
-You will see one sentence, followed by several others. Choose the one **closest in meaning** to \
-the first, and then the **next closest**.
-
-Think about what the sentences mean, not about which words they share. Often none will be very \
-close: still pick the best two.
-
-You can change your choices until you send them."""
 
 DEBRIEF = """\
 Your answers help us to test how well computer models capture what words mean when they are put \
@@ -56,18 +42,12 @@ def _group(group: str, **defaults: str) -> dict[str, PageText]:
     return {key: PageText(group, default) for key, default in defaults.items()}
 
 
-TEXTS: dict[str, PageText] = {
-    "title": PageText("Main texts", ""),  # empty: the study's own title
-    "consent": PageText("Main texts", CONSENT, markdown=True),
-    "instructions": PageText(
-        "Main texts", FORCED_CHOICE_INSTRUCTIONS, markdown=True, rank_two=RANK_TWO_INSTRUCTIONS
-    ),
-    "question": PageText(
-        "Main texts",
-        "Which phrase makes more sense?",
-        rank_two="Which two are closest in meaning to this sentence?",
-    ),
-    "debrief": PageText("Main texts", DEBRIEF, markdown=True),
+_SHARED: dict[str, PageText] = {
+    "title": PageText(MAIN, ""),  # empty: the study's own title
+    "consent": PageText(MAIN, CONSENT, markdown=True),
+    "instructions": PageText(MAIN, "", markdown=True),
+    "question": PageText(MAIN, ""),
+    "debrief": PageText(MAIN, DEBRIEF, markdown=True),
     **_group(
         "Before the task",
         agree="I agree to take part",
@@ -81,19 +61,12 @@ TEXTS: dict[str, PageText] = {
         instructions_heading="Instructions",
         start="Start",
     ),
-    "keys": PageText(
-        "During the task",
-        "Keys: 1 or ← for the left phrase, 2 or → for the right",
-        rank_two="Keys: a number to choose or undo, Enter to send",
-    ),
+    "keys": PageText(DURING, ""),
     **_group(
-        "During the task",
+        DURING,
         progress="{count} answered",
         progress_of="{count} of {total}",
-        first_place="Closest",
-        second_place="Next closest",
         send="Send",
-        need_both="Choose the closest and the next closest first.",
         practice="Practice",
         quiz="Entry quiz",
         quiz_again="Entry quiz, second try. Please read the instructions again.",
@@ -178,9 +151,19 @@ TEXTS: dict[str, PageText] = {
 }
 
 
+@cache
+def texts_for(task: str) -> dict[str, PageText]:
+    """A task's texts, group by group: the shared ones, and the `TEXTS` of its `wording` module."""
+    texts = dict(_SHARED)
+    for key, default in task_named(task).part("wording").TEXTS.items():
+        texts[key] = replace(texts.get(key, PageText(DURING, "")), default=default)
+    groups = [text.group for text in _SHARED.values()]
+    return dict(sorted(texts.items(), key=lambda entry: groups.index(entry[1].group)))
+
+
 def wording(*, task: str, title: str, changed: Mapping[str, str]) -> dict[str, str]:
     """All of a study's texts: the researcher's own where given, else the defaults."""
-    texts = {key: changed.get(key) or text.default_for(task) for key, text in TEXTS.items()}
+    texts = {key: changed.get(key) or text.default for key, text in texts_for(task).items()}
     return texts | {"title": texts["title"] or title}
 
 
@@ -188,7 +171,7 @@ def validate_texts(changed: object) -> None:
     if not isinstance(changed, dict):
         raise ValidationError("Texts are given as an object of names and their wording.")
     for key, text in changed.items():
-        if key not in TEXTS:
+        if not any(key in texts_for(task) for task in all_tasks()):
             raise ValidationError(f"There is no text named “{key}”.")
         if not isinstance(text, str) or len(text) > LONGEST_TEXT or "\0" in text:
             raise ValidationError(f"“{key}” must be text of at most {LONGEST_TEXT:,} characters.")

@@ -1,9 +1,7 @@
 from django.urls import include, path
 
-from experiments.design.uploads import UPLOAD_KINDS
+from experiments.design.uploads import upload_kinds
 from experiments.pages import design, gold, launch, settings, studies
-from tasks.forced_choice import pages
-from tasks.rank_two import pages
 
 _uploads = [
     path(
@@ -12,7 +10,7 @@ _uploads = [
         {"kind": kind},
         f"study-upload-{kind}",
     )
-    for kind in UPLOAD_KINDS
+    for kind in upload_kinds()
 ]
 _settings = [
     path(
@@ -29,14 +27,6 @@ _of_a_study = [
     path("design/review/", design.review, name="study-review"),
     path("design/clear/", design.clear, name="study-clear"),
     path("design/download/", design.download, name="study-materials"),
-    path("design/rebuild/", pages.rebuild, name="study-rebuild"),
-    path("design/words/", pages.word_lists, name="study-words"),
-    path("design/words/strike/", pages.strike_words, name="study-strike-words"),
-    path("design/sensitive/", pages.sensitive, name="study-sensitive"),
-    path("design/predictors/remove/", pages.drop_predictor, name="study-remove-predictor"),
-    path("design/pool/", pages.pool, name="study-pool"),
-    path("design/register/", pages.register, name="study-register"),
-    path("design/methods/remove/", pages.drop_method, name="study-remove-method"),
     *_uploads,
     path("gold/", gold.gold, name="study-gold"),
     path("gold/propose/", gold.propose, name="study-propose-gold"),

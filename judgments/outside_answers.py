@@ -19,7 +19,7 @@ from judgments.pay.ledger import credit_simulated
 from judgments.quality.exclusion import apply_gold_rule
 from judgments.quality.sides import forgive_shared_sides
 from judgments.quality.tally import COUNTERS, flags_for, tally
-from judgments.task_interface import TASK_TYPES
+from judgments.task_interface import answering
 from phraselab.errors import InputError
 
 COLUMNS = (
@@ -53,7 +53,7 @@ class Tallies:
                 "pk", "correct", "retired", "replaced"
             )
         }
-        self._passes, rules = TASK_TYPES[study.task].passes, study.protocol
+        self._passes, rules = answering(study.task).passes, study.protocol
         zeros = dict.fromkeys(COUNTERS, 0)
         self.people: dict[int, Any] = defaultdict(
             lambda: SimpleNamespace(person=SimpleNamespace(**zeros), rules=rules)

@@ -1,14 +1,18 @@
-"""What collection needs to know about a task. A new task is a new module here."""
+"""What a task's `answering` module provides: how its trials are shown and its answers graded.
+
+Its page is `static/LABEL/widget.js` and `widget.css`; static/annotate/trials.js says what they do.
+"""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Protocol
 
-from experiments.models import Task
-from judgments.task_interface import forced_choice, rank_two
+from experiments.registry import task_named
 
 
-class AnswerRules(Protocol):
-    PICKS: int  # how many options one answer names
+class Answering(Protocol):
+    OPTIONS: range  # how many options an item may have
+    PICKS: tuple[int, ...]  # how many of them an answer may name, best first
 
     def arrange(self, count: int, known: bool) -> list[int]:
         """The order in which to show `count` options. A `known` item has an expected answer."""
@@ -17,4 +21,12 @@ class AnswerRules(Protocol):
         """Whether an answer to an item with an expected answer is good enough."""
 
 
-TASK_TYPES: dict[str, AnswerRules] = {Task.FORCED_CHOICE: forced_choice, Task.RANK_TWO: rank_two}
+@cache
+def answering(task: str) -> Answering:
+    """The answering of the task with this key."""
+    return task_named(task).part("answering")
+
+
+def is_sound(task: Answering, choice: Sequence[int], count: int) -> bool:
+    """Whether a choice among `count` options is one that the task takes."""
+    return len(choice) in task.PICKS and len(set(choice).intersection(range(count))) == len(choice)

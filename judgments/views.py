@@ -7,6 +7,7 @@ import nh3
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.cache import never_cache
@@ -14,7 +15,7 @@ from django.views.decorators.http import require_safe
 from markdown_it import MarkdownIt
 
 from experiments.protocol import consent_digest
-from experiments.texts import TEXTS
+from experiments.texts import texts_for
 from judgments.arrival import Arrival, arrive
 from judgments.exits import NO_CONSENT
 from judgments.refusal import Refusal
@@ -53,10 +54,12 @@ def annotate(request: HttpRequest, slug: str) -> HttpResponse:
     arrival = arrive(slug, request.GET.dict())
     study, protocol = arrival.study, arrival.study.protocol
     texts = protocol.wording()
-    plain = {key: text for key, text in texts.items() if not TEXTS[key].markdown}
+    kinds, task = texts_for(study.task), study.task_app
+    plain = {key: text for key, text in texts.items() if not kinds[key].markdown}
     screening = protocol.screening()
     setup = {
         "task": study.task,
+        "widget": static(f"{task.label}/widget.js"),
         "texts": plain,
         "joinUrl": reverse("api-join", args=[slug]),
         "scope": f"phraselab:{slug}:{'preview' if arrival.preview else 'live'}:"
@@ -74,6 +77,6 @@ def annotate(request: HttpRequest, slug: str) -> HttpResponse:
         "protocol": protocol,
         "screening": [(question, texts[question]) for question in screening],
         "optional": list(protocol.optional_questions().items()),
-        "task_script": f"annotate/tasks/{study.task}.js",
+        "widget_style": static(f"{task.label}/widget.css"),
     }
-    return render(request, "annotate/page.html", context)
+    return render(request, task.templates("annotate/page.html"), context)

@@ -35,13 +35,3 @@ class Result(models.Model):
 
     def __str__(self) -> str:
         return f"Result {self.pk}"
-
-
-class PredictorSource(models.Model):
-    """The build of the corpus's space that a study's stored predictors came from."""
-
-    study = models.OneToOneField(Study, models.CASCADE, related_name="predictor_source")
-    stamp = models.CharField(max_length=100)
-
-    def __str__(self) -> str:
-        return self.stamp

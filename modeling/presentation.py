@@ -116,10 +116,6 @@ def history_chart(points: list[dict], *, name: str) -> Spec:
     }
 
 
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def notes(analysis: Mapping[str, Any]) -> list[str]:
     """The analysis's messages, with each measure named as the tables name it."""
     return [

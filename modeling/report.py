@@ -15,7 +15,7 @@ from modeling.freshness import is_current, is_interim, latest_result
 from modeling.latex import latex_table
 from modeling.methods.text import methods_text
 from modeling.presentation import notes, settings_in_words
-from modeling.task_interface import presenter
+from modeling.task_interface import methods_writer, presenter
 from phraselab.errors import InputError
 
 
@@ -49,7 +49,7 @@ def write_report(study: Study, draw: Callable[[Spec, str], bytes] = draw_aside) 
         "interim": interim,
         "current": current,
         "methods": methods_text(study, result),
-        "citations": task.CITATIONS,
+        "citations": methods_writer(study).CITATIONS,
         "sections": sections,
         "notes": notes(result.analysis),
         "analysis_settings": settings_in_words(result.analysis),

@@ -1,11 +1,9 @@
-"""How each task is analysed and presented.
+"""What a task's `results`, `methods` and `analysis` modules provide.
 
-`<task>.py` presents an analysis and is light enough for the web process. `<task>_work.py`
-computes it, in a worker or a command.
+`analysis` runs in a worker or a command. The others are light enough for the web process.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol
 
 from experiments.models import Study
 from modeling.presentation import Effect, Section
@@ -17,11 +15,15 @@ if TYPE_CHECKING:
 
 
 class Presenter(Protocol):
+    def sections(self, analysis: Any) -> list[Section]:
+        """The figures and tables of the Results page and the report."""
+
+    def effects(self, analysis: Any) -> list[Effect]:
+        """The estimates that are followed as answers accumulate."""
+
+
+class MethodsWriter(Protocol):
     CITATIONS: list[str]
-
-    def sections(self, analysis: Any) -> list[Section]: ...
-
-    def effects(self, analysis: Any) -> list[Effect]: ...
 
     def describe_design(self, study: Study) -> str:
         """The methods paragraph's sentences on the stimuli and the task."""
@@ -47,13 +49,16 @@ class Analyst(Protocol):
         `analysis` what a reader should know of it."""
 
 
-def _module(study: Study, suffix: str = "") -> Any:
-    return import_module(f"{__name__}.{study.task.replace('-', '_')}{suffix}")
-
-
 def presenter(study: Study) -> Presenter:
-    return cast(Presenter, _module(study))
+    """The study's `results` module."""
+    return study.task_app.part("results")
+
+
+def methods_writer(study: Study) -> MethodsWriter:
+    """The study's `methods` module."""
+    return study.task_app.part("methods")
 
 
 def analyst(study: Study) -> Analyst:
-    return cast(Analyst, _module(study, "_work"))
+    """The study's `analysis` module, which loads NumPy."""
+    return study.task_app.part("analysis")

@@ -95,7 +95,9 @@ def results(request: Any, study: Study) -> HttpResponse:
         name = request.GET["effect"] if request.GET.get("effect") in names else names[0]
         chart = history_chart(effect_history(study, name), name=name)
         context |= {"effect_names": names, "effect": name, "history": chart}
-    return render(request, "modeling/results.html", with_sections(context))
+    return render(
+        request, study.task_app.templates("modeling/results.html"), with_sections(context)
+    )
 
 
 @require_POST

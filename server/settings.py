@@ -16,7 +16,12 @@ PHRASELAB_URL = os.environ.get("PHRASELAB_URL", "").rstrip("/")
 SECRET_KEY = os.environ.get("PHRASELAB_SECRET_KEY") or secret_key(PHRASELAB_HOME)
 DEBUG = False
 
+TASKS = [
+    "tasks.forced_choice.apps.ForcedChoice",
+    "tasks.rank_two.apps.RankTwo",
+]
 INSTALLED_APPS = [
+    *TASKS,
     "modeling",
     "judgments",
     "experiments",

@@ -2,6 +2,7 @@ from django.urls import include, path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
+from experiments.registry import all_tasks
 from server.health import health
 
 AREAS = [
@@ -16,7 +17,7 @@ AREAS = [
     "exchange",
     "modeling",
     "modeling.planning",
-    "modeling.surprisal",
+    *(task.name for task in all_tasks().values() if "urls" in task),
 ]
 
 urlpatterns = [

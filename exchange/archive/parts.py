@@ -5,10 +5,9 @@ from typing import Any
 
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model, Q, QuerySet
-from tasks.forced_choice.models import Word
-from tasks.rank_two.models import Candidate, Method, Sentence
 
 from accounts.models import Change
+from exchange.task_interface import task_files
 from experiments.history import SettingsVersion
 from experiments.models import Gold, Item, Stimulus, Study
 from experiments.protocol import ConsentVersion
@@ -54,9 +53,9 @@ class Part:
         return self.model.objects.filter(self.only, **{self.to_study: study})
 
 
-PARTS = [  # each after those it points to
+_SHARED = [  # each after those it points to
     *map(Part, [SettingsVersion, ConsentVersion, Plan]),
-    *map(Part, [Stimulus, Item, Word, Sentence, Candidate, Method, Gold]),
+    *map(Part, [Stimulus, Item, Gold]),
     *map(Part, [Import, FingerprintKey, ErasedFingerprint]),
     Part(Annotator, only=Q(preview=False)),
     Part(Answer),
@@ -68,7 +67,12 @@ PARTS = [  # each after those it points to
 ]
 
 
-def schema() -> list[list[str]]:
-    """The newest migration of each app that has a table in an archive, as [app, name]."""
-    apps = {part.model._meta.app_label for part in PARTS}
+def parts_of(task: str) -> list[Part]:
+    """The tables in an archive of a study of this task."""
+    return [*_SHARED, *map(Part, task_files(task).ARCHIVED)]
+
+
+def schema(task: str) -> list[list[str]]:
+    """The newest migration of each app that has a table in the archive, as [app, name]."""
+    apps = {part.model._meta.app_label for part in parts_of(task)}
     return [list(node) for node in MigrationLoader(None).graph.leaf_nodes() if node[0] in apps]

@@ -11,19 +11,19 @@ from orjson import loads
 
 from accounts.teams import log_change
 from common.staging import scratch
-from exchange.archive.parts import KIND, PARTS, RESULT, VERSION, Part, schema, travelling_fields
+from exchange.archive.parts import KIND, RESULT, VERSION, Part, parts_of, schema, travelling_fields
 from exchange.archive.upgrading import upgrade_archive
 from exchange.dump import load_rows, reading_zip, row_progress
 from exchange.results import adopt_result
 from exchange.snapshot import stream
 from experiments.lifecycle.unseen import building
-from experiments.models import Item, State, Stimulus, Study, Task
+from experiments.models import Item, State, Stimulus, Study
 from experiments.protocol import Protocol
 from experiments.storage.bulk import insert_in_pieces
 from jobs.run import Run
 from judgments.assignment.pool import recount_turned
 from judgments.models import Annotator, Answer, Flag, new_token
-from judgments.task_interface import TASK_TYPES
+from judgments.task_interface import answering, is_sound
 from phraselab.errors import InputError
 from phraselab.nesting import check_nesting
 from phraselab.tables.cells import Memo
@@ -48,7 +48,7 @@ def restore_study(
             raise InputError(
                 f"There is already a study called “{slug}”. Give this one another short name."
             )
-        if manifest.get("migrations") == schema():
+        if manifest.get("migrations") == schema(manifest["study"]["task"]):
             return _restore(file, manifest, name, slug, owner, run)
     run.progress(0, "Upgrading the archive")
     with scratch() as folder:
@@ -70,7 +70,7 @@ def _restore(file: ZipFile, manifest: Any, name: str, slug: str, owner: Any, run
         study.settings_versions.all().delete()
         report = row_progress(run.progress, sum(manifest["rows"].values()), "Restoring the study")
         loader = _Loader(study, file, report)
-        for part in PARTS:
+        for part in parts_of(study.task):
             if count := manifest["rows"].get(part.model._meta.label_lower):
                 _require(loader.load(part) == count, "rows are missing")
         recount_turned(study)
@@ -138,18 +138,19 @@ class _Loader:
     def _count_options(self, options: Any, methods: str, correct: int | None) -> int:
         count = len(options)
         sound = isinstance(options, list) and set(map(type, options)) == {str}
-        sound &= count == 2 if self.study.task == Task.FORCED_CHOICE else count >= 2
+        sound &= count in answering(self.study.task).OPTIONS
         sound &= methods == "[]" or len(loads(methods)) == count
         _require(sound and (correct or 0) < count, "an item has wrong options")
         return count
 
     def _fits(self, answer: tuple[int, str, str]) -> bool:
         indexes, order, choice = list(range(answer[0])), loads(answer[1]), loads(answer[2])
-        picks = TASK_TYPES[self.study.task].PICKS
         return (
             all(type(index) is int for index in order + choice)
-            and (sorted(order) == indexes or (order == [] and picks > 1))
-            and len(choice) == len(set(choice).intersection(indexes)) == picks
+            and (
+                sorted(order) == indexes or (not order and len(choice) > 1)
+            )  # an import may lack it
+            and is_sound(answering(self.study.task), choice, len(indexes))
         )
 
 

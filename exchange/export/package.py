@@ -13,7 +13,7 @@ from exchange.export.provenance import provenance
 from exchange.export.sheets import study_sheets
 from exchange.results import stored_result
 from exchange.snapshot import snapshot
-from exchange.task_interface import exchange_type
+from exchange.task_interface import task_files
 from experiments.models import Study
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
@@ -72,7 +72,7 @@ def write_package(
         analysis = {name: part for name, part in result["analysis"].items() if name != "warm"}
         texts["results.json"] = _json({"simulated": study.simulated, **analysis})
         if extension == "csv":
-            texts |= exchange_type(study.task).scripts(result["analysis"])
+            texts |= task_files(study.task).scripts(result["analysis"])
     texts["codebook.md"] = codebook(study, sheets, extension, counts, list(texts))
     texts["datapackage.json"] = _json(descriptor(study, sheets, extension))
     for name, text in texts.items():

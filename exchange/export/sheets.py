@@ -9,7 +9,7 @@ from orjson import loads
 
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from exchange.task_interface import Tally, exchange_type
+from exchange.task_interface import Tally, task_files
 from experiments.models import Study
 from judgments.models import Annotator, Decision, Status
 from phraselab.tables.cells import Memo, name_key
@@ -68,7 +68,7 @@ _ANNOTATOR_COLUMNS = [
 
 def study_sheets(study: Study) -> list[Sheet]:
     """The tables of a study's package, whose rows are to be read in this order."""
-    task = exchange_type(study.task)
+    task = task_files(study.task)
     tally = task.tally()
     # Items are numbered by rank, so a study gives the same files on every installation.
     item_ids = array("q", (pk for (pk,) in stream(study.items.order_by("pk").values_list("pk"))))
@@ -101,7 +101,7 @@ def _around(own: list[Column], common: list[Column]) -> list[Column]:
 def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
     people = Annotator.objects.enrolled(study).values_list("pk", "pseudonym", "excluded")
     person = {pk: (pseudonym, excluded) for pk, pseudonym, excluded in people}
-    task = exchange_type(study.task)
+    task = task_files(study.task)
     cells, count, leading = task.answer_cells, tally.add, _leading(task.ANSWER_COLUMNS)
     indexes, methods, simulated = Memo(loads), Memo(loads), study.simulated
     answers = study.answers.order_by("pk").values_list(
@@ -128,7 +128,7 @@ def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
 
 
 def _items(study: Study) -> Iterator[tuple]:
-    task, methods = exchange_type(study.task), Memo(loads)
+    task, methods = task_files(study.task), Memo(loads)
     leading = _leading(task.ITEM_COLUMNS)
     items = study.items.order_by("pk").values_list(
         "source", raw("options"), raw("methods"), "kind", "correct", "retired", "target", "answered"

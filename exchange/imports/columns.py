@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from exchange.imports.wide import patterns
-from exchange.task_interface import exchange_type
+from exchange.task_interface import task_files
 from phraselab.errors import InputError
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field, check_names, guess_mapping
@@ -51,7 +51,7 @@ _SHORTEST_PLATFORM_ID = 8
 
 def import_fields(task: str) -> list[Field]:
     """Everything that an import can take from a file."""
-    return [*exchange_type(task).FIELDS, _ANNOTATOR, *_EXTRAS]
+    return [*task_files(task).FIELDS, _ANNOTATOR, *_EXTRAS]
 
 
 def is_crowdflower(table: Table) -> bool:
@@ -80,7 +80,7 @@ def suggest(task: str, table: Table) -> tuple[list[str], dict[str, str]]:
     names = [*table.columns, *patterns(table)]
     if not table.has_header:
         return names, {}
-    kind = exchange_type(task)
+    kind = task_files(task)
     mapping = kind.known_columns(table, names)
     for field, name in guess_mapping(table, [_ANNOTATOR, *_EXTRAS]).items():
         if name not in mapping.values():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from orjson import dumps
 
 from exchange.imports.options import Options
-from exchange.task_interface import exchange_type
+from exchange.task_interface import task_files
 from experiments.models import Study
 from phraselab.tables import Table
 
@@ -19,7 +19,7 @@ def digests_of(
     study: Study, file: Table, table: Table, mapping: Mapping[str, str], options: Options
 ) -> dict[str, str]:
     """A digest of the whole `file`, and one of each part of its answers as `table` has them."""
-    task, salt = exchange_type(study.task), dumps(study.created_at)
+    task, salt = task_files(study.task), dumps(study.created_at)
     known: dict[int, bytes] = {}  # most of the table's columns are the file's own
 
     def digest(columns: Iterable[list[str]], reading: str = "") -> str:

@@ -10,7 +10,7 @@ from orjson import loads
 
 from exchange.imports.reading import Rows
 from exchange.snapshot import raw, stream
-from exchange.task_interface import exchange_type
+from exchange.task_interface import task_files
 from experiments.changes import check_texts
 from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Study, new_shuffle
 from experiments.storage.bulk import as_json
@@ -83,7 +83,7 @@ class Items:
         gold = [row for row in firsts if rows.gold[row]]
         del firsts
         new_ids = array("q", bytes(8 * len(ids)))
-        added = exchange_type(self.study.task).add_items(
+        added = task_files(self.study.task).add_items(
             edit,
             map(rows.said.question, real),
             [counts.answers.get(~row, 0) for row in real],

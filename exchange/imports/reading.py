@@ -10,7 +10,6 @@ from itertools import compress
 from statistics import median
 
 from common.phrasing import counted
-
 from exchange.imports.columns import (
     PCIBEX_PERSON,
     has_lasting_ids,
@@ -22,7 +21,7 @@ from exchange.imports.digests import digests_of
 from exchange.imports.options import DAY_FIRST, Options, Unclear
 from exchange.imports.questions import Responses, is_blank
 from exchange.imports.wide import unroll
-from exchange.task_interface import exchange_type
+from exchange.task_interface import task_files
 from experiments.models import Study
 from phraselab.errors import InputError
 from phraselab.tables import Table
@@ -74,7 +73,7 @@ def read_rows(
     mapping, notes = settle_mapping(study.task, file, columns or {}), list(file.notes)
     if file.has("simulated") and any(file.flags("simulated")) and not study.simulated:
         raise InputError(f"{file.name} holds simulated answers, which never enter a real study.")
-    task, ours = exchange_type(study.task), is_our_export(file)
+    task, ours = task_files(study.task), is_our_export(file)
     extras = [*task.UNMAPPED, *_EXPORTED] if ours else task.UNMAPPED
     table = unroll(
         _without_repeats(_answer_events(file, mapping), mapping, notes),

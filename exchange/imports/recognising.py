@@ -7,7 +7,6 @@ people merged, only on evidence or on the researcher's word. Otherwise we ask.
 from collections.abc import Sequence
 
 from common.phrasing import counted
-
 from exchange.imports.digests import UNRECORDED
 from exchange.imports.earlier_files import compare_files
 from exchange.imports.items import Items

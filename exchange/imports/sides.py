@@ -8,7 +8,6 @@ import re
 from collections.abc import Collection
 
 from common.phrasing import quoted
-
 from exchange.imports.options import Options, Unclear
 from exchange.imports.questions import is_blank
 from phraselab.tables import Table

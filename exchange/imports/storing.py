@@ -8,9 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from common.phrasing import counted
-
 from accounts.teams import log_change
+from common.phrasing import counted
 from exchange.imports.enrolling import Enrolment
 from exchange.imports.items import Items
 from exchange.imports.options import Options

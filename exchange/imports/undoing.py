@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from common.phrasing import counted
 from django.db.models import Exists, OuterRef, Subquery
 from orjson import loads
 
 from accounts.teams import log_change
+from common.phrasing import counted
 from exchange.imports.people import require_unchanged
 from exchange.imports.records import publish, review_flags, standing_import
 from exchange.snapshot import raw, stream

@@ -1,29 +1,27 @@
 """What all requests to draw stimuli or gold from a study's corpus have in common."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from corpora.models import Corpus
 from experiments.changes import NO_CORPUS, require_editable
+from experiments.design.interface import design_of
 from experiments.design.steps import start_step
 from experiments.models import Study
-from experiments.task_types.registry import TASK_TYPES
 from jobs.models import Job
-from phraselab.design.candidate_sets import LARGEST_POOL, LARGEST_REGISTER
-from phraselab.design.phrase_settings import MOST_PHRASES, MOST_WORDS, PhraseSettings
 from phraselab.errors import InputError
 
-# For forms and the API alike: lowest, highest, the papers' value.
-RANGES: dict[str, tuple[Any, Any, Any]] = {
-    "count": (2, MOST_PHRASES, PhraseSettings.count),
-    "adjectives": (1, MOST_WORDS["adjectives"], PhraseSettings.adjectives),
-    "nouns": (1, MOST_WORDS["nouns"], PhraseSettings.nouns),
-    "register": (10, LARGEST_REGISTER, 300),
-    "size": (10, LARGEST_POOL, 1_000),
-    "keep": (0.05, 1.0, 0.5),
-    "gold": (1, 500, 30),
-}
+
+class Limits(NamedTuple):
+    """A number that a researcher chooses, for forms and the API alike."""
+
+    lowest: float
+    highest: float
+    usual: float
+
+
+GOLD_PROPOSED = Limits(1, 500, 30)
 
 
 def usable_corpora(user: Any, study: Study | None = None) -> QuerySet[Corpus]:
@@ -47,7 +45,7 @@ def require_task(study: Study, task: str) -> None:
 
 def propose_gold_for(*, study: Study, user: Any, count: int) -> Job:
     """Queue the proposing of gold."""
-    task = TASK_TYPES[study.task]
+    task = design_of(study.task)
     if reason := task.why_no_proposals(study):
         raise InputError(reason)
     step, title = task.propose_gold, "Proposing gold"

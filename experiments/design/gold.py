@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from common.phrasing import counted, plain, quoted, skipped
 from django.db.models import QuerySet
 
+from common.phrasing import counted, plain, quoted, skipped
 from experiments.changes import Outcome, is_frozen
+from experiments.design.interface import design_of
 from experiments.models import Gold, Item, Kind, State, Study
 from experiments.storage.bulk import as_json, id_list
 from experiments.storage.discarding import discard, held_items, retire_for_good
 from experiments.storage.edits import Edit, editing
-from experiments.task_types.registry import TASK_TYPES
 from phraselab.errors import InputError
 
 MAX_GOLD = 20_000
@@ -52,7 +52,7 @@ def add_gold(*, study: Study, gold: Sequence[Gold]) -> Outcome:
         if approved := [each for each in new if each.approved]:
             _refuse_stimuli(study, approved)
             make_known_items(edit, approved=[*_approved(study), *approved])
-    noun = f"gold {TASK_TYPES[study.task].material_name}"
+    noun = f"gold {design_of(study.task).material_name}"
     verb = "Added" if all(each.approved for each in gold) else "Proposed"
     notes = skipped(0, len(gold) - len(new), noun)
     return Outcome(f"{verb} {counted(len(new), noun)}.", len(new), notes)
@@ -115,7 +115,7 @@ def make_known_items(
     struck = struck_texts(study) if struck is None else struck
     usable = [each for each in approved if each.source not in struck and each.text not in struck]
     wanted = protocol.practice_trials + QUIZ_TRIES * protocol.quiz_trials
-    training, hidden = TASK_TYPES[study.task].known_items(study, usable, wanted, struck)
+    training, hidden = design_of(study.task).known_items(study, usable, wanted, struck)
     # Where these are too few, assignment borrows from the hidden gold.
     for place, item in enumerate(training):
         item.kind = Kind.PRACTICE if place < protocol.practice_trials else Kind.QUIZ
@@ -129,7 +129,7 @@ def make_known_items(
 
 def struck_texts(study: Study) -> set[str]:
     """The phrases or sentences that nobody is to be shown."""
-    struck = TASK_TYPES[study.task].materials(study).filter(struck=True)
+    struck = design_of(study.task).materials(study).filter(struck=True)
     return set(struck.values_list("text", flat=True))
 
 
@@ -156,7 +156,7 @@ def _make_way(edit: Edit, struck: Collection[str]) -> set[str | frozenset[str]]:
 
 
 def _refuse_stimuli(study: Study, gold: Iterable[Gold]) -> None:
-    task = TASK_TYPES[study.task]
+    task = design_of(study.task)
     judged, struck = set(map(plain, task.judged(study))), set(map(plain, struck_texts(study)))
     for each in gold:
         if out := next((t for t in (each.source, each.text) if plain(t) in struck), None):

@@ -1,4 +1,4 @@
-"""What the experiments app needs to know about a kind of task."""
+"""What a task's `design` module provides, as `DESIGN`."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,10 +9,13 @@ from django.db.models import QuerySet
 from experiments.changes import Outcome
 from experiments.models import Gold, Item, Study
 from experiments.provenance import StoredFile
+from experiments.registry import task_named
 from experiments.storage.copying import Ids
 from experiments.storage.edits import Edit, editing
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
+
+OPTIONAL_SETTINGS = ("per_side", "fixed_sides")
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,9 @@ class Upload:
     page: str = "study-design"  # where its rows are then seen
     others: bool = False  # whether the remaining columns are wanted too
     named: bool = False
-    kind: str = "gold"  # its key among the task's uploads, which `TaskType` fills in
+    lasting: bool = False  # it outlives the removal of every stimulus
+    is_long: Callable[[Study], bool] = lambda study: False  # even from a small file
+    kind: str = "gold"  # its key among the task's uploads, which `TaskDesign` fills in
 
     def store(self, study: Study, table: Table, name: str) -> Outcome:
         """Store the table's rows, and record where they came from."""
@@ -60,7 +65,7 @@ class Preset:
 
 
 @dataclass(frozen=True)
-class TaskType:
+class TaskDesign:
     """A task's names, files and gold, and the functions that change its design."""
 
     item_name: str
@@ -99,5 +104,15 @@ class TaskType:
     checks: Callable[[Study], list[Check]]  # of a design that has items, before it opens
     facts: Callable[[Study], dict[str, Any]]  # what the design now is, for exports
 
+    tabs: Sequence[tuple[str, str]] = ()  # the design's pages, as URL name and title
+    settings: Collection[str] = ()  # which of the study's OPTIONAL_SETTINGS it uses
+    list_upload: str = ""  # which of `uploads` is a plain list, whose column a command may name
+    is_outdated: Callable[[Study], bool] = lambda study: False  # must be rebuilt before opening
+
     def __post_init__(self) -> None:
         self.uploads.update({kind: replace(each, kind=kind) for kind, each in self.uploads.items()})
+
+
+def design_of(task: str) -> TaskDesign:
+    """The design of the task with this key."""
+    return task_named(task).part("design").DESIGN

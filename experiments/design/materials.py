@@ -7,12 +7,12 @@ from django.db.models import F, QuerySet
 
 from experiments.changes import Outcome, is_frozen, require_editable
 from experiments.design.gold import make_known_items, struck_texts
+from experiments.design.interface import design_of
 from experiments.models import Item, State, Study
 from experiments.provenance import without_stimuli
 from experiments.storage.bulk import id_list, ids_of
 from experiments.storage.discarding import discard, held_items
 from experiments.storage.edits import Edit, editing
-from experiments.task_types.registry import TASK_TYPES
 from phraselab.errors import InputError
 
 ACTIONS = ("strike", "restore", "withdraw")
@@ -20,7 +20,7 @@ ACTIONS = ("strike", "restore", "withdraw")
 
 def review(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
     """Strike out or restore before the design freezes; withdraw after."""
-    task = TASK_TYPES[study.task]
+    task = design_of(study.task)
     if action not in ACTIONS:
         raise InputError(f"The action must be one of: {', '.join(ACTIONS)}.")
     if not ids:
@@ -42,11 +42,12 @@ def review(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
 
 def clear_design(*, study: Study) -> Outcome:
     """Remove all phrases or sentences, and the items made of them."""
-    task = TASK_TYPES[study.task]
+    task = design_of(study.task)
     with editing(study) as edit:
         require_editable(study)
         task.clear(edit)
-        edit.set(provenance=without_stimuli(study.provenance))
+        gone = [kind for kind, upload in task.uploads.items() if not upload.lasting]
+        edit.set(provenance=without_stimuli(study.provenance, *gone))
     return Outcome(f"Removed all {task.material_name}s and {task.item_name}s.")
 
 
@@ -59,16 +60,16 @@ def remove_items(edit: Edit, items: QuerySet[Item]) -> None:
     if edit.study.state in (State.OPEN, State.PAUSED):  # these may be dealt at any moment
         held.update(ids_of(items.filter(retired=False, answered__lt=F("target"))))
     discard(edit, ids, held)
-    TASK_TYPES[edit.study.task].forget(edit, set(ids), held)
+    design_of(edit.study.task).forget(edit, set(ids), held)
 
 
 def struck_count(study: Study) -> int:
     """How many phrases or sentences were struck out before collection began."""
-    struck = TASK_TYPES[study.task].materials(study).filter(struck=True).count()
+    struck = design_of(study.task).materials(study).filter(struck=True).count()
     return max(0, struck - study.provenance.get("withdrawn", 0))
 
 
 def describe(study: Study) -> dict[str, Any]:
     """How the stimuli were made and what the design now is, as JSON."""
-    facts = TASK_TYPES[study.task].facts(study)
+    facts = design_of(study.task).facts(study)
     return {**study.provenance, "struck": struck_count(study), **facts}

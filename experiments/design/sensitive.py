@@ -1,16 +1,34 @@
 """Finding the phrases or sentences that hold certain words, such as sensitive ones."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.db.models import QuerySet
 
 from experiments.models import Study
 from experiments.storage.bulk import id_list
 from phraselab.design.sensitive import SENSITIVE_WORDS
+from phraselab.errors import InputError
 
+MAX_LISTED = 5_000
+MAX_WORD_LENGTH = 100
 _WORD = re.compile(r"[^\W_]+")
 _WORD_WITH_JOINS = re.compile(r"[^\W_]+(?:[-'’][^\W_]+)+")
+
+
+def split_words(text: str) -> list[str]:
+    """Words as people list them: by line, space, comma or semicolon."""
+    return re.findall(r"[^\s,;]+", text)
+
+
+def checked_words(words: Iterable[str]) -> list[str]:
+    """The distinct words of a researcher's list, in lower case."""
+    distinct = list(dict.fromkeys(word.lower() for text in words for word in split_words(text)))
+    if len(distinct) > MAX_LISTED or any(len(word) > MAX_WORD_LENGTH for word in distinct):
+        raise InputError(
+            f"A list holds at most {MAX_LISTED:,} words of up to {MAX_WORD_LENGTH} characters."
+        )
+    return distinct
 
 
 def sensitive_words(study: Study) -> list[str]:

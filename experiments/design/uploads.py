@@ -6,33 +6,41 @@ from typing import Any
 from common.staging import Staged
 from experiments.changes import Outcome
 from experiments.design.gold import add_gold
-from experiments.design.interface import Upload
+from experiments.design.interface import Upload, design_of
 from experiments.design.steps import take_step
 from experiments.models import Study
-from experiments.task_types.registry import TASK_TYPES
+from experiments.registry import all_tasks
 from jobs.models import Job
 from jobs.run import Run
 from phraselab.errors import InputError
 from phraselab.tables import Table, read_table
 from phraselab.tables.mapping import apply_mapping, choose, names_of
 from phraselab.tables.reading import read_further_table
-from tasks.forced_choice.phrases.pairs import PAIRED_AT_ONCE
 
 SMALL_BYTES = 50_000
 
 
 def uploads_for(task: str) -> dict[str, Upload]:
     """The kinds of file that a study of this task takes."""
-    kind = TASK_TYPES[task]
+    kind = design_of(task)
 
     def store_gold(study: Study, table: Table, name: str) -> Outcome:
         return add_gold(study=study, gold=kind.read_gold(study, table))
 
-    gold = Upload("Upload gold", kind.gold_about, kind.gold_fields, store_gold, page="study-gold")
+    gold = Upload(
+        "Upload gold",
+        kind.gold_about,
+        kind.gold_fields,
+        store_gold,
+        page="study-gold",
+        lasting=True,
+    )
     return {**kind.uploads, "gold": gold}
 
 
-UPLOAD_KINDS = list(dict.fromkeys(kind for task in TASK_TYPES for kind in uploads_for(task)))
+def upload_kinds() -> list[str]:
+    """Every kind of file that some task takes."""
+    return list(dict.fromkeys(kind for task in all_tasks() for kind in uploads_for(task)))
 
 
 def read_items(
@@ -40,19 +48,20 @@ def read_items(
 ) -> tuple[Upload, Table]:
     """A command's file of items: what it holds, and its table under the expected names.
 
-    `column` names or numbers a column of phrases; `options` are those of `read_table`.
+    `column` names or numbers the column of a plain list; `options` are those of `read_table`.
     """
     uploads = uploads_for(task)
     expected = [name for upload in uploads.values() for name in names_of(upload.fields)]
     table = read_table(path, expect=[column or "", *expected], **options)
-    if len(table.columns) == 1 and table.find(*expected) and not table.has("phrase"):
+    plain_list = uploads.get(design_of(task).list_upload)
+    headed = plain_list and table.has(plain_list.fields[0].name)
+    if len(table.columns) == 1 and table.find(*expected) and not headed:
         # A list may begin with a word, such as "left", that names a column only beside others.
         table = read_table(path, expect=[column or ""], **options)
-    if column and "phrases" in uploads:
-        upload = uploads["phrases"]
-        chosen = choose(table, upload.fields[0], column)
+    if column and plain_list:
+        upload, chosen = plain_list, choose(table, plain_list.fields[0], column)
     else:
-        upload, chosen = uploads[TASK_TYPES[task].kind_of_items(table)], {}
+        upload, chosen = uploads[design_of(task).kind_of_items(table)], {}
     return upload, apply_mapping(table, upload.fields, chosen)
 
 
@@ -78,17 +87,15 @@ def store_upload(
     accepted = uploads_for(study.task)
     if kind not in accepted:
         raise InputError(f"A {study.task} study takes these files: {', '.join(accepted)}.")
-    # Only a plain file's size tells how much it holds; and predictors touch every phrase.
+    # Only a plain file's size tells how much it holds.
     plain = upload.name.lower().endswith((".csv", ".tsv", ".txt"))
     small = plain and upload.path.stat().st_size < SMALL_BYTES
-    if kind == "predictors" and study.stimuli.all()[PAIRED_AT_ONCE:].exists():
-        small = False
     return take_step(
         "experiments.design.uploads.store_step",
         study=study,
         user=user,
         title=f"Adding {upload.name[:100]}",
-        long=not small,
+        long=not small or accepted[kind].is_long(study),
         page=accepted[kind].page,
         kind=kind,
         upload=upload.token,

@@ -3,17 +3,17 @@ from typing import Any
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from tasks.forced_choice.models import Word
 
 from common.table_upload import TableUploadSerializer
 from experiments.design import gold, materials
-from experiments.design.generation import RANGES, usable_corpora
-from experiments.design.uploads import UPLOAD_KINDS
-from experiments.lifecycle.studies import PRESETS
-from experiments.models import MAX_ID, MAX_SEED, Gold, State, Study, Task
+from experiments.design.generation import GOLD_PROPOSED, Limits, usable_corpora
+from experiments.design.interface import design_of
+from experiments.design.uploads import upload_kinds
+from experiments.lifecycle.studies import presets
+from experiments.models import MAX_ID, MAX_SEED, Gold, State, Study
 from experiments.protocol import ConsentVersion, Protocol
+from experiments.registry import all_tasks
 from experiments.texts import LONGEST_TEXT
-from tasks.forced_choice.phrases.balance import needs_pairing
 
 SETTINGS = [
     *("title", "corpus", "seed", "overlap", "per_side", "fixed_sides", "planned_answers"),
@@ -21,8 +21,8 @@ SETTINGS = [
 ]
 
 
-def number(name: str) -> serializers.Field:
-    lowest, highest, usual = RANGES[name]
+def number(limits: Limits) -> serializers.Field:
+    lowest, highest, usual = limits
     kind = serializers.FloatField if isinstance(usual, float) else serializers.IntegerField
     return kind(min_value=lowest, max_value=highest, default=usual)
 
@@ -74,13 +74,15 @@ class StudySerializer(serializers.ModelSerializer):
         fields = [*read_only_fields, *SETTINGS, "provenance"]
 
     def get_needs_pairing(self, study: Study) -> bool:
-        return needs_pairing(study)
+        return design_of(study.task).is_outdated(study)
 
 
 class NewStudySerializer(serializers.ModelSerializer):
     corpus = CorpusName(required=False, allow_null=True)
-    task = serializers.ChoiceField(Task.values, required=False, help_text="Give this or a preset.")
-    preset = serializers.ChoiceField(list(PRESETS), required=False)
+    task = serializers.ChoiceField(
+        list(all_tasks()), required=False, help_text="Give this or a preset."
+    )
+    preset = serializers.ChoiceField(list(presets()), required=False)
 
     class Meta:
         model = Study
@@ -146,7 +148,7 @@ class OutcomeSerializer(serializers.Serializer):
 
 
 class StudyUploadSerializer(TableUploadSerializer):
-    kind = serializers.ChoiceField(UPLOAD_KINDS)
+    kind = serializers.ChoiceField(upload_kinds())
     name = serializers.CharField(default="", help_text="For a method or similarities: its name.")
 
 
@@ -167,51 +169,8 @@ class ReviewSerializer(serializers.Serializer):
     ids = ids()
 
 
-class WordSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Word
-        exclude = ["study"]
-
-
-class WordReviewSerializer(serializers.Serializer):
-    action = serializers.ChoiceField(["strike", "restore"])
-    ids = ids()
-
-
 class WordListSerializer(serializers.Serializer):
     words = words()
-
-
-class WordListSizesSerializer(serializers.Serializer):
-    adjectives = number("adjectives")
-    nouns = number("nouns")
-
-
-class GeneratePhrasesSerializer(WordListSizesSerializer):
-    count = number("count")
-    seed = seed()
-    veto = serializers.ListField(child=CorpusName(), required=False, max_length=20)
-
-
-class ProposeRegisterSerializer(serializers.Serializer):
-    size = number("register")
-
-
-class GenerateSetsSerializer(serializers.Serializer):
-    size = number("size")
-    keep = number("keep")
-    own_pool = serializers.BooleanField(
-        default=False, help_text="Use the study's sentences as they are."
-    )
-    seed = seed()
-
-
-class AgreementSerializer(serializers.Serializer):
-    first = serializers.CharField()
-    second = serializers.CharField()
-    before = serializers.FloatField(allow_null=True)
-    after = serializers.FloatField(allow_null=True)
-    now = serializers.FloatField(allow_null=True)
 
 
 class GoldSerializer(serializers.ModelSerializer):
@@ -228,7 +187,7 @@ class GoldReviewSerializer(serializers.Serializer):
 
 
 class ProposeGoldSerializer(serializers.Serializer):
-    count = number("gold")
+    count = number(GOLD_PROPOSED)
 
 
 class OwnNameQuery(serializers.Serializer):

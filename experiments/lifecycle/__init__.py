@@ -1,0 +1,1 @@
+"""Making, configuring, opening, cloning and deleting a study."""

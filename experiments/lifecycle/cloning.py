@@ -9,6 +9,7 @@ from django.urls import reverse
 from experiments.access import PRIVATE_SETTINGS
 from experiments.changes import Outcome, changing
 from experiments.design.generation import usable_corpora
+from experiments.design.interface import design_of
 from experiments.history import record_settings
 from experiments.lifecycle.studies import made_before, require_free_slug
 from experiments.lifecycle.unseen import building
@@ -17,7 +18,6 @@ from experiments.protocol import Protocol
 from experiments.storage.bulk import insert_in_pieces
 from experiments.storage.copying import copy_rows, rows_to_copy
 from experiments.storage.edits import settled
-from experiments.task_types.registry import TASK_TYPES
 from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.run import Run
@@ -26,7 +26,7 @@ from phraselab.errors import InputError
 COPIED_AT_ONCE = 5_000  # items
 _SETTINGS = (
     *("task", "seed", "overlap", "per_side", "fixed_sides", "planned_answers", "pay_per_answer"),
-    *("currency", "sensitive_words", "register"),
+    *("currency", "sensitive_words", "options"),
 )
 # A completion code or URL that two studies shared would pay for either.
 _NOT_COPIED = ("id", "study", *PRIVATE_SETTINGS)
@@ -69,7 +69,7 @@ def copy_design(run: Run, study: Study, *, original: Study) -> None:
     """Copy the materials and items into an empty study that nobody uses yet."""
     run.progress(0.05, "Copying the materials")
     copy_rows(original.gold.all(), study, "text label source distractors approved origin discarded")
-    links = TASK_TYPES[study.task].copy_materials(original, study)
+    links = design_of(study.task).copy_materials(original, study)
     # A retired item is copied too: a pair may be restored, and bad gold must not be made again.
     items = original.items.filter(replaced=False)
     columns = "kind source options methods correct feedback retired ready_made shuffle"

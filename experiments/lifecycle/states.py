@@ -3,18 +3,17 @@
 from contextlib import nullcontext
 from typing import Any
 
-from common.phrasing import counted
 from django.db.models import Count
 
 from accounts.teams import log_change
+from common.phrasing import counted
 from experiments.changes import changing, is_frozen, live_step, real_items
-from experiments.design.interface import Check
+from experiments.design.interface import Check, design_of
 from experiments.design.sensitive import ids_with_words, sensitive_words, with_sensitive_words
 from experiments.lifecycle.studies import validate
 from experiments.models import Kind, State, Study
 from experiments.protocol import Platform
 from experiments.storage.edits import settled
-from experiments.task_types.registry import TASK_TYPES
 from phraselab.errors import InputError
 
 MOVES: dict[str, list[str]] = {
@@ -84,7 +83,7 @@ def _essentials(study: Study) -> list[Check]:
 
 
 def _design(study: Study) -> list[Check]:
-    task = TASK_TYPES[study.task]
+    task = design_of(study.task)
     if study.state in (State.DRAFT, State.PREVIEW) and live_step(study):
         return [Check("bad", "The design is still being made.", "study-design")]
     if not (count := real_items(study).count()):
@@ -97,7 +96,7 @@ def _design(study: Study) -> list[Check]:
 
 
 def _sensitive(study: Study) -> list[Check]:
-    task = TASK_TYPES[study.task]
+    task = design_of(study.task)
     checks = []
     if count := with_sensitive_words(study, task.materials(study)).count():
         text = f"A word on the sensitive list is in {counted(count, task.material_name)}."

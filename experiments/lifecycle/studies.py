@@ -13,19 +13,16 @@ from common.writers import short_transaction
 from corpora.models import Corpus
 from experiments.changes import Outcome, changing, is_frozen, require_editable
 from experiments.design.gold import make_known_items
-from experiments.design.interface import Preset
+from experiments.design.interface import Preset, design_of
 from experiments.history import record_settings
 from experiments.models import Kind, Study
 from experiments.protocol import Protocol
+from experiments.registry import all_tasks
 from experiments.storage.edits import Edit, editing, settled
 from experiments.storage.locks import StudyBusy
-from experiments.task_types.registry import TASK_TYPES
-from experiments.texts import TEXTS
+from experiments.texts import texts_for
 from phraselab.errors import InputError
 
-PRESETS: dict[str, tuple[str, Preset]] = {
-    key: (task, preset) for task, kind in TASK_TYPES.items() for key, preset in kind.presets.items()
-}
 # The settings that stored items or phrases follow.
 _OF_THE_DESIGN = {"seed", "per_side", "overlap", "corpus", "practice_trials", "quiz_trials"}
 
@@ -44,9 +41,8 @@ def create_study(
 
     With the `creation_key` of an existing study, that one is returned instead.
     """
-    if task not in TASK_TYPES:
-        raise InputError(f"The task must be one of: {', '.join(TASK_TYPES)}.")
-    overlap = TASK_TYPES[task].overlap if overlap is None else overlap
+    usual = design_of(task).overlap
+    overlap = usual if overlap is None else overlap
     study = Study(slug=slug, title=title or slug, task=task, overlap=overlap, **fields)
     validate(study, exclude=["team"])
     _check_corpus(study.corpus)
@@ -81,9 +77,16 @@ def _taken(slug: str) -> InputError:
     return InputError(f"There is already a study called “{slug}”.")
 
 
+def presets() -> dict[str, tuple[str, Preset]]:
+    """Every task's presets by key, each with its task."""
+    return {
+        key: (task, each) for task in all_tasks() for key, each in design_of(task).presets.items()
+    }
+
+
 def create_from_preset(*, preset: str, **fields: Any) -> Study:
     """An empty draft with a preset's task and protocol."""
-    task, chosen = PRESETS[preset]
+    task, chosen = presets()[preset]
     provenance = {"preset": preset, "planned_size": chosen.size}
     return create_study(task=task, protocol=chosen.protocol, provenance=provenance, **fields)
 
@@ -148,7 +151,7 @@ def _follow_settings(edit: Edit, former: Mapping[str, Any], rules: list[str]) ->
         edit.update(study.items.filter(kind=Kind.REAL), target=study.overlap)
     if {"practice_trials", "quiz_trials"}.intersection(rules):
         make_known_items(edit)
-    return TASK_TYPES[study.task].follow_settings(edit, former)
+    return design_of(study.task).follow_settings(edit, former)
 
 
 def _assign(
@@ -160,10 +163,11 @@ def _assign(
     """Set and check new values, without saving. Returns which differ, of study and protocol."""
     rules = dict(protocol)
     if texts:
+        usual = texts_for(study.task)
         rules["texts"] = {
             key: text
             for key, text in {**study.protocol.texts, **texts}.items()
-            if key not in TEXTS or text not in ("", TEXTS[key].default_for(study.task))
+            if text and (key not in usual or text != usual[key].default)
         }
     own, changed_rules = _changes(study, values), _changes(study.protocol, rules)
     for instance, changes in ((study, own), (study.protocol, changed_rules)):

@@ -1,4 +1,4 @@
-"""What the design pages of both tasks share: review, uploads, downloads and starting again."""
+"""What the design pages of all tasks share: review, uploads, downloads and starting again."""
 
 import tempfile
 from pathlib import Path
@@ -13,30 +13,30 @@ from common.table_upload import upload_step
 from experiments.access import study_view
 from experiments.changes import Outcome, log_outcome
 from experiments.design import materials
+from experiments.design.interface import design_of
 from experiments.design.uploads import store_upload, uploads_for
-from experiments.models import Study, Task
+from experiments.models import Study
 from experiments.pages.forms import MethodNameForm, SelectionForm
 from experiments.pages.replies import announce, attempt, render_design
 from experiments.pages.studies import form_page
-from experiments.task_types.registry import TASK_TYPES
 from phraselab.errors import InputError
 from phraselab.tables import write_table
-from tasks.forced_choice import pages
-from tasks.rank_two import pages
-
-PAGES = {Task.FORCED_CHOICE.value: phrases, Task.RANK_TWO.value: sentences}
 
 
 @study_view()
 @require_GET
 def design(request: HttpRequest, study: Study) -> HttpResponse:
-    return PAGES[study.task].design(request, study)
+    """The task's own first page of the design."""
+    return study.task_app.part("pages").design(request, study)
 
 
 @study_view(Role.EDITOR)
 @form_page
 def generate(request: HttpRequest, study: Study) -> HttpResponse:
-    return PAGES[study.task].generate(request, study)
+    """The task's page for drawing stimuli, if it has one."""
+    if not (page := getattr(study.task_app.part("pages"), "generate", None)):
+        raise Http404
+    return page(request, study)
 
 
 @study_view()
@@ -91,7 +91,7 @@ def upload(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
 @require_GET
 def download(request: HttpRequest, study: Study) -> FileResponse:
     """The phrases or sentences in use, to compute one's own predictors or method from."""
-    task = TASK_TYPES[study.task]
+    task = design_of(study.task)
     texts = task.materials(study).filter(struck=False).order_by("pk").values_list("text")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"{study.slug}-{task.material_name}s.csv"

@@ -9,9 +9,8 @@ from django.db import models
 from django.utils.text import slugify
 
 from corpora.forms import ShortNameField
-from corpora.models import Corpus
-from experiments.design.generation import RANGES, usable_corpora
-from experiments.lifecycle.studies import PRESETS
+from experiments.design.generation import GOLD_PROPOSED, Limits, usable_corpora
+from experiments.lifecycle.studies import presets
 from experiments.models import MAX_ID, Study
 
 
@@ -27,8 +26,8 @@ def model_field(model: type[models.Model], name: str, **options: Any) -> forms.F
     return field
 
 
-def number_field(name: str, label: str, help_text: str = "") -> forms.Field:
-    lowest, highest, usual = RANGES[name]
+def number_field(limits: Limits, label: str, help_text: str = "") -> forms.Field:
+    lowest, highest, usual = limits
     kind = forms.FloatField if isinstance(usual, float) else forms.IntegerField
     return kind(
         min_value=lowest, max_value=highest, initial=usual, label=label, help_text=help_text
@@ -88,7 +87,9 @@ def _free_slug(title: str) -> str:
 
 
 class NewStudyForm(NameForm):
-    preset = forms.ChoiceField(choices=[(key, key) for key in PRESETS], initial=next(iter(PRESETS)))
+    preset = forms.ChoiceField(
+        choices=[(key, key) for key in presets()], initial=next(iter(presets()))
+    )
 
     def __init__(self, *args: Any, user: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -102,46 +103,6 @@ class NewStudyForm(NameForm):
         )
 
 
-class WordListsForm(forms.Form):
-    adjectives = number_field("adjectives", "Most frequent adjectives to use")
-    nouns = number_field("nouns", "Most frequent nouns to use")
-
-
-class GeneratePhrasesForm(WordListsForm):
-    count = number_field("count", "Number of phrases", "The paper has 25,000.")
-    seed = model_field(Study, "seed")
-    field_order = ["count", "adjectives", "nouns", "seed"]
-
-    def __init__(self, *args: Any, user: Any, study: Study, **options: Any) -> None:
-        super().__init__(*args, **options)
-        others = usable_corpora(user).exclude(studies=study)
-        if others.exists():
-            self.fields["veto"] = forms.ModelMultipleChoiceField(
-                others,
-                to_field_name="name",
-                required=False,
-                widget=forms.CheckboxSelectMultiple,
-                label="Veto corpora",
-                help_text="A phrase that occurs in any of these is left out too.",
-            )
-        self.initial["veto"] = Corpus.objects.filter(name__in=self.initial.get("veto", []))
-
-
-class GenerateSetsForm(forms.Form):
-    own_pool = forms.BooleanField(
-        required=False,
-        label="Use the pool as it is",
-        help_text="Otherwise a new pool is drawn from the corpus, by the register.",
-    )
-    size = number_field("size", "Sentences in the pool", "The paper has about 1,000.")
-    keep = number_field(
-        "keep",
-        "Share of sources kept",
-        "Those whose best candidates score highest. The paper keeps half.",
-    )
-    seed = model_field(Study, "seed", help_text="The same seed gives the same random controls.")
-
-
 class WordsForm(forms.Form):
     words = forms.CharField(
         required=False,
@@ -150,12 +111,8 @@ class WordsForm(forms.Form):
     )
 
 
-class ProposeRegisterForm(forms.Form):
-    size = number_field("register", "Number of words")
-
-
 class ProposeGoldForm(forms.Form):
-    count = number_field("gold", "How many")
+    count = number_field(GOLD_PROPOSED, "How many")
 
 
 class MethodNameForm(forms.Form):

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from experiments.changes import Outcome, is_frozen, why_locked
+from experiments.design.interface import design_of
 from experiments.design.steps import last_step
 from experiments.models import Study
 from jobs.models import Job
@@ -45,6 +46,7 @@ def render_design(request: Any, study: Study, template: str, **context: Any) -> 
     back.pop("done", None)
     shared = {
         "study": study,
+        "design": design_of(study.task),
         "running": job if job and job.live else None,
         "finished": finished,
         "locked": locked,
@@ -52,7 +54,9 @@ def render_design(request: Any, study: Study, template: str, **context: Any) -> 
         "editable": request.can_edit and not locked,
         "back": f"{request.path}?{back.urlencode()}" if back else request.path,
     }
-    return render(request, f"experiments/{template}.html", shared | context)
+    return render(
+        request, study.task_app.templates(f"experiments/{template}.html"), shared | context
+    )
 
 
 def only_for(study: Study, task: str) -> None:

@@ -1,5 +1,6 @@
 """The settings pages, each a group of fields of the study, its protocol or its texts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -10,13 +11,14 @@ from django.shortcuts import render
 
 from experiments.access import PRIVATE_SETTINGS, study_view
 from experiments.changes import Outcome, log_outcome, why_locked
+from experiments.design.interface import OPTIONAL_SETTINGS, design_of
 from experiments.lifecycle.studies import update_settings
-from experiments.models import Study, Task
+from experiments.models import Study
 from experiments.pages.forms import corpus_field, model_field
 from experiments.pages.replies import announce
 from experiments.pages.studies import form_page
 from experiments.protocol import Protocol
-from experiments.texts import LONGEST_TEXT, TEXTS
+from experiments.texts import LONGEST_TEXT, MAIN, PageText, texts_for
 from phraselab.errors import InputError
 
 
@@ -26,9 +28,10 @@ class Section:
     about: str
     study: list[str] = field(default_factory=list)
     protocol: list[str] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    texts: Callable[[str], bool] = lambda key: False  # which of the texts it has
 
 
+_OF_CONSENT = ("consent", "debrief")
 SECTIONS = {
     "general": Section("General", "", study=["title", "corpus", "seed", "per_side", "fixed_sides"]),
     "collection": Section(
@@ -61,13 +64,13 @@ SECTIONS = {
     "consent": Section(
         "Consent",
         "Each wording that somebody agrees to is kept as a version, with their record.",
-        texts=["consent", "debrief"],
+        texts=lambda key: key in _OF_CONSENT,
     ),
     "wording": Section(
         "Wording",
         "Every other word that annotators see. Empty a box to get its default back.",
         protocol=Protocol.GROUPS["Language"],
-        texts=[key for key in TEXTS if key not in ("consent", "debrief")],
+        texts=lambda key: key not in _OF_CONSENT,
     ),
 }
 
@@ -76,12 +79,13 @@ class SectionForm(forms.Form):
     def __init__(self, *args: Any, request: Any, study: Study, section: Section) -> None:
         super().__init__(*args)
         self.study, self.section = study, section
+        self.texts = {k: text for k, text in texts_for(study.task).items() if section.texts(k)}
         for name in section.study:
             if name == "corpus":
                 self.fields[name] = corpus_field(
                     request.user, study, required=False, empty_label="None"
                 )
-            elif name not in ("per_side", "fixed_sides") or study.task == Task.FORCED_CHOICE:
+            elif name not in OPTIONAL_SETTINGS or name in design_of(study.task).settings:
                 self.fields[name] = model_field(Study, name)
                 self.fields[name].disabled = name in ("seed", "per_side") and bool(
                     why_locked(study)
@@ -93,19 +97,15 @@ class SectionForm(forms.Form):
             if request.can_edit or name not in PRIVATE_SETTINGS:
                 self.fields[name] = model_field(Protocol, name)
                 self.initial[name] = getattr(study.protocol, name)
-        for key in section.texts:
-            self.fields[f"text_{key}"] = _text_field(study, key)
+        for key, text in self.texts.items():
+            self.fields[f"text_{key}"] = _text_field(study, key, text)
         for each in self.fields.values():
             each.disabled |= not request.can_edit
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         def heading(each: forms.BoundField) -> str:
-            text = (
-                TEXTS.get(each.name.removeprefix("text_"))
-                if each.name.startswith("text_")
-                else None
-            )
-            return text.group if text and text.group != TEXTS["title"].group else ""
+            text = self.texts.get(each.name.partition("text_")[2])
+            return text.group if text and text.group != MAIN else ""
 
         return [(name, list(fields)) for name, fields in groupby(self, heading)]
 
@@ -119,13 +119,12 @@ class SectionForm(forms.Form):
             study=self.study,
             values={name: data[name] for name in self.section.study if name in data},
             protocol={name: data[name] for name in self.section.protocol},
-            texts={key: data[f"text_{key}"] for key in self.section.texts},
+            texts={key: data[f"text_{key}"] for key in self.texts},
         )
 
 
-def _text_field(study: Study, key: str) -> forms.CharField:
-    text = TEXTS[key]
-    default = text.default_for(study.task)
+def _text_field(study: Study, key: str, text: PageText) -> forms.CharField:
+    default = text.default
     rows = 12 if text.markdown else 2 if len(default) > 70 else 0
     attributes = {"dir": "auto", "placeholder": study.title if key == "title" else ""}
     return forms.CharField(

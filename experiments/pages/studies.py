@@ -15,7 +15,7 @@ from experiments.changes import real_items
 from experiments.design.generation import usable_corpora
 from experiments.lifecycle.cloning import clone_study
 from experiments.lifecycle.deleting import delete_study
-from experiments.lifecycle.studies import PRESETS, create_from_preset
+from experiments.lifecycle.studies import create_from_preset, presets
 from experiments.models import Study
 from experiments.pages.forms import DeleteForm, NameForm, NewStudyForm
 from experiments.pages.replies import announce
@@ -60,10 +60,9 @@ def new(request: HttpRequest) -> HttpResponse:
             return redirect("study-design", study.slug)
         except InputError as error:
             form.add_error(None, str(error))
-    presets = {key: preset for key, (_, preset) in PRESETS.items()}
     context = {
         "form": form,
-        "presets": presets,
+        "presets": {key: preset for key, (_, preset) in presets().items()},
         "has_corpus": usable_corpora(request.user).exists(),
     }
     return render(request, "experiments/new.html", context)

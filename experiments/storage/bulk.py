@@ -182,3 +182,8 @@ def delete_rows(rows: models.QuerySet) -> None:
         elif relation.on_delete is models.CASCADE:
             delete_rows(related)
     rows._raw_delete(rows.db)
+
+
+def batches(values: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
+    """Slices short enough for an IN clause on any database."""
+    return (values[start : start + size] for start in range(0, len(values), size))

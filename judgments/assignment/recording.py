@@ -15,6 +15,7 @@ from judgments.pay.submissions import earn
 from judgments.quality.exclusion import apply_gold_rule
 from judgments.quality.tally import flags_for, tally
 from judgments.refusal import Refusal
+from judgments.task_interface import is_sound
 
 LONGEST_RESPONSE_MS = 2**31 - 1
 CLOCK_SLACK_SECONDS = 0.2
@@ -60,9 +61,9 @@ def record(state: AnnotatorState, sent: SentAnswer) -> None:
 
 def _check_choice(state: AnnotatorState, trial: Trial, choice: list[int]) -> None:
     count = len(trial.options)
-    picks = min(state.task.PICKS, count)
-    if len(choice) != picks or len(set(choice).intersection(range(count))) != picks:
-        wanted = "one index" if picks == 1 else f"{picks} different indexes"
+    if not is_sound(state.task, choice, count):
+        picks = " or ".join(map(str, state.task.PICKS))
+        wanted = "one index" if picks == "1" else f"{picks} different indexes"
         raise Refusal(400, "bad_choice", f"choice must hold {wanted} from 0 to {count - 1}.")
 
 

@@ -17,7 +17,7 @@ from experiments.models import Kind
 from experiments.storage.bulk import as_json
 from judgments.assignment.sql import Sql, postgres_only
 from judgments.models import Status
-from judgments.task_interface import TASK_TYPES, AnswerRules
+from judgments.task_interface import answering
 
 # A trial's id is its annotator's id and its number, so it says nothing about the item.
 TRIALS_PER_PERSON = 10_000_000
@@ -133,7 +133,7 @@ class AnnotatorState:
         flags, hand, training = map(orjson.loads, row[_FLAGS : _FLAGS + 3])
         self.sql = sql
         self.rules = Rules._make(row[:_FIRST_OF_PERSON])
-        self.task: AnswerRules = TASK_TYPES[self.rules.task]
+        self.task = answering(self.rules.task)
         self.person = AnnotatorRow(*(*row[_FIRST_OF_PERSON:_FLAGS], flags))
         self.hand = [Trial(**trial) for trial in hand]
         self.training: dict[str, Any] = training

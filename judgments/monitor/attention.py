@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from common.phrasing import counted
-
 from experiments.models import State, Study
 from jobs.health import problems
 from judgments.models import Annotator

@@ -5,7 +5,6 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from common.phrasing import counted
 from django.contrib import messages
 from django.core import signing
 from django.http import HttpResponse
@@ -15,6 +14,7 @@ from django.views.decorators.http import require_GET
 
 from accounts.models import Role
 from common.listing import Listing
+from common.phrasing import counted
 from experiments.access import study_view
 from experiments.models import Study
 from judgments.models import Annotator

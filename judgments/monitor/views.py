@@ -3,7 +3,6 @@
 from itertools import zip_longest
 from typing import Any
 
-from common.phrasing import counted
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -11,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from common.listing import Listing
+from common.phrasing import counted
 from experiments.access import study_view
 from experiments.models import Study
 from judgments.erasure import erase

@@ -6,11 +6,11 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from common.phrasing import counted
 from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
 from accounts.teams import log_change
+from common.phrasing import counted
 from common.writers import short_transaction
 from experiments.models import Study
 from experiments.platforms import in_cents

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from experiments.editing import batches
+from experiments.storage.bulk import batches
 from judgments.models import Annotator, Flag
 
 LEANS_FROM = 0.65  # of a person's answers

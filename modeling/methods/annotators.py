@@ -4,10 +4,10 @@ from collections import Counter
 from decimal import Decimal
 from typing import Any
 
-from common.phrasing import counted, listed
 from django.db.models import Max, Min
 from django.utils.dateformat import format as date_format
 
+from common.phrasing import counted, listed
 from experiments.models import Study
 from experiments.protocol import Platform, Protocol
 from experiments.texts import wording

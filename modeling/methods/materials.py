@@ -1,8 +1,8 @@
 """What the tasks' own sentences share: the items that were judged, the corpus and its space."""
 
-from common.phrasing import counted
 from django.db.models import Exists, OuterRef, QuerySet
 
+from common.phrasing import counted
 from corpora.models import Corpus
 from corpora.spaces.files import space_summary
 from experiments.changes import real_items

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from common.phrasing import counted, listed
 from django.db.models import Case, Count, Value, When
 
+from common.phrasing import counted, listed
 from experiments.models import Study
 from judgments.models import Annotator, Answer
 

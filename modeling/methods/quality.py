@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from common.phrasing import counted, listed
 from django.db.models import Count, Sum
 
+from common.phrasing import counted, listed
 from experiments.models import Gold, Study
 from judgments.models import Answer, Decision
 from judgments.quality.rules import BAD_LUCK

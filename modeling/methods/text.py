@@ -1,19 +1,18 @@
 """Putting the methods text together."""
 
 from common.phrasing import counted
-
 from experiments.models import Study
 from modeling.methods.annotators import describe_annotators
 from modeling.methods.census import take_census
 from modeling.methods.periods import History
 from modeling.methods.quality import describe_quality
 from modeling.models import Result
-from modeling.task_interface import presenter
+from modeling.task_interface import methods_writer
 
 
 def methods_text(study: Study, result: Result) -> dict[str, str]:
     """Each paragraph, under its heading."""
-    task, census, history = presenter(study), take_census(study), History(study)
+    task, census, history = methods_writer(study), take_census(study), History(study)
     paragraphs = {
         "Materials": [
             "All answers are simulated: no person gave them." * study.simulated,

@@ -4,14 +4,9 @@ from typing import Any
 
 from django import forms
 
-from experiments.models import Study, Task
+from experiments.models import Study
+from modeling.planning.task_interface import planner
 from phraselab.stats.planning.assumptions import MOST_PHRASES
-
-RANK_TWO_WORDING = {
-    "items": ("Sources", "Leave empty for the study's own."),
-    "effect": ("Effect to detect", "By how much one measure beats another, in log-odds."),
-    "item_sd": ("Spread among candidates", "A standard deviation, in log-odds."),
-}
 
 
 def _number(label: str, low: float, high: float, help_text: str = "") -> forms.FloatField:
@@ -19,11 +14,12 @@ def _number(label: str, low: float, high: float, help_text: str = "") -> forms.F
 
 
 class PlanForm(forms.Form):
+    OF_THE_TASK = ("effect", "items", "item_sd", "word_sd")  # worded by it, or left out
     MAIN = ("effect", "items", "seconds_per_answer", "pay_per_answer", "annotators_at_once")
 
-    effect = _number("Effect to detect", 0, 3, "Log-odds per standard deviation of a measure.")
+    effect = _number("Effect to detect", 0, 3, "In log-odds.")
     items = forms.IntegerField(
-        label="Phrases",
+        label="Items",
         required=False,
         min_value=10,
         max_value=MOST_PHRASES,
@@ -35,7 +31,7 @@ class PlanForm(forms.Form):
         label="Annotators at once", min_value=1, max_value=100_000
     )
     alpha = _number("Significance level", 0.0001, 0.2, "Divide it by the number of tests.")
-    item_sd = _number("Spread among phrases", 0, 3, "In log-odds, beyond their words.")
+    item_sd = _number("Spread among items", 0, 3, "In log-odds.")
     word_sd = _number("Spread among words", 0, 2, "In log-odds, for adjectives and for nouns.")
     gold_share = _number("Share of gold answers", 0, 0.8)
     excluded_share = _number("Share of answers excluded", 0, 0.9)
@@ -44,10 +40,12 @@ class PlanForm(forms.Form):
     def __init__(self, *args: Any, study: Study, **options: Any) -> None:
         super().__init__(*args, **options)
         self.fields["pay_per_answer"].label = f"Pay per answer, in {study.currency}"
-        if study.task == Task.RANK_TWO:
-            del self.fields["word_sd"]
-            for name, (label, help_text) in RANK_TWO_WORDING.items():
-                self.fields[name].label, self.fields[name].help_text = label, help_text
+        wording = planner(study).WORDING
+        for name in self.OF_THE_TASK:
+            if name in wording:
+                self.fields[name].label, self.fields[name].help_text = wording[name]
+            else:
+                del self.fields[name]
 
     def main_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name in self.MAIN]

@@ -6,17 +6,16 @@ from statistics import fmean
 from typing import Any
 
 from common.phrasing import listed
-from django.db.models import Count
-
 from experiments.changes import real_items
-from experiments.models import Kind, Study, Task
+from experiments.models import Kind, Study
 from jobs.models import Job
 from jobs.queue import enqueue
 from judgments.quality.rules import gold_chance
 from modeling.planning.forms import PlanForm
 from modeling.planning.models import Plan
+from modeling.planning.task_interface import planner
 from phraselab.errors import InputError
-from phraselab.stats.planning.assumptions import ANSWERS_PER_ANNOTATOR, RANK_TWO, Assumptions
+from phraselab.stats.planning.assumptions import ANSWERS_PER_ANNOTATOR
 
 WORK = "modeling.planning.simulating.plan"
 FROM_THE_STUDY = {"pay_per_answer": "the pay", "gold_share": "the share of gold"}
@@ -28,7 +27,7 @@ def default_assumptions(study: Study) -> dict[str, Any]:
     trials = min(protocol.session_length or ANSWERS_PER_ANNOTATOR, protocol.cap, 10_000)
     gold = study.items.filter(kind=Kind.GOLD, retired=False).count()
     gold_share = fmean(gold_chance(trial, protocol.gold_rate) for trial in range(trials))
-    return asdict(RANK_TWO if study.task == Task.RANK_TWO else Assumptions()) | {
+    return asdict(planner(study).ASSUMPTIONS) | {
         "items": None,
         "pay_per_answer": float(study.pay_per_answer),
         "gold_share": round(min(gold_share, gold / trials), 2),  # nobody sees a gold item twice
@@ -47,15 +46,7 @@ def checked_assumptions(study: Study, given: dict[str, Any]) -> dict[str, Any]:
 def plan_basis(study: Study) -> dict[str, Any]:
     """What a plan takes from the study. It holds no ids, so it stays true in a restored study."""
     defaults = default_assumptions(study)
-    phrases = study.stimuli.filter(struck=False).aggregate(
-        phrases=Count("pk"),
-        adjectives=Count("adjective", distinct=True),
-        nouns=Count("noun", distinct=True),
-    )
-    design = phrases | {
-        "items": real_items(study).count(),
-        "candidates": study.candidates.filter(sentence__struck=False).count(),
-    }
+    design = planner(study).design_facts(study) | {"items": real_items(study).count()}
     return {name: defaults[name] for name in FROM_THE_STUDY} | {
         "design": design,
         "size": [study.per_side, study.overlap],

@@ -17,6 +17,7 @@ from modeling.planning.plans import (
     unfinished_job,
     why_outdated,
 )
+from modeling.planning.task_interface import planner
 
 
 @study_view()
@@ -32,7 +33,7 @@ def plan_page(request: HttpRequest, study: Study) -> HttpResponse:
     if form.is_valid():
         request_plan(study=study, assumptions=form.cleaned_data, user=request.user)
         return redirect("study-plan", study.slug)
-    context = {"study": study, "form": form, "job": job, "plan": plan}
+    context = {"study": study, "form": form, "job": job, "plan": plan, "planner": planner(study)}
     context["further_errors"] = any(field.errors for field in form.further_fields())
     if plan:
         context["outdated"] = why_outdated(plan, now)

@@ -11,7 +11,8 @@ from experiments.design.uploads import read_gold, read_items
 from experiments.lifecycle.states import set_state
 from experiments.lifecycle.summary import summarise
 from experiments.lifecycle.unseen import building
-from experiments.models import State, Task
+from experiments.models import State
+from experiments.registry import all_tasks
 from phraselab.errors import InputError
 from server.cli._options import CommandLine
 from server.cli._reading import table_options, table_parameters
@@ -19,7 +20,7 @@ from server.cli._reading import table_options, table_parameters
 
 @command()
 @argument("slug", help="its name in links: letters, digits, - and _")
-@option("--task", required=True, type=Choice(Task.values))
+@option("--task", required=True, type=Choice(list(all_tasks())))
 @option(
     "--items",
     required=True,

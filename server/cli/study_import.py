@@ -13,7 +13,8 @@ from exchange.imports.options import DAY_FIRST, PEOPLE, TIME_UNITS, Options
 from exchange.imports.reading import read_rows
 from exchange.imports.storing import store_rows
 from experiments.lifecycle.unseen import building
-from experiments.models import State, Study, Task
+from experiments.models import State, Study
+from experiments.registry import all_tasks
 from jobs.run import terminal_run
 from phraselab.errors import InputError
 from phraselab.tables import Table, read_table
@@ -25,7 +26,7 @@ from server.cli._reading import table_options, table_parameters
 @command()
 @argument("slug")
 @argument("file", type=Path, help="a long table, CrowdFlower report or MTurk batch")
-@option("--task", type=Choice(Task.values), help="create the study, with this task")
+@option("--task", type=Choice(list(all_tasks())), help="create the study, with this task")
 @option("--corpus", metavar="NAME", help="for a new study's predictors")
 @option(
     "--map",

@@ -2,7 +2,6 @@
 
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +15,12 @@ from experiments.lifecycle.cloning import copy_design
 from experiments.lifecycle.deleting import delete_study
 from experiments.lifecycle.states import set_state
 from experiments.lifecycle.studies import create_study
-from experiments.models import State, Study, Task
+from experiments.models import State, Study
+from experiments.registry import Task, all_tasks
 from jobs.queue import enqueue
 from jobs.run import Run
+from judgments.simulated_crowd import SimulatedCrowd
 from modeling.task_interface import analyst
-from server.demo.crowd import SimulatedCrowd
-from tasks.forced_choice.phrases import drawing
-from tasks.rank_two.sentences import drawing
 
 CORPUS = "state-of-the-union"
 CROWD = 30
@@ -35,10 +33,11 @@ def build(run: Run) -> dict[str, Any]:
         run.within(0, 0.2)
     )
     ensure_space(run.within(0.2, 0.4), corpus)
-    title = "Demo: which phrase makes more sense?"
-    _offer(run.within(0.4, 0.7), "demo", title, Task.FORCED_CHOICE, corpus, _design_pairs)
-    title = "Demo: which sentences are closest?"
-    _offer(run.within(0.7, 1), "demo-sentences", title, Task.RANK_TWO, corpus, _design_sets)
+    tasks = [task for task in all_tasks().values() if "demo" in task]
+    for number, task in enumerate(tasks):
+        _offer(
+            run.within(0.4, 1).within(number / len(tasks), (number + 1) / len(tasks)), task, corpus
+        )
     enqueue("server.demo.building.fill", title="Simulating the demo's crowd", key="demo-crowd")
     return {"url": "/"}
 
@@ -64,30 +63,18 @@ def _add_corpus(run: Run) -> Corpus:
         return add_from_paths(run, name=CORPUS, paths=[path])
 
 
-def _design_pairs(run: Run, study: Study) -> None:
-    drawing.generate_phrases(
-        run.within(0, 0.7), study, count=600, adjectives=80, nouns=200, veto=[]
-    )
-    drawing.propose_gold_phrases(run.within(0.7, 1), study, count=20)
-
-
-def _design_sets(run: Run, study: Study) -> None:
-    drawing.generate_sets(run, study, size=200, keep=0.5, own_pool=False)
-    drawing.propose_paraphrases(Run(), study, count=20)
-
-
-def _offer(
-    run: Run, slug: str, title: str, task: str, corpus: Corpus, make: Callable[[Run, Study], None]
-) -> None:
+def _offer(run: Run, task: Task, corpus: Corpus) -> None:
+    demo = task.part("demo")
+    slug, title = demo.SLUG, demo.TITLE
     demos = Study.objects.filter(slug__in=[slug, f"{slug}-simulated"], provenance__demo=True)
     if demos.filter(simulated=True).exclude(state=State.DRAFT).exists():
         return  # built before the worker was interrupted
     for unfinished in demos.filter(state=State.DRAFT):
         delete_study(study=unfinished, user=None, confirmation=unfinished.slug)
-    shared: dict[str, Any] = {"task": task, "corpus": corpus}
+    shared: dict[str, Any] = {"task": task.key, "corpus": corpus}
     if not (study := demos.filter(simulated=False).first()):
         study = create_study(slug=slug, title=title, provenance={"demo": True}, **shared)
-        make(run.within(0, 0.5), study)
+        demo.design(run.within(0, 0.5), study)
         approve_gold(study=study, ids=list(study.gold.values_list("pk", flat=True)))
         study.record(gold="Model-labelled: proposed from the corpus, and approved unread.")
         set_state(study=study, state=State.OPEN)
@@ -96,6 +83,7 @@ def _offer(
         title=f"{title} (simulated answers)",
         simulated=True,
         provenance=study.provenance,
+        options=study.options,
         **shared,
     )
     copy_design(run.within(0.5, 0.6), copy, original=study)

@@ -1,5 +1,6 @@
 // What every task shares: timing, keys, and the feedback after a practice trial.
-// A module in tasks/ draws the options and reports the choice.
+// A task's widget.js exports `draw(trial, send)`, which fills #options and calls `send(choice)`,
+// and `press(key, focused)`, which says whether it used the key.
 
 import { $, fill, setup, show, text } from "./screens.js";
 
@@ -105,4 +106,4 @@ export class Trials {
   }
 }
 
-export const loadTask = () => import(`./tasks/${setup.task}.js`);
+export const loadTask = () => import(setup.widget);

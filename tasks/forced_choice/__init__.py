@@ -1,0 +1,1 @@
+"""Which of two phrases makes more sense (Vecchi et al.)."""

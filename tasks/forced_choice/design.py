@@ -1,4 +1,4 @@
-"""Which of two phrases makes more sense (Vecchi et al.)."""
+"""The files, gold and presets of a forced-choice study."""
 
 import random
 from collections.abc import Collection, Mapping, Sequence
@@ -6,9 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from common.phrasing import counted, plain, quoted
-
 from experiments.changes import NO_CORPUS, Outcome, check_texts
-from experiments.design.interface import Check, Preset, TaskType, Upload
+from experiments.design.interface import Check, Preset, TaskDesign, Upload
 from experiments.models import MAX_PHRASE_LENGTH, Gold, Item, Study
 from experiments.storage.copying import Ids, copy_rows
 from experiments.storage.edits import Edit
@@ -18,6 +17,7 @@ from phraselab.tables import Table
 from phraselab.tables.cells import name_key
 from phraselab.tables.mapping import Field
 from phraselab.tables.numbers import is_number
+from tasks.forced_choice.models import ACCEPTABLE, DEVIANT
 from tasks.forced_choice.phrases import pairs
 from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
 from tasks.forced_choice.phrases.predictors import add_predictors
@@ -132,7 +132,7 @@ def _read_gold(study: Study, table: Table) -> list[Gold]:
     gold: dict[str, Gold] = {}
     for row, (text, written) in enumerate(zip(phrases, labels, strict=True)):
         label = written.strip().lower()
-        if label not in (Gold.Label.ACCEPTABLE, Gold.Label.DEVIANT):
+        if label not in (ACCEPTABLE, DEVIANT):
             raise table.error(row, f"the label {quoted(written)} must be acceptable or deviant.")
         if gold.setdefault(plain(text), Gold(text=text, label=label)).label != label:
             raise table.error(row, f"{quoted(text)} is labelled both acceptable and deviant.")
@@ -142,8 +142,8 @@ def _read_gold(study: Study, table: Table) -> list[Gold]:
 def _known_items(
     study: Study, gold: Sequence[Gold], training: int, struck: Collection[str]
 ) -> tuple[list[Item], list[Item]]:
-    good = [each.text for each in gold if each.label == Gold.Label.ACCEPTABLE]
-    bad = [each.text for each in gold if each.label == Gold.Label.DEVIANT]
+    good = [each.text for each in gold if each.label == ACCEPTABLE]
+    bad = [each.text for each in gold if each.label == DEVIANT]
     # Feedback gives a phrase's label away, so training uses phrases of its own.
     spare = min(training, len(good) // 3, len(bad) // 3)
     hidden = max(GOLD_PAIRS, len(good), len(bad))
@@ -163,7 +163,7 @@ def _cross(good: list[str], bad: list[str], limit: int, seed: int) -> list[Item]
     ]
 
 
-FORCED_CHOICE = TaskType(
+DESIGN = TaskDesign(
     item_name="pair",
     material_name="phrase",
     overlap=1,
@@ -213,6 +213,7 @@ FORCED_CHOICE = TaskType(
             [PHRASE],
             lambda study, table, name: add_predictors(study=study, table=table),
             others=True,
+            is_long=pairs.is_large,  # predictors touch every phrase
         ),
     },
     kind_of_items=_kind_of_items,
@@ -233,4 +234,12 @@ FORCED_CHOICE = TaskType(
     materials_page="study-design",
     checks=_checks,
     facts=_facts,
+    tabs=[
+        ("study-design", "Phrases"),
+        ("study-words", "Word lists"),
+        ("study-sensitive", "Sensitive words"),
+    ],
+    settings=["per_side", "fixed_sides"],
+    list_upload="phrases",
+    is_outdated=needs_pairing,
 )

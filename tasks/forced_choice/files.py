@@ -7,10 +7,10 @@ from itertools import product
 from operator import eq
 from typing import Any
 
-from common.phrasing import quoted
 from django.db.models import Q, QuerySet
 from orjson import loads
 
+from common.phrasing import quoted
 from exchange.imports.options import Options
 from exchange.imports.questions import Question, Responses, is_blank
 from exchange.imports.sides import TIE, plain, read_sides, side_in_name
@@ -23,8 +23,10 @@ from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHO
 from phraselab.stats.lme4_script import lme4_script
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field, guess_mapping
+from tasks.forced_choice.models import Word
 from tasks.forced_choice.phrases.pairs import stage_pairs
 
+ARCHIVED = [Word]
 _PROMPT = Column("prompt", str, "The text shown above the pair, if it has one", last=True)
 ITEM_COLUMNS = [
     Column("left", str, "The pair's first phrase; judgments has the sides as they were shown"),

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from common.phrasing import counted, listed
 from django.db.models import Count, Max, Min, Q
 
+from common.phrasing import counted, listed
 from experiments.models import Study
 from judgments.models import Answer
 from modeling.freshness import space_stamp

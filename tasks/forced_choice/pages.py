@@ -12,11 +12,13 @@ from common.listing import Listing
 from experiments.access import study_view
 from experiments.changes import Outcome, log_outcome
 from experiments.design.sensitive import sensitive_words, with_sensitive_words
-from experiments.models import Study, Task
-from experiments.pages.forms import GeneratePhrasesForm, SelectionForm, WordListsForm, WordsForm
+from experiments.models import Study
+from experiments.pages.forms import SelectionForm, WordsForm
 from experiments.pages.replies import attempt, only_for, render_design
 from experiments.pages.studies import form_page
 from phraselab.errors import InputError
+from tasks.forced_choice.apps import KEY
+from tasks.forced_choice.forms import GeneratePhrasesForm, WordListsForm
 from tasks.forced_choice.models import Word
 from tasks.forced_choice.phrases import requests, words
 from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
@@ -92,7 +94,7 @@ def drop_predictor(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @form_page
 def word_lists(request: HttpRequest, study: Study) -> HttpResponse:
-    only_for(study, Task.FORCED_CHOICE)
+    only_for(study, KEY)
     if request.method == "POST":
         return attempt(
             request,
@@ -128,7 +130,7 @@ def strike_words(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @form_page
 def sensitive(request: HttpRequest, study: Study) -> HttpResponse:
-    only_for(study, Task.FORCED_CHOICE)
+    only_for(study, KEY)
 
     def change() -> Outcome:
         listed = None if "reset" in request.POST else [cleaned(WordsForm, request)["words"]]

@@ -13,9 +13,6 @@ from phraselab.stats.choice.results import (
     Published,
     Ratio,
 )
-from tasks.forced_choice.methods import CITATIONS, describe_analysis, describe_design
-
-__all__ = ["CITATIONS", "describe_analysis", "describe_design", "effects", "sections"]
 
 REPLICATION = "A replication only: these p-values do not allow for phrases and annotators."
 

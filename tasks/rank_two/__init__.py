@@ -1,0 +1,1 @@
+"""Which two candidates are closest in meaning to a source sentence (Washtell)."""

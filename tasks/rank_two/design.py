@@ -1,13 +1,12 @@
-"""Which two candidates are closest in meaning to a source sentence (Washtell)."""
+"""The files, gold and presets of a rank-two study."""
 
 import random
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from common.phrasing import quoted
-
 from experiments.changes import Outcome, check_texts, real_items
-from experiments.design.interface import Preset, TaskType, Upload
+from experiments.design.interface import Preset, TaskDesign, Upload
 from experiments.models import MAX_SENTENCE_LENGTH, Gold, Item, Study
 from experiments.storage.copying import Ids, copy_rows
 from phraselab.design.candidate_sets import FEWEST_OPTIONS, LARGEST_POOL, MOST_OPTIONS, read_sets
@@ -16,6 +15,7 @@ from phraselab.errors import InputError
 from phraselab.semantics.sentences.uploaded import read_method
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
+from tasks.rank_two.models import PARAPHRASE
 from tasks.rank_two.sentences import candidates
 from tasks.rank_two.sentences.own_methods import add_method, method_names
 
@@ -31,7 +31,7 @@ def as_gold(gold_set: GoldSet) -> Gold:
     """Unsaved gold from a paraphrase that is hidden among other sentences."""
     others = [text for place, text in enumerate(gold_set.options) if place != gold_set.correct]
     text = gold_set.options[gold_set.correct]
-    return Gold(source=gold_set.source, text=text, label=Gold.Label.PARAPHRASE, distractors=others)
+    return Gold(source=gold_set.source, text=text, label=PARAPHRASE, distractors=others)
 
 
 def _store_sentences(study: Study, table: Table, name: str) -> Outcome:
@@ -94,7 +94,7 @@ def _copy_materials(original: Study, study: Study) -> dict[str, Ids]:
     return {}
 
 
-RANK_TWO = TaskType(
+DESIGN = TaskDesign(
     item_name="candidate set",
     material_name="sentence",
     overlap=5,
@@ -142,6 +142,7 @@ RANK_TWO = TaskType(
             ],
             _store_method,
             named=True,
+            lasting=True,
         ),
         "similarities": Upload(
             "Add your own similarity measure",
@@ -149,6 +150,7 @@ RANK_TWO = TaskType(
             [Field("left", "One sentence"), Field("right", "The other"), Field("score", "Score")],
             _store_method,
             named=True,
+            lasting=True,
         ),
     },
     kind_of_items=lambda table: "sets",
@@ -174,4 +176,9 @@ RANK_TWO = TaskType(
     materials_page="study-pool",
     checks=lambda study: [],
     facts=lambda study: {"own_methods": method_names(study)},
+    tabs=[
+        ("study-design", "Candidate sets"),
+        ("study-pool", "Sentence pool"),
+        ("study-register", "Register"),
+    ],
 )

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
-from common.phrasing import quoted
 
+from common.phrasing import quoted
 from exchange.imports.options import Options, Unclear
 from exchange.imports.questions import Question, Responses, is_blank
 from exchange.sheet import Column, Sheet
@@ -20,8 +20,10 @@ from phraselab.design.candidate_sets import JOINER, MOST_OPTIONS, CandidateSet
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo
 from phraselab.tables.mapping import Field, guess_mapping
+from tasks.rank_two.models import Candidate, Method, Sentence
 from tasks.rank_two.sentences.candidates import stage_sets
 
+ARCHIVED = [Sentence, Candidate, Method]
 _SOURCE = Column("source", str, "The sentence that the candidates were compared with")
 _METHODS = Column("methods", str, "For each of the options, the methods that chose it, as JSON")
 ITEM_COLUMNS = [_SOURCE, Column("options", str, "The candidates, as a JSON list"), _METHODS]

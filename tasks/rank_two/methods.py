@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from common.phrasing import counted, listed
-
 from common.templatetags.workbench import fixed, percent
 from experiments.models import Study
 from judgments.models import Answer

@@ -12,13 +12,15 @@ from common.listing import Listing
 from experiments.access import study_view
 from experiments.changes import Outcome, log_outcome, real_items
 from experiments.design.sensitive import with_sensitive_words
-from experiments.models import Study, Task
-from experiments.pages.forms import GenerateSetsForm, ProposeRegisterForm, WordsForm
+from experiments.models import Study
+from experiments.pages.forms import WordsForm
 from experiments.pages.replies import attempt, only_for, render_design
 from experiments.pages.studies import form_page
 from jobs.models import Job
 from phraselab.errors import InputError
-from tasks.rank_two.models import Candidate
+from tasks.rank_two.apps import KEY
+from tasks.rank_two.forms import GenerateSetsForm, ProposeRegisterForm
+from tasks.rank_two.models import Candidate, register_of
 from tasks.rank_two.sentences import requests
 from tasks.rank_two.sentences.candidates import agreement_table, sources
 from tasks.rank_two.sentences.own_methods import method_names, remove_method
@@ -74,7 +76,7 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_GET
 def pool(request: HttpRequest, study: Study) -> HttpResponse:
-    only_for(study, Task.RANK_TWO)
+    only_for(study, KEY)
     rows = study.sentences.all()
     if (show := request.GET.get("show", "")) == "sensitive":
         rows = with_sensitive_words(study, rows)
@@ -91,7 +93,7 @@ def pool(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @form_page
 def register(request: HttpRequest, study: Study) -> HttpResponse:
-    only_for(study, Task.RANK_TWO)
+    only_for(study, KEY)
 
     def change() -> Outcome | Job:
         if "propose" in request.POST:
@@ -102,7 +104,7 @@ def register(request: HttpRequest, study: Study) -> HttpResponse:
 
     if request.method == "POST":
         return attempt(request, study, "study-register", change)
-    form = WordsForm(initial={"words": ", ".join(study.register)})
+    form = WordsForm(initial={"words": ", ".join(register_of(study))})
     return render_design(request, study, "register", form=form, propose=ProposeRegisterForm())
 
 

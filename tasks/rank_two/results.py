@@ -7,13 +7,8 @@ from common.templatetags.workbench import MISSING, fixed, p_value, percent
 from modeling.presentation import Effect, Section, Table, interval_chart
 from phraselab.design.candidate_sets import CONTROL
 from tasks.rank_two.methods import (
-    CITATIONS,
-    describe_analysis,
-    describe_design,
     label,
 )
-
-__all__ = ["CITATIONS", "describe_analysis", "describe_design", "effects", "sections"]
 
 Analysis = dict[str, Any]
 EXAMPLES_EACH = 5

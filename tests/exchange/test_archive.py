@@ -5,10 +5,12 @@ from decimal import Decimal
 
 import pytest
 
-from exchange.archive.parts import PARTS
+from accounts.models import Change
+from exchange.archive.parts import parts_of
 from exchange.archive.restoring import restore_study
 from exchange.archive.writing import archive_study
 from experiments.models import Item, Study
+from experiments.registry import all_tasks
 from jobs.run import Cancelled, Run
 from judgments.models import Annotator, Decision
 from judgments.quality.exclusion import exclude
@@ -44,8 +46,9 @@ def test_a_restored_study_exports_the_same_tables(any_study, archived, exported,
     before, after = exported(any_study), exported(copy)
     for table in before.glob("*.csv"):
         assert (after / table.name).read_bytes() == table.read_bytes()
-    for part in PARTS[:-1]:
-        assert part.rows(copy).count() == part.rows(any_study).count()
+    for part in parts_of(copy.task):
+        logged = part.model is Change  # the restoring itself
+        assert part.rows(copy).count() == part.rows(any_study).count() + logged
     facts = [json.loads((folder / "provenance.json").read_bytes()) for folder in (before, after)]
     assert {key for key in facts[0] if facts[0][key] != facts[1][key]} == {"study", "exported_at"}
     assert copy in Study.objects.visible_to(researcher)
@@ -62,7 +65,9 @@ def test_everything_that_belongs_to_a_study_has_a_place():
     handled_apart = {"Protocol", "Result", "PredictorSource", "UnfinishedEdit"}
     relations = Study._meta.get_fields(include_hidden=True)
     related = {r.related_model.__name__ for r in relations if r.auto_created and r.is_relation}
-    assert related - handled_apart <= {part.model.__name__ for part in PARTS}
+    assert related - handled_apart <= {
+        part.model.__name__ for task in all_tasks() for part in parts_of(task)
+    }
 
 
 def test_secrets_and_leases_stay_behind(pairs_study, archived):

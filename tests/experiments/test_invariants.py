@@ -5,21 +5,21 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
-from common.phrasing import plain
-from tasks.forced_choice.models import Word
 
+from common.phrasing import plain
 from experiments.changes import real_items
 from experiments.design.gold import add_gold
+from experiments.design.interface import design_of
 from experiments.design.materials import clear_design, review
 from experiments.lifecycle.cloning import clone_study
 from experiments.lifecycle.states import set_state
 from experiments.lifecycle.studies import update_study
 from experiments.models import Gold, Item, State, Stimulus, Study, UnfinishedEdit
 from experiments.storage import edits
-from experiments.task_types.registry import TASK_TYPES
 from judgments.models import Answer
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.errors import InputError
+from tasks.forced_choice.models import Word
 from tasks.forced_choice.phrases import pairs
 from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
 from tasks.forced_choice.phrases.words import review_words
@@ -46,7 +46,7 @@ class Researcher:
         self.study.refresh_from_db()
 
     def materials(self):
-        return TASK_TYPES[self.study.task].materials(self.study)
+        return design_of(self.study.task).materials(self.study)
 
     def review(self, action):
         rows = dict(self.materials().order_by("pk").values_list("pk", "text"))
@@ -99,7 +99,7 @@ class Researcher:
             assert struck.isdisjoint([item.source, *item.options])
             assert item.kind != "real" or item.target == study.overlap
         assert not UnfinishedEdit.objects.exists() and not Item.objects.filter(study__lt=0).exists()
-        judged = set(map(plain, TASK_TYPES[study.task].judged(study)))
+        judged = set(map(plain, design_of(study.task).judged(study)))
         assert judged.isdisjoint(plain(gold.subject) for gold in study.gold.all())
 
 

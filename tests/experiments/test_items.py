@@ -1,7 +1,6 @@
 from collections import Counter
 
 import pytest
-from tasks.forced_choice.models import Word
 
 from experiments.design.materials import clear_design, review
 from experiments.design.sensitive import with_sensitive_words
@@ -10,6 +9,7 @@ from experiments.lifecycle.studies import create_study, update_study
 from judgments.models import Annotator
 from phraselab.errors import InputError
 from phraselab.tables import read_table
+from tasks.forced_choice.models import Word
 from tasks.forced_choice.phrases import pairs
 from tasks.forced_choice.phrases.balance import balance_of
 from tasks.forced_choice.phrases.pairs import add_pairs, add_phrases, rebuild_pairs

@@ -8,7 +8,7 @@ from experiments.design import uploads
 from experiments.design.materials import review
 from experiments.models import Study
 from experiments.pages.settings import SECTIONS, page_name
-from experiments.texts import TEXTS
+from experiments.texts import texts_for
 from judgments.models import Annotator
 from judgments.monitor.progress import progress
 from tests.experiments.conftest import (
@@ -131,7 +131,7 @@ def test_saving_an_untouched_section_changes_nothing(signed_in, study, section):
 def test_every_setting_and_text_has_a_place():
     placed = {name for each in SECTIONS.values() for name in (*each.protocol, *each.texts)}
     rules = {field.name for field in Study.protocol.related.related_model._meta.fields}
-    assert (rules | set(TEXTS)) - placed == {"id", "study", "texts"}
+    assert (rules | set(texts_for("forced-choice"))) - placed == {"id", "study", "texts"}
 
 
 def test_texts_and_limits_are_saved_or_refused(signed_in, study):

@@ -6,10 +6,10 @@ from jobs.run import Run
 from judgments.models import Annotator
 from judgments.outside_answers import OutsideAnswer, store_answers
 from modeling.refitting import current_result
-from modeling.task_interface import rank_two
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.stats.rank_two import analyse
 from phraselab.stats.rank_two_simulation import simulate_answers
+from tasks.rank_two import methods, results
 from tasks.rank_two.sentences.candidates import add_sets
 from tests.phraselab.stats.test_rank_two import make_sets
 
@@ -39,15 +39,15 @@ def test_the_results_page_shows_the_librarys_analysis(researcher, signed_in):
     assert analysis["models"][-1] == pytest.approx(expected["models"][-1])
 
     page = signed_in.get("/studies/ranks/results/").text
-    sections = rank_two.sections(analysis)
+    sections = results.sections(analysis)
     assert len(sections) == 10 and all(section.title in page for section in sections)
     assert f"{expected['votes'][1]['first']['ratio']:.2f}" in page
-    assert [effect["name"][:6] for effect in rank_two.effects(analysis)] == [
+    assert [effect["name"][:6] for effect in results.effects(analysis)] == [
         "BIGRAM",
         "VECTOR",
         "COMPEX",
     ]
-    assert "rank-ordered logit" in rank_two.describe_analysis(analysis)
+    assert "rank-ordered logit" in methods.describe_analysis(analysis)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,6 @@ def test_a_study_with_little_to_analyse(researcher, signed_in, count, message):
     study = answered_study(researcher, sets, simulate_answers(sets, 4, 4)[:count])
     analysis = current_result(Run(), study).analysis
     assert analysis["judgments"] == count and message in " ".join(analysis["messages"])
-    assert "table-2" not in [section.key for section in rank_two.sections(analysis)]
+    assert "table-2" not in [section.key for section in results.sections(analysis)]
     assert signed_in.get("/studies/ranks/results/").status_code == 200
-    assert "each of 1 source sentence" in rank_two.describe_design(study)
+    assert "each of 1 source sentence" in methods.describe_design(study)

@@ -48,7 +48,9 @@ def test_the_web_process_imports_nothing_heavy(offline):
     code = """
 import sys
 from django.urls import resolve
-from modeling.task_interface import forced_choice, rank_two
+from experiments.registry import all_tasks
+for task in all_tasks().values():
+    [task.part(name) for name in ('results', 'methods', 'files', 'answering', 'wording')]
 resolve("/health/")
 print(*sys.modules)
 """

@@ -7,9 +7,9 @@ from experiments.lifecycle.states import set_state
 from experiments.lifecycle.studies import create_study
 from experiments.models import Gold
 from jobs.run import Run
+from judgments.simulated_crowd import SimulatedCrowd
 from modeling.task_interface import analyst
 from phraselab.design.candidate_sets import CandidateSet
-from server.demo.crowd import SimulatedCrowd
 from tasks.forced_choice.phrases.pairs import add_phrases
 from tasks.rank_two.sentences.candidates import add_sets
 

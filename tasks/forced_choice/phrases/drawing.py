@@ -3,7 +3,6 @@
 from typing import Any
 
 from common.phrasing import counted
-
 from corpora import unattested
 from corpora.models import Corpus
 from experiments.changes import Outcome, require_editable

@@ -8,9 +8,9 @@ import random
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, repeat
 
-from common.phrasing import counted, plain, quoted, skipped
 from django.db.models import Q, QuerySet
 
+from common.phrasing import counted, plain, quoted, skipped
 from experiments.changes import Outcome, check_texts, refuse_gold, require_editable, why_locked
 from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Stimulus, Study
 from experiments.storage.bulk import as_json, batches, id_list, ids_of
@@ -37,6 +37,11 @@ ReadyPair = tuple[str, str, str]  # prompt, left, right
 def is_balanced(study: Study) -> bool:
     """Whether all the pairs are of our balanced design, and so ours to rebuild."""
     return "paired_with" in study.provenance and not _pairs(study).filter(ready_made=True).exists()
+
+
+def is_large(study: Study) -> bool:
+    """Whether there are too many phrases to go through while a researcher waits."""
+    return study.stimuli.all()[PAIRED_AT_ONCE:].exists()
 
 
 def add_phrases(*, study: Study, phrases: Sequence[str]) -> Outcome:
@@ -264,8 +269,7 @@ def _remove_phrases(edit: Edit, phrases: QuerySet[Stimulus], needed: set[int]) -
 
 
 def _rebuilds_at_once(study: Study) -> bool:
-    small = not study.stimuli.all()[PAIRED_AT_ONCE:].exists()
-    return small and is_balanced(study) and not why_locked(study)
+    return not is_large(study) and is_balanced(study) and not why_locked(study)
 
 
 def _pair_again(edit: Edit, phrases: list[Phrase]) -> list[str]:

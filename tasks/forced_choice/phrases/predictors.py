@@ -4,7 +4,6 @@ import re
 import unicodedata
 
 from common.phrasing import counted, quoted
-
 from experiments.changes import Outcome
 from experiments.models import Stimulus, Study
 from experiments.storage.bulk import as_json, update_column

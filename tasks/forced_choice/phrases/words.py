@@ -1,13 +1,11 @@
 """The word lists that phrases are generated from, and the words that are too sensitive to use."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from common.phrasing import counted
-
 from experiments.changes import Outcome, require_editable
-from experiments.design.sensitive import ids_with_words, sensitive_words
+from experiments.design.sensitive import checked_words, ids_with_words, sensitive_words
 from experiments.models import Stimulus, Study
 from experiments.storage.bulk import id_list
 from experiments.storage.edits import Edit, editing
@@ -16,24 +14,7 @@ from tasks.forced_choice.models import Word
 from tasks.forced_choice.phrases.pairs import strike_phrases
 from tasks.forced_choice.phrases.stimuli import phrases_of
 
-MAX_LISTED = 5_000
-MAX_WORD_LENGTH = 100
 _WORD_FIELDS = ("text", "frequency", "sensitive", "struck")
-
-
-def split_words(text: str) -> list[str]:
-    """Words as people list them: by line, space, comma or semicolon."""
-    return re.findall(r"[^\s,;]+", text)
-
-
-def checked_words(words: Iterable[str]) -> list[str]:
-    """The distinct words of a researcher's list, in lower case."""
-    distinct = list(dict.fromkeys(word.lower() for text in words for word in split_words(text)))
-    if len(distinct) > MAX_LISTED or any(len(word) > MAX_WORD_LENGTH for word in distinct):
-        raise InputError(
-            f"A list holds at most {MAX_LISTED:,} words of up to {MAX_WORD_LENGTH} characters."
-        )
-    return distinct
 
 
 def set_sensitive_words(*, study: Study, words: Iterable[str] | None) -> Outcome:

@@ -1,0 +1,1 @@
+"""A language model's surprisal as a further predictor."""

@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,6 +15,3 @@ class StudySurprisal(StudyAPIView):
         """Add a language model's surprisal to the study's predictors. Needs the `neural` extra."""
         job = request_surprisal(study=self.study, user=request.user)
         return Response(JobSerializer(job).data, status=202)
-
-
-urlpatterns = [path("studies/<slug:slug>/surprisal/", StudySurprisal.as_view())]

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from experiments.models import Study, Task
+from experiments.models import Study
 from jobs.models import Job
 from jobs.queue import enqueue
 from phraselab.errors import InputError
 from phraselab.semantics.neural_extra import require_extra
+from tasks.forced_choice.apps import KEY
 
 
 def job_key(study: Study) -> str:
@@ -15,7 +16,7 @@ def job_key(study: Study) -> str:
 
 def request_surprisal(*, study: Study, user: Any) -> Job:
     """The model is the installation's: a web user may not name a folder or start a download."""
-    if study.task != Task.FORCED_CHOICE or not study.stimuli.exists():
+    if study.task != KEY or not study.stimuli.exists():
         raise InputError("Surprisal needs a forced-choice study with phrases.")
     require_extra()
     return enqueue(

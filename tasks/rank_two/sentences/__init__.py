@@ -1,0 +1,1 @@
+"""A study's sentences, the candidate sets that they make, and drawing them from a corpus."""

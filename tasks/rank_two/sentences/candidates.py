@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, repeat
 from typing import Any
 
-from common.phrasing import counted, quoted, skipped
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from common.phrasing import counted, quoted, skipped
 from experiments.changes import Outcome, check_texts, real_items, refuse_gold, require_editable
 from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Study, new_shuffle
 from experiments.storage.bulk import as_json, batches, id_list, ids_of

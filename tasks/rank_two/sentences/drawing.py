@@ -1,7 +1,6 @@
 """The steps that draw sentences from a corpus. They load NumPy, so only workers import this."""
 
 from common.phrasing import counted, plain
-
 from corpora.ingesting import open_store
 from corpora.sentences import computing as sentences_work
 from experiments.changes import Outcome, require_editable
@@ -16,6 +15,7 @@ from phraselab.design.gold_sentences import propose_gold
 from phraselab.design.sentence_pool import select_pool
 from phraselab.errors import InputError
 from tasks.rank_two.design import as_gold, judged_sources
+from tasks.rank_two.models import register_of
 from tasks.rank_two.sentences.candidates import replace_sets, shown_sets
 from tasks.rank_two.sentences.own_methods import own_methods
 
@@ -23,8 +23,8 @@ from tasks.rank_two.sentences.own_methods import own_methods
 def propose_register(run: Run, study: Study, *, size: int) -> Outcome:
     """Replace the register with one drawn from the corpus."""
     with editing(study) as edit:
-        edit.set(register=sentences_work.propose_register(run, corpus_of(study), size))
-    count = len(study.register)
+        edit.set(options={"register": sentences_work.propose_register(run, corpus_of(study), size)})
+    count = len(register_of(study))
     return Outcome(f"Proposed a register of {counted(count, 'word')}.", count)
 
 
@@ -40,7 +40,7 @@ def generate_sets(
         made = sentences_work.generate(
             run.within(0, 0.9),
             corpus,
-            register=study.register or None,
+            register=register_of(study) or None,
             pool=list(texts.filter(struck=False)) if own_pool else None,
             size=size,
             keep=keep,
@@ -59,7 +59,7 @@ def generate_sets(
         replaced = ["sets"] if own_pool else ["sets", "sentences"]
         edit.set(provenance=without_files(study.provenance, *replaced))
         if not own_pool:
-            edit.set(register=made.register)
+            edit.set(options={"register": made.register})
         edit.record(generated=made.provenance | {"size": size, "own_pool": own_pool})
         make_known_items(edit)
     summary = f"Made {counted(count, 'candidate set')} from {counted(len(made.pool), 'sentence')}."
@@ -71,10 +71,12 @@ def propose_paraphrases(run: Run, study: Study, *, count: int) -> Outcome:
     texts = study.sentences.order_by("pk").values_list("text", flat=True)
     pool = list(texts.filter(struck=False)[:LARGEST_POOL])
     known = set(study.gold.values_list("source", flat=True))
-    if study.corpus and study.register:  # few sentences can be reworded, so look beyond the pool
+    if study.corpus and register_of(
+        study
+    ):  # few sentences can be reworded, so look beyond the pool
         size = min(len(pool) + 20 * (count + len(known)), LARGEST_POOL)
         store, struck = open_store(study.corpus), texts.filter(struck=True)
-        pool += select_pool(store, study.register, size, struck, run.progress).sentences
+        pool += select_pool(store, register_of(study), size, struck, run.progress).sentences
     proposed = propose_gold(shown_sets(study), count + len(known), study.seed, pool)
     taken = set(map(plain, [*known, *judged_sources(study)]))
     gold = [as_gold(each) for each in proposed if plain(each.source) not in taken][:count]

@@ -4,7 +4,6 @@ from heapq import nlargest
 from operator import itemgetter
 
 from common.phrasing import counted
-
 from experiments.changes import Outcome, require_editable
 from experiments.models import Study
 from experiments.storage.bulk import as_json

@@ -4,31 +4,37 @@ from collections.abc import Iterable
 from typing import Any
 
 from common.phrasing import counted
-
 from experiments.changes import Outcome, require_editable
-from experiments.design.generation import require_drawable, require_task
+from experiments.design.generation import Limits, require_drawable, require_task
 from experiments.design.sensitive import checked_words
 from experiments.design.steps import start_step
-from experiments.models import Study, Task
+from experiments.models import Study
 from experiments.storage.edits import editing
 from jobs.models import Job
+from phraselab.design.candidate_sets import LARGEST_POOL, LARGEST_REGISTER
 from phraselab.errors import InputError
+from tasks.rank_two.apps import KEY
+from tasks.rank_two.models import register_of
+
+REGISTER = Limits(10, LARGEST_REGISTER, 300)
+POOL = Limits(10, LARGEST_POOL, 1_000)
+KEPT = Limits(0.05, 1.0, 0.5)
 
 
 def propose_register(*, study: Study, user: Any, size: int) -> Job:
     """Queue the drawing of a register from the corpus."""
-    require_drawable(study, Task.RANK_TWO)
+    require_drawable(study, KEY)
     step, title = "tasks.rank_two.sentences.drawing.propose_register", "Proposing a register"
     return start_step(step, study=study, user=user, title=title, page="study-register", size=size)
 
 
 def set_register(*, study: Study, words: Iterable[str]) -> Outcome:
     """Save the words by which the sentence pool is chosen."""
-    require_task(study, Task.RANK_TWO)
+    require_task(study, KEY)
     with editing(study) as edit:
         require_editable(study)
-        edit.set(register=checked_words(words))
-    count = len(study.register)
+        edit.set(options={"register": checked_words(words)})
+    count = len(register_of(study))
     return Outcome(f"Saved a register of {counted(count, 'word')}.", count)
 
 
@@ -36,7 +42,7 @@ def generate_sets(
     *, study: Study, user: Any, size: int, keep: float, own_pool: bool, seed: int | None = None
 ) -> Job:
     """Queue the making of candidate sets. The study takes the `seed` only if that succeeds."""
-    require_drawable(study, Task.RANK_TWO)
+    require_drawable(study, KEY)
     if own_pool and not study.sentences.filter(struck=False).exists():
         raise InputError("The pool is empty. Upload sentences, or draw them from the corpus.")
     step, title = "tasks.rank_two.sentences.drawing.generate_sets", "Making candidate sets"

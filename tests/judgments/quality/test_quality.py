@@ -5,8 +5,8 @@ import pytest
 from judgments.models import Answer
 from judgments.quality.exclusion import exclude, reinstate
 from judgments.quality.gold_health import gold_health, retire_gold
-from judgments.task_interface import rank_two
 from phraselab.errors import InputError
+from tasks.rank_two import answering
 from tests.support.crowd import (
     Person,
     always_wrong,
@@ -157,7 +157,7 @@ def test_the_quiz_allows_two_tries_and_ends_in_its_own_exit():
 
 
 def test_rank_two_gold_passes_in_either_place():
-    assert [rank_two.passes(choice, 3) for choice in ([3, 0], [0, 3], [0, 1])] == [
+    assert [answering.passes(choice, 3) for choice in ([3, 0], [0, 3], [0, 1])] == [
         True,
         True,
         False,

@@ -1,4 +1,4 @@
-import { $, announce } from "../screens.js";
+import { $, announce } from "../annotate/screens.js";
 
 const SIDES = { 1: 0, ArrowLeft: 0, 2: 1, ArrowRight: 1 };
 

@@ -1,4 +1,4 @@
-import { $, announce, text } from "../screens.js";
+import { $, announce, text } from "../annotate/screens.js";
 
 const PLACES = ["first_place", "second_place"];
 let picks = []; // for each place, an option's index or null

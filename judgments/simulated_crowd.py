@@ -1,21 +1,16 @@
 """A simulated crowd for a study that is marked as simulated."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
 from django.utils import timezone
 
-from experiments.changes import real_items
-from experiments.models import Kind, Study, Task
+from experiments.models import Kind, Study
 from judgments.models import Annotator, Status
 from judgments.outside_answers import OutsideAnswer, store_answers
-from phraselab.design.candidate_sets import CandidateSet
-from phraselab.stats.rank_two_simulation import simulate_answers
-from phraselab.stats.simulate import BASELINE_EFFECTS, simulate_choices, simulate_merit
+from judgments.task_interface import answering
 
-EFFECTS = {**BASELINE_EFFECTS, "cosine_dil": 0.3}
 GOLD_EACH = 12
 CAREFUL, GUESSING = 0.95, 0.35  # the chance of passing a gold question
 
@@ -32,7 +27,7 @@ class SimulatedCrowd:
         )
         ids = dict(study.annotators.values_list("pseudonym", "pk"))
         *careful, guesser = (ids[name] for name in names)
-        real = list(REAL_ANSWERS[study.task](study, careful, self.chance))
+        real = list(study.task_app.part("demo").answers(study, careful, self.chance))
         real += self._gold(careful, CAREFUL)
         self.chance.shuffle(real)
         self.answers = [*self._gold([guesser], GUESSING), *real]
@@ -47,7 +42,7 @@ class SimulatedCrowd:
     def _gold(self, people: list[int], accuracy: float) -> Iterator[OutsideAnswer]:
         items = self.study.items.filter(kind=Kind.GOLD).order_by("pk")
         gold: list[Any] = list(items.values_list("pk", "options", "correct"))
-        places = 2 if self.study.task == Task.RANK_TWO else 1
+        places = max(answering(self.study.task).PICKS)
         for person in people:
             for item, options, correct in self.chance.sample(gold, min(GOLD_EACH, len(gold))):
                 order = list(range(len(options)))
@@ -56,37 +51,10 @@ class SimulatedCrowd:
                     [correct, *wrong] if self.chance.random() < accuracy else [*wrong, correct]
                 )
                 yield OutsideAnswer(
-                    person, item, order, ranking[:places], _reading_time(self.chance)
+                    person, item, order, ranking[:places], reading_time(self.chance)
                 )
 
 
-def _reading_time(chance: random.Random) -> int:
+def reading_time(chance: random.Random) -> int:
+    """A believable response time, in milliseconds."""
     return round(2500 * chance.lognormvariate(0, 0.4))
-
-
-def _choices(study: Study, people: list[int], chance: random.Random) -> Iterator[OutsideAnswer]:
-    stimuli = study.stimuli.order_by("pk").values_list("pk", "adjective", "noun", "predictors")
-    phrases = pd.DataFrame.from_dict(
-        {pk: {"adjective": a, "noun": n, **predictors} for pk, a, n, predictors in stimuli}, "index"
-    )
-    items = real_items(study).order_by("pk").values_list("pk", "left_id", "right_id")
-    pairs = pd.DataFrame(list(items), columns=["item", "left", "right"])
-    merit = simulate_merit(phrases, EFFECTS, seed=study.seed)
-    made = simulate_choices(pairs, merit, annotators=len(people), seed=study.seed)
-    for item, person, right in made[["item", "annotator", "chose_right"]].to_numpy(int).tolist():
-        yield OutsideAnswer(people[person], item, (0, 1), (right,), _reading_time(chance))
-
-
-def _rankings(study: Study, people: list[int], chance: random.Random) -> Iterator[OutsideAnswer]:
-    items = list(real_items(study).order_by("pk"))
-    sets = [CandidateSet(item.source, item.options, item.methods) for item in items]
-    for row in simulate_answers(sets, len(people), study.overlap, study.seed).to_dict("records"):
-        person, item = people[row["annotator"]], items[row["item"]].pk
-        choice = (row["first"], row["second"])
-        yield OutsideAnswer(person, item, row["order"], choice, row["response_ms"])
-
-
-REAL_ANSWERS: dict[str, Callable[[Study, list[int], random.Random], Iterator[OutsideAnswer]]] = {
-    Task.FORCED_CHOICE: _choices,
-    Task.RANK_TWO: _rankings,
-}

@@ -1,1 +1,0 @@
-"""One module for each task, behind `interface.TaskType`. `registry` finds them."""

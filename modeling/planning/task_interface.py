@@ -1,0 +1,34 @@
+"""What a task's `planning` module provides. A task without one has no Plan page."""
+
+from typing import Any, Protocol
+
+from django.http import Http404
+
+from experiments.models import Study
+from jobs.run import Run
+from phraselab.stats.planning.assumptions import Assumptions
+
+Sizes = list[dict[str, Any]]
+
+
+class Planner(Protocol):
+    ASSUMPTIONS: Assumptions  # the usual ones
+    WORDING: dict[str, tuple[str, str]]  # label and help for the form's fields that it uses
+    UNITS: str  # what `items` counts
+    PER_ITEM: str  # the heading of the sizes' `per_item`
+    NOTE: str  # what the power is the power of
+
+    def design_facts(self, study: Study) -> dict[str, Any]:
+        """Counts of the materials, by which a plan is known to be out of date."""
+
+    def simulate(
+        self, run: Run, study: Study, assumed: Assumptions, items: int | None
+    ) -> tuple[int, Sizes]:
+        """The number of units and each size's figures: of the study's design, or of `items`."""
+
+
+def planner(study: Study) -> Planner:
+    """The study's `planning` module."""
+    if "planning" not in study.task_app:
+        raise Http404("This task has no planner.")
+    return study.task_app.part("planning")

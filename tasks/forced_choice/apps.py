@@ -1,0 +1,11 @@
+"""Registers the task."""
+
+from experiments.registry import Task
+
+KEY = "forced-choice"
+
+
+class ForcedChoice(Task):
+    name = "tasks.forced_choice"
+    key = KEY
+    verbose_name = "Forced choice"

@@ -1,0 +1,11 @@
+"""Registers the task."""
+
+from experiments.registry import Task
+
+KEY = "rank-two"
+
+
+class RankTwo(Task):
+    name = "tasks.rank_two"
+    key = KEY
+    verbose_name = "Rank two"

@@ -1,0 +1,39 @@
+"""Planning a rank-two study."""
+
+from typing import Any
+
+from experiments.changes import real_items
+from experiments.models import Study
+from jobs.run import Run
+from modeling.planning.task_interface import Sizes
+from phraselab.design.candidate_sets import CandidateSet
+from phraselab.errors import InputError
+from phraselab.stats.planning.assumptions import RANK_TWO, Assumptions
+
+ASSUMPTIONS = RANK_TWO
+WORDING = {
+    "items": ("Sources", "Leave empty for the study's own."),
+    "effect": ("Effect to detect", "By how much one measure beats another, in log-odds."),
+    "item_sd": ("Spread among candidates", "A standard deviation, in log-odds."),
+}
+UNITS, PER_ITEM = "sources", "Answers per source"
+NOTE = "Power is that of the test between the first two measures."
+
+
+def design_facts(study: Study) -> dict[str, Any]:
+    """The number of candidates."""
+    return {"candidates": study.candidates.filter(sentence__struck=False).count()}
+
+
+def simulate(run: Run, study: Study, assumed: Assumptions, items: int | None) -> tuple[int, Sizes]:
+    """Simulate the study's own sets, or this many invented ones."""
+    from phraselab.stats.planning.rank_two import invent_sets, plan_rank_two
+
+    if items:
+        sets = invent_sets(items)
+    else:
+        rows = real_items(study).order_by("pk").values_list("source", "options", "methods")
+        sets = [CandidateSet(*row) for row in rows]
+        if not sets:
+            raise InputError("This study has no candidate sets yet. Say how many to plan for.")
+    return len(sets), plan_rank_two(sets, assumed, study.overlap, run.progress)
