@@ -17,21 +17,13 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from phraselab import simd_rows
 from phraselab.errors import InputError
 from phraselab.parallel import in_threads
 from phraselab.progress import Progress, silent
-from phraselab.semantics.sentences import simd_rows
 from phraselab.semantics.sentences.index import UNKNOWN, SentenceIndex, Text
 from phraselab.semantics.sentences.measure import VectorMeasure
-from phraselab.semantics.sentences.simd_rows import (
-    LANES,
-    add,
-    load,
-    maximum,
-    multiply,
-    prefetch,
-    store,
-)
+from phraselab.simd_rows import LANES, add, load, maximum, multiply, prefetch, store
 
 # Dividing by a bare count would let the rarest words decide everything. So words below a minimum
 # count are never expected, and every count is raised by a constant. Both suit a full corpus, and

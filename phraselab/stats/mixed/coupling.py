@@ -1,53 +1,61 @@
-"""E, the part of H off its diagonal, laid out for quick products with a block of vectors."""
+"""E, the part of H off its diagonal D, scaled so that H = D^½(I + E)D^½."""
+
+import math
 
 import numpy as np
 
 from phraselab.stats.mixed import probe_kernels as kernels
+from phraselab.stats.mixed.covariance import Covariance
 from phraselab.stats.mixed.krylov import Run, conjugate_gradients, zeros_like
-from phraselab.stats.mixed.pattern import Pattern
+from phraselab.stats.mixed.pattern import Link, Pattern
 from phraselab.stats.mixed.structure import Array
-
-STRIP = 6000  # effects whose share of a block of vectors fits in a core's own cache
-MOST_STRIPS = 32
-
-
-class Strips:
-    """Both triangles of a pattern, as compressed rows. `sources` holds each one's entry.
-
-    The matrix is cut into strips of columns, stacked one above another, so that a product with it
-    reads one strip of the vectors at a time.
-    """
-
-    def __init__(self, pattern: Pattern) -> None:
-        self.size = size = pattern.effects.size
-        strips = min(max(size // STRIP, 1), MOST_STRIPS)
-        strip = (np.arange(size) // -(-size // strips) * size).astype(np.uint32)
-        self.starts = np.zeros(strips * size + 1, np.int64)
-        kernels.count_neighbours(pattern.low, pattern.high, pattern.own, strip, self.starts[1:])
-        self.starts = self.starts.cumsum()
-        self.columns, self.sources = np.empty((2, self.starts[-1]), np.uint32)
-        kernels.list_neighbours(
-            pattern.low,
-            pattern.high,
-            pattern.own,
-            strip,
-            self.starts.copy(),
-            self.columns,
-            self.sources,
-        )
 
 
 class Coupling:
-    """E, from its values on a pattern's entries. `squares` is the diagonal of E²."""
+    """Products with E go through the rows. Its entries are visited once, a link at a time, for:
 
-    def __init__(self, strips: Strips, entries: Array) -> None:
-        self.strips, self.values = strips, np.empty(len(strips.columns), np.float32)
-        self.squares = np.zeros(strips.size)
-        kernels.fill_strips(strips.starts, strips.sources, entries, self.values, self.squares)
+    `squares`, the diagonal of E²; `within`, the first-order part of H⁻¹ within each level; and
+    `first_order`, what that part of H⁻¹ adds to the diagonal of ZΛH⁻¹Λ'Z'.
+    """
+
+    def __init__(self, pattern: Pattern, weights: Array, covariance: Covariance) -> None:
+        self.weights, self.z = weights, pattern.z.rotated(covariance.rotation)
+        self.theta = pattern.effects.each(covariance.roots)
+        self.excess = self.theta**2 * self.z.squared.collect(weights)  # the diagonal of H - I
+        unit = (1 + self.excess) ** -0.5
+        self._values = np.empty(self.z.values.shape, np.float32)
+        kernels.scale_rows(self.z.places, self.z.values, weights, self.theta * unit, self._values)
+        self._own = (self.excess * unit**2).astype(np.float32)
+
+        self.squares, self.first_order = np.zeros(len(unit)), np.zeros(pattern.rows)
+        self.within = np.zeros(pattern.own)
+
+        def visit(link: Link, flat: Array) -> None:
+            entries = flat.reshape(link.shape)
+            pattern.crossproducts(link, weights, entries)
+            pattern.congruent(link, covariance.factor, entries, entries)
+            ends = pattern.low[link.span], pattern.high[link.span]
+            kernels.first_order(*ends, unit, flat, self.squares)
+
+        def add_forms(link: Link, flat: Array) -> None:
+            entries = flat.reshape(link.shape)
+            pattern.congruent(link, covariance.factor.T, entries, entries)
+            pattern.add_forms(link, entries, self.first_order)
+
+        own, others = pattern.links[: len(pattern.terms)], pattern.links[len(pattern.terms) :]
+        for link in own:
+            if link.shape[0] > 1:
+                visit(link, self.within[link.span])
+                add_forms(link, self.within[link.span].copy())
+        self.squares /= 2  # within a level, both triangles were counted
+        spare = np.empty(max((math.prod(link.shape) for link in others), default=0))
+        for link in others:
+            (flat := spare[: math.prod(link.shape)]).fill(0)
+            visit(link, flat)
+            add_forms(link, flat)
 
     def _multiply(self, block: Array, out: Array) -> None:
-        out.fill(0)
-        kernels.multiply(self.strips.starts, self.strips.columns, self.values, block, out)
+        kernels.couple(self.z.places, self._values, self._own, block, out)
 
     def __matmul__(self, block: Array) -> Array:
         self._multiply(block, out := zeros_like(block))

@@ -82,7 +82,7 @@ def grouping(random: RandomTerm, frame: Frame) -> tuple[pd.Index, list[Array]]:
     places, levels = pd.factorize(sides[0].levels.append(sides[1].levels), sort=True)
     moved = np.split(places, [len(sides[0].levels)])
     codes = [new[side.codes] for new, side in zip(moved, sides, strict=True)]
-    if np.array_equal(*codes):
+    if np.array_equal(codes[0], codes[1]):
         raise InputError(f"The two columns of {random.text} are the same, so their effects cancel.")
     return levels, codes
 

@@ -4,11 +4,14 @@ With H = [[A, B], [B', C]], T = A⁻¹B and S = C - B'T:
 log|H| = log|A| + log|S| and H⁻¹ = [[A⁻¹ + TS⁻¹T', -TS⁻¹], [-S⁻¹T', S⁻¹]].
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy.linalg import lapack
 
 from phraselab.errors import InputError
 from phraselab.stats.mixed import kernels, limits, panels
+from phraselab.stats.mixed.covariance import Covariance
 from phraselab.stats.mixed.pattern import Pattern
 from phraselab.stats.mixed.structure import Array
 
@@ -63,16 +66,27 @@ class ExactSolver:
         self.diagonal = self.targets[pattern.diagonal]
         self.plan = panels.Plan(lead.copy(), firsts, columns.copy(), column_starts, starts)
         self.scratch = int((heights * widths).max(initial=0)), int(widths.max(initial=0))
+        self._weights, self._crossproducts = np.empty(0), np.empty(len(pattern.low))
 
-    def __call__(self, entries: Array) -> "ExactCurvature":
-        return ExactCurvature(self, entries)
+    def __call__(self, weights: Array, covariance: Covariance) -> "ExactCurvature":
+        pattern, entries = self.pattern, np.empty(len(self._crossproducts))
+        if weights is not self._weights:  # a Gaussian model's never change
+            self._weights, self._crossproducts[:] = weights, 0
+            for link in pattern.links:
+                pattern.crossproducts(link, weights, link.of(self._crossproducts))
+        for link in pattern.links:
+            pattern.congruent(
+                link, covariance.factor, link.of(self._crossproducts), link.of(entries)
+            )
+        return ExactCurvature(self, entries, covariance.factor)
 
 
 class ExactCurvature:
-    """`work` holds the panels [A⁻¹, T], and then the Cholesky factor of S."""
+    """From the entries of H - I. `work` holds the panels [A⁻¹, T], then S's Cholesky factor."""
 
-    def __init__(self, solver: ExactSolver, entries: Array) -> None:
-        self.solver, self.work = solver, np.zeros(solver.cells)
+    def __init__(self, solver: ExactSolver, entries: Array, factor: Array) -> None:
+        self.solver, self.entries, self.factor = solver, entries, factor
+        self.work = np.zeros(solver.cells)
         self.work[solver.targets] = entries
         self.work[solver.diagonal] += 1
         core = self._core(self.work)
@@ -100,16 +114,38 @@ class ExactCurvature:
         panels.substitute(*solver.plan, self.work, right, in_core, solution)
         return solution
 
-    def explained(self, entries: int) -> Array:
+    def excess_times(self, columns: Array) -> Array:
+        pattern, out = self.solver.pattern, np.zeros(columns.shape)
+        kernels.symmetric_product(
+            pattern.low, pattern.high, pattern.own, self.entries, columns, out
+        )
+        return out
+
+    @cached_property
+    def _inverse(self) -> Array:
+        """H⁻¹ on the pattern's entries."""
         solver, inverse = self.solver, self.work
         if len(solver.core):
             inverse = inverse.copy()
             core = self._core(inverse)
             lapack.dpotri(core.T, lower=True, overwrite_c=True)
             panels.invert(*solver.plan, inverse, core, *self._scratch())
-        explained = -inverse[solver.targets[:entries]]
-        explained[solver.pattern.diagonal] += 1
+        return inverse.take(solver.targets)
+
+    def explained(self) -> Array:
+        pattern = self.solver.pattern
+        explained = -self._inverse[: pattern.own]
+        explained[pattern.diagonal] += 1
         return explained
+
+    def row_variances(self) -> Array:
+        pattern = self.solver.pattern
+        variances = np.zeros(pattern.rows)
+        for link in pattern.links:
+            covariances = np.empty(link.shape)
+            pattern.congruent(link, self.factor.T, link.of(self._inverse), covariances)
+            pattern.add_forms(link, covariances, variances)
+        return variances
 
     def refine(self) -> tuple[float, float]:
         return self.logdet, 0.0

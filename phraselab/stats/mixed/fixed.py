@@ -53,7 +53,7 @@ class FixedEffects:
         length, spread = np.linalg.norm(reduced, axis=0), x.std(axis=0)
         least = np.maximum(COLLINEAR * length, COLLINEAR_SPREAD * spread)
         axes, triangle = np.zeros((2, len(names), len(names)))
-        self.kept = kept = []
+        kept = self.kept = list[int]()
         for column, rest in enumerate(reduced.T):
             k = len(kept)
             along = np.zeros(k)

@@ -54,7 +54,7 @@ class GaussianModel:
             self.constant += np.log(weights).sum() / 2
             self.mm[:-1, :-1], weighted = gram(basis, weights), weights * y
         self.mm[-1] = self.mm[:, -1] = np.append(weighted @ basis, weighted @ y)
-        self.zz = pattern.crossproducts(weights)
+        self.weights = weights
         self.zm = np.hstack([pattern.against(basis.T, weights), pattern.against(y[None], weights)])
 
 
@@ -67,8 +67,7 @@ class GaussianPoint:
         pattern, p = model.pattern, model.p
         self.model, self.covariance = model, covariance
         self.theta = pattern.effects.each(covariance.roots)[:, None]
-        self.entries = pattern.congruent(covariance.factor, model.zz, np.empty(len(model.zz)))
-        self.curvature = model.solver(self.entries)
+        self.curvature = model.solver(model.weights, covariance)
         right = pattern.effects.transform(covariance.factor.T, model.zm)
         absorbed, left = self._absorb(right, model.solver.mode_tolerance)
         root, failed = lapack.dpotrf(model.mm - absorbed)  # of M'V⁻¹M
@@ -94,7 +93,7 @@ class GaussianPoint:
         if self.model.solver.name == "exact":
             return right.T @ solution, solution
         for attempt in range(MOST_REFINEMENTS + 1):
-            left = right - self.model.pattern.times(self.entries, solution)
+            left = right - self.curvature.excess_times(solution)
             residual = left - solution
             if attempt == MOST_REFINEMENTS or np.square(residual).sum(axis=0).max() < tolerance:
                 break
@@ -104,7 +103,7 @@ class GaussianPoint:
     @cached_property
     def explained(self) -> Array:
         """I - H⁻¹ within each level."""
-        return self.curvature.explained(self.model.pattern.own)
+        return self.curvature.explained()
 
     @cached_property
     def spreads(self) -> tuple[Array, Array]:
@@ -126,7 +125,7 @@ class GaussianPoint:
         pattern = self.model.pattern
         directions = pattern.effects.directions(self.scores)
         columns = directions / self.theta
-        right = pattern.times(self.entries, columns)
+        right = self.curvature.excess_times(columns)
         through_beta = self.f.T @ directions
         working = columns.T @ right - self._absorb(right, math.inf)[0]
         return ((working + working.T) / 2 - through_beta.T @ through_beta) / self.dispersion

@@ -7,6 +7,7 @@ from phraselab.stats.mixed.structure import Array
 
 compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
+AHEAD = 16  # rows whose effects are fetched from memory before they are needed
 LONG_RUN = 8  # neighbouring rows of one level, which are quicker to sum a column at a time
 
 

@@ -5,26 +5,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from phraselab import simd_rows
 from phraselab.stats.mixed import probe_kernels as kernels
 from phraselab.stats.mixed.structure import Array
 
-WIDTH = 32  # vectors in a block: two cache lines of float32
+WIDTH = simd_rows.LANES  # vectors in a block
 MOST_STEPS = 1000
 EXHAUSTED = 1e-16  # a squared residual this far below its start holds only rounding error
 
 
-def zeros_like(block: Array) -> Array:
-    """Zeros, aligned so that no row of a block touches more cache lines than it must."""
-    spare = np.zeros(block.size + 16, block.dtype)
-    start = -spare.ctypes.data % 64 // block.itemsize
-    return spare[start : start + block.size].reshape(block.shape)
-
-
 def as_block(columns: Array) -> Array:
     """Up to WIDTH columns in single precision, filled out with zeros."""
-    block = zeros_like(np.broadcast_to(np.float32(0), (len(columns), WIDTH)))
+    block = simd_rows.zeros(len(columns))
     block[:, : columns.shape[1]] = columns
     return block
+
+
+def zeros_like(vectors: Array) -> Array:
+    """Zeros, aligned for the compiled loops if they are a block."""
+    is_block = vectors.shape[1] == WIDTH
+    return simd_rows.zeros(len(vectors)) if is_block else np.zeros_like(vectors)
 
 
 def dots(x: Array, y: Array) -> Array:

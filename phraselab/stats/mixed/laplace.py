@@ -54,8 +54,7 @@ class LogitPoint:
         self.theta = pattern.effects.each(covariance.roots)
         to_u = (covariance.rotation * (covariance.live / covariance.roots)).T
         self.u = self._find_mode(pattern.effects.transform(to_u, effects))
-        entries = pattern.crossproducts(self.rows.weights)
-        self.curvature = model.solver(pattern.congruent(covariance.factor, entries, entries))
+        self.curvature = model.solver(self.rows.weights, covariance)
         self.fit_term -= (self.rows.deviance + self.u @ self.u) / 2
         self.loglik = self.fit_term - self.curvature.logdet / 2
 

@@ -20,11 +20,9 @@ class Leverage:
 
     def __init__(self, point: "LogitPoint") -> None:
         pattern, covariance = point.model.pattern, point.covariance
-        entries = point.curvature.explained(len(pattern.low))
-        expected = pattern.effects.sum_levels(entries[: pattern.own])
+        expected = pattern.effects.sum_levels(point.curvature.explained())
         self.expected = (expected + expected.T) / (2 * np.outer(covariance.roots, covariance.roots))
-        entries[pattern.diagonal] -= 1  # now those of -H⁻¹
-        self.h = -pattern.row_forms(pattern.congruent(covariance.factor.T, entries, entries))
+        self.h = point.curvature.row_variances()
         self.w_slope = point.rows.weights * (1 - 2 * point.rows.mu)
         self.c = self.h * self.w_slope / 2
 

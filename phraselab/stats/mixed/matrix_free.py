@@ -7,9 +7,11 @@ exactly, and fixed random probes estimate only the small remainder.
 import numpy as np
 
 from phraselab.stats.mixed import probe_kernels as kernels
-from phraselab.stats.mixed.coupling import Coupling, Strips
+from phraselab.stats.mixed.coupling import Coupling
+from phraselab.stats.mixed.covariance import Covariance
 from phraselab.stats.mixed.krylov import WIDTH, as_block, dots
 from phraselab.stats.mixed.pattern import Pattern
+from phraselab.stats.mixed.rows import pieces
 from phraselab.stats.mixed.structure import Array
 
 SEED = 2016
@@ -28,6 +30,10 @@ def probes(size: int, number: int) -> Array:
     return as_block(np.unpackbits(bits).view(np.int8).reshape(size, WIDTH) * 2 - 1)
 
 
+def _mean_products(x: Array, y: Array) -> Array:
+    return np.einsum("ij,ij->i", x, y) / WIDTH
+
+
 class MatrixFreeSolver:
     """For one pattern, whose models all share the probes, so their errors mostly cancel.
 
@@ -41,32 +47,28 @@ class MatrixFreeSolver:
     slack = 1.0
 
     def __init__(self, pattern: Pattern, quick: bool = False) -> None:
-        self.pattern, self.strips, self.is_quick = pattern, Strips(pattern), quick
+        self.pattern, self.is_quick = pattern, quick
         self.gain_tolerance = (0.2 if quick else 0.02) * max(pattern.rows / 115_000, 1)
         self.probes = probes(pattern.effects.size, 0)
         self.anchor: tuple[float, float, Array] | None = None
 
-    def __call__(self, entries: Array) -> "MatrixFreeCurvature":
-        return MatrixFreeCurvature(self, entries)
+    def __call__(self, weights: Array, covariance: Covariance) -> "MatrixFreeCurvature":
+        return MatrixFreeCurvature(self, Coupling(self.pattern, weights, covariance))
 
 
 class MatrixFreeCurvature:
-    """For the probes z, it holds y = Ez and t = (I + E)⁻¹y."""
+    """For the probes z, it holds y = Ez and t = (I + E)⁻¹y.
 
-    def __init__(self, solver: MatrixFreeSolver, entries: Array) -> None:
-        pattern = solver.pattern
-        self.solver, self.excess = solver, entries[pattern.diagonal]
-        self.root, excess = np.sqrt(1 + self.excess), self.excess
-        self.unit = (1 / self.root).astype(np.float32)
-        self.entries = np.empty(len(entries), np.float32)
-        kernels.scale_entries(pattern.low, pattern.high, entries, self.unit, self.entries)
-        self.e = Coupling(solver.strips, self.entries)
-        self.e_squared = self.e.squares
+    (I + E)⁻¹ = I - E + E(I + E)⁻¹E, and the last term is the expectation of yt'.
+    """
+
+    def __init__(self, solver: MatrixFreeSolver, e: Coupling) -> None:
+        self.solver, self.e, self.excess, self.root = solver, e, e.excess, np.sqrt(1 + e.excess)
         self.y = self.e @ solver.probes
         run = self.e.solve(self.y, PROBE_TOLERANCE)
         self.t = run.solution
-        second_order = (run.squares - self.e_squared.sum()) / 2
-        self.samples = np.log1p(excess).sum() + run.log_remainder() + second_order
+        second_order = (run.squares - self.e.squares.sum()) / 2
+        self.samples = np.log1p(self.excess).sum() + run.log_remainder() + second_order
         self.logdet = float(self.samples.mean())
 
     def solve(self, right: Array) -> Array:
@@ -80,17 +82,32 @@ class MatrixFreeCurvature:
         ]
         return np.hstack(blocks)[:, : len(norms)] * norms / self.root[:, None]
 
-    def explained(self, entries: int) -> Array:
-        # (I + E)⁻¹ = I - E + E(I + E)⁻¹E, and the last term is the expectation of yt'.
-        pattern, explained = self.solver.pattern, np.empty(entries)
-        kernels.explain_entries(
-            pattern.low, pattern.high, self.entries, self.unit, self.y, self.t, explained
-        )
-        third_order = np.einsum("ij,ij->i", self.y, self.t - self.y) / WIDTH
-        explained[pattern.diagonal] = (self.excess - self.e_squared - third_order) / (
-            1 + self.excess
-        )
+    def excess_times(self, columns: Array) -> Array:
+        e, out = self.e, np.zeros(columns.shape)
+        effects = e.theta[:, None] * columns
+        for piece in pieces(len(e.weights)):
+            e.z.collect_columns(e.z.times(effects, piece), e.weights, piece, out)
+        return e.theta[:, None] * out
+
+    def explained(self) -> Array:
+        pattern, y, t = self.solver.pattern, self.y, self.t
+        low, high = pattern.effects.low, pattern.effects.high
+        explained, apart = -self.e.within, np.flatnonzero(low != high)
+        low, high = low[apart], high[apart]
+        explained[apart] -= _mean_products(y[low], t[high]) / (self.root[low] * self.root[high])
+        third_order = _mean_products(y, t - y)
+        explained[pattern.diagonal] = (self.excess - self.e.squares - third_order) / self.root**2
         return explained
+
+    def row_variances(self) -> Array:
+        e, scale = self.e, self.e.theta / self.root
+        # On the diagonal, the sample of E² makes way for its exact value.
+        diagonal = 1 + e.squares - _mean_products(self.y, self.y)
+        variances = e.z.squared.times(scale**2 * diagonal)
+        variances += e.first_order
+        lanes = as_block(self.y[:1])
+        kernels.add_row_products(e.z.places, e.z.values, scale, self.y, self.t, lanes, variances)
+        return variances
 
     def refine(self) -> tuple[float, float]:
         if self.solver.is_quick:
@@ -113,7 +130,7 @@ class MatrixFreeCurvature:
         image = self.e @ basis
         known = np.log1p(self.excess).sum()
         known += self.e.solve(image, PROBE_TOLERANCE / WIDTH).log_remainder().sum()
-        expected = [-dots(basis, image).sum(), self.e_squared.sum() - dots(image, image).sum()]
+        expected = [-dots(basis, image).sum(), self.e.squares.sum() - dots(image, image).sum()]
         remainders: list[float] = []
         controls: list[Array] = []
         wanted = FEWEST_PROBES

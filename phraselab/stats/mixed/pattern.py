@@ -67,9 +67,9 @@ class Pattern:
     def _join(self, j: int, k: int, codes: list[tuple[Array, Array]]) -> tuple[Array, Array]:
         """Adds the link of two terms, and returns the two ends of its entries."""
         first, second = self.terms[j], self.terms[k]
-        sides = map(np.concatenate, zip(*codes, strict=True))
-        pair, low, high = kernels.distinct_pairs(*sides, len(first.levels), len(second.levels))
-        signs = [a * b for a in SIGNS[: len(first.codes)] for b in SIGNS[: len(second.codes)]]
+        a, b = map(np.concatenate, zip(*codes, strict=True))
+        pair, low, high = kernels.distinct_pairs(a, b, len(first.levels), len(second.levels))
+        signs = [s * t for s in SIGNS[: len(first.codes)] for t in SIGNS[: len(second.codes)]]
         meetings = zip(pair.reshape(-1, self.rows), [-1.0] if j == k else signs, strict=True)
         self._add(j, k, list(meetings), len(low))
         ends = np.empty((2, *self.links[-1].shape), np.uint32)
@@ -83,14 +83,11 @@ class Pattern:
         """Z itself, row by row."""
         return Rows.of(self.terms, self.effects)
 
-    def crossproducts(self, weights: Array) -> Array:
-        """The entries of Z'WZ."""
-        entries = np.zeros(len(self.low))
-        for link in self.links:
-            left, right = self.terms[link.first].columns, self.terms[link.second].columns
-            for pair, sign in link.meetings:
-                kernels.accumulate(pair, left, right, weights, sign, link.of(entries))
-        return entries
+    def crossproducts(self, link: Link, weights: Array, out: Array) -> None:
+        """Adds a link's entries of Z'WZ to `out`, which has the link's shape."""
+        left, right = self.terms[link.first].columns, self.terms[link.second].columns
+        for pair, sign in link.meetings:
+            kernels.accumulate(pair, left, right, weights, sign, out)
 
     def against(self, columns: Array, weights: Array) -> Array:
         """Z'W times some columns, which are given as rows."""
@@ -102,32 +99,23 @@ class Pattern:
             parts += [run.T for run in part]
         return np.concatenate(parts)
 
-    def row_forms(self, entries: Array) -> Array:
-        """The diagonal of ZMZ', for the matrix M that has these entries."""
-        forms = np.zeros(self.rows)
-        for link in self.links:
-            left, right = self.terms[link.first].columns, self.terms[link.second].columns
-            times = 1 if link.span.start < self.own else 2
-            for pair, sign in link.meetings:
-                kernels.add_forms(pair, left, right, link.of(entries), times * sign, forms)
-        return forms
+    def add_forms(self, link: Link, entries: Array, out: Array) -> None:
+        """Adds to `out` a link's share of the diagonal of ZMZ', from its entries of M."""
+        left, right = self.terms[link.first].columns, self.terms[link.second].columns
+        times = 1 if link.span.start < self.own else 2
+        for pair, sign in link.meetings:
+            kernels.add_forms(pair, left, right, entries, times * sign, out)
 
-    def congruent(self, t: Array, entries: Array, out: Array) -> Array:
-        """Writes to `out` the entries of T'MT, where T has a block for each term, as Σ has."""
-        blocks = [t[block, block].T for block in self.effects.blocks.slices]
-        for link in self.links:
-            left, right, cells = (
-                blocks[link.first],
-                blocks[link.second],
-                link.shape[0] * link.shape[1],
+    def congruent(self, link: Link, t: Array, entries: Array, out: Array) -> None:
+        """Writes a link's entries of T'MT to `out`. T has a block for each term, as Σ has."""
+        first, second = (self.effects.blocks.slices[k] for k in (link.first, link.second))
+        cells = link.shape[0] * link.shape[1]
+        if cells == 1:
+            np.multiply(
+                entries, t.item(first.start, first.start) * t.item(second.start, second.start), out
             )
-            both = (left[:, None, :, None] * right[None, :, None, :]).reshape(cells, cells)
-            apply = np.multiply if cells == 1 else np.matmul
-            apply(both, entries[link.span].reshape(cells, -1), out[link.span].reshape(cells, -1))
-        return out
-
-    def times(self, entries: Array, columns: Array) -> Array:
-        """The matrix that has these entries, times some columns."""
-        out = np.zeros(columns.shape)
-        kernels.symmetric_product(self.low, self.high, self.own, entries, columns, out)
-        return out
+        else:
+            both = t.T[first, None, first, None] * t.T[None, second, None, second]
+            np.matmul(
+                both.reshape(cells, cells), entries.reshape(cells, -1), out.reshape(cells, -1)
+            )

@@ -2,84 +2,70 @@
 
 import numpy as np
 
-from phraselab.stats.mixed.kernels import compiled
+from phraselab.simd_rows import LANES, add, filled, load, multiply, prefetch, store
+from phraselab.stats.mixed.kernels import AHEAD, compiled
 from phraselab.stats.mixed.structure import Array
 
 
 @compiled
-def multiply(starts: Array, columns: Array, values: Array, x: Array, out: Array) -> None:
-    """out += Ex, for E in stacked strips of compressed rows."""
-    size, width = x.shape
-    for row in range(len(starts) - 1):
-        i, start, end = row % size, starts[row], starts[row + 1]
-        # Four entries at a time, because the compiler will not keep `out` in registers.
-        rest = end - (end - start) % 4
-        for e in range(start, rest, 4):
-            v0, v1, v2, v3 = values[e], values[e + 1], values[e + 2], values[e + 3]
-            j0, j1, j2, j3 = columns[e], columns[e + 1], columns[e + 2], columns[e + 3]
-            for c in range(width):
-                out[i, c] += v0 * x[j0, c] + v1 * x[j1, c] + v2 * x[j2, c] + v3 * x[j3, c]
-        for e in range(rest, end):
-            v0, j0 = values[e], columns[e]
-            for c in range(width):
-                out[i, c] += v0 * x[j0, c]
+def scale_rows(places: Array, values: Array, weights: Array, scale: Array, out: Array) -> None:
+    """The values of W^½ Z diag(scale), for Z laid out as in `Rows`."""
+    for i in range(len(places)):
+        root = np.sqrt(weights[i])
+        for k in range(places.shape[1]):
+            out[i, k] = root * values[i, k] * scale[places[i, k]]
 
 
 @compiled
-def count_neighbours(low: Array, high: Array, own: int, strip: Array, counts: Array) -> None:
-    """How many entries off the diagonal each row of each strip has."""
-    for e in range(len(low)):
-        if low[e] != high[e]:
-            counts[strip[high[e]] + low[e]] += 1
-            if e >= own:
-                counts[strip[low[e]] + high[e]] += 1
+def couple(places: Array, values: Array, own: Array, x: Array, out: Array) -> None:
+    """out = (Z'Z - diag(own)) x."""
+    for j in range(len(x)):
+        store(out, j, multiply(filled(-own[j]), load(x, j)))
+    for i in range(len(places)):
+        total, later = filled(0), min(i + AHEAD, len(places) - 1)
+        for k in range(places.shape[1]):
+            prefetch(x, places[later, k])
+            prefetch(out, places[later, k])
+            total = add(total, multiply(filled(values[i, k]), load(x, places[i, k])))
+        for k in range(places.shape[1]):
+            j = places[i, k]
+            store(out, j, add(load(out, j), multiply(filled(values[i, k]), total)))
 
 
 @compiled
-def list_neighbours(
-    low: Array, high: Array, own: int, strip: Array, ends: Array, columns: Array, sources: Array
+def add_row_products(
+    places: Array, values: Array, scale: Array, y: Array, t: Array, lanes: Array, out: Array
 ) -> None:
-    """Fills the rows from their starts, which it leaves at their `ends`."""
-    for e in range(len(low)):
-        i, j = low[e], high[e]
-        for _ in range((i != j) * (1 + (e >= own))):
-            row = strip[j] + i
-            columns[ends[row]], sources[ends[row]] = j, e
-            ends[row] += 1
-            i, j = j, i
-
-
-@compiled
-def scale_entries(low: Array, high: Array, entries: Array, unit: Array, out: Array) -> None:
-    """The entries of diag(unit) M diag(unit)."""
-    for e in range(len(out)):
-        out[e] = entries[e] * unit[low[e]] * unit[high[e]]
-
-
-@compiled
-def fill_strips(
-    starts: Array, sources: Array, entries: Array, values: Array, squares: Array
-) -> None:
-    """Copies E's entries into its strips, and adds each row's sum of squares to `squares`."""
-    for row in range(len(starts) - 1):
+    """Adds to `out` the mean over the vectors of Z diag(scale) y times Z diag(scale) t."""
+    for i in range(len(places)):
+        of_y = of_t = filled(0)
+        later = min(i + AHEAD, len(places) - 1)
+        for k in range(places.shape[1]):
+            prefetch(y, places[later, k])
+            prefetch(t, places[later, k])
+            j = places[i, k]
+            value = filled(values[i, k] * scale[j])
+            of_y, of_t = (
+                add(of_y, multiply(value, load(y, j))),
+                add(of_t, multiply(value, load(t, j))),
+            )
+        store(lanes, 0, multiply(of_y, of_t))
         total = np.float32(0)
-        for e in range(starts[row], starts[row + 1]):
-            values[e] = entries[sources[e]]
-            total += values[e] * values[e]
-        squares[row % len(squares)] += total
+        for c in range(LANES):
+            total += lanes[0, c]
+        out[i] += total / LANES
 
 
 @compiled
-def explain_entries(
-    low: Array, high: Array, entries: Array, unit: Array, y: Array, t: Array, out: Array
-) -> None:
-    """The entries of diag(unit) (E - the mean of yt') diag(unit)."""
-    for e in range(len(out)):
+def first_order(low: Array, high: Array, unit: Array, entries: Array, squares: Array) -> None:
+    """Turns entries of H into those of -D^-½ E D^-½, and adds those of E, squared, to both ends."""
+    for e in range(len(entries)):
         i, j = low[e], high[e]
-        total = np.float32(0)
-        for c in range(y.shape[1]):
-            total += y[i, c] * t[j, c]
-        out[e] = (entries[e] - total / y.shape[1]) * unit[i] * unit[j]
+        both = unit[i] * unit[j] * (i != j)
+        value = entries[e] * both
+        entries[e] = -value * both
+        squares[i] += value * value
+        squares[j] += value * value
 
 
 @compiled

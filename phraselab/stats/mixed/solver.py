@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from phraselab.stats.mixed.covariance import Covariance
 from phraselab.stats.mixed.structure import Array
 
 
@@ -13,8 +14,14 @@ class Curvature(Protocol):
     def solve(self, right: Array) -> Array:
         """H⁻¹ times each column."""
 
-    def explained(self, entries: int) -> Array:
-        """I - H⁻¹ on so many of the pattern's entries, counted from the first."""
+    def excess_times(self, columns: Array) -> Array:
+        """H - I times each column."""
+
+    def explained(self) -> Array:
+        """I - H⁻¹ on the pairs of effects within a level."""
+
+    def row_variances(self) -> Array:
+        """The diagonal of ZΛH⁻¹Λ'Z'."""
 
     def refine(self) -> tuple[float, float]:
         """The log-determinant to report, and its standard error."""
@@ -30,5 +37,5 @@ class Solver(Protocol):
     difference_step: float  # for differences of gradients, in standard errors
     slack: float  # a fall in log-likelihood no larger than this may be the solver's own error
 
-    def __call__(self, entries: Array) -> Curvature:
-        """From the entries of H - I."""
+    def __call__(self, weights: Array, covariance: Covariance) -> Curvature:
+        """H for these weights of the rows, which must not be changed afterwards, and this Σ."""

@@ -51,16 +51,6 @@ class Term:
         return 1 < len(self.levels) < sum(map(len, self.codes)) and bool(self.columns[0].any())
 
     @property
-    def values(self) -> list[Array]:
-        """A single effect's column for each side."""
-        return [sign * self.columns[0] for sign in SIGNS[: len(self.codes)]]
-
-    @property
-    def scale(self) -> float:
-        """What a single effect's column was divided by."""
-        return 1 / self.to_original.item()
-
-    @property
     def pairs(self) -> dict[str, tuple[int, int]]:
         """The name of each correlation, such as 1,x|g, and the places of its two effects."""
         group = self.name.rpartition("|")[2]

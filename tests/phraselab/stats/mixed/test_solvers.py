@@ -93,15 +93,6 @@ def test_the_two_solvers_agree(family, random_part):
         assert probed.fixed[name].se == approx(entry.se, rel=0.02)
 
 
-def test_cutting_the_matrix_into_strips_changes_nothing(monkeypatch):
-    data, formula = crossed(3000, (300, 200)), "y ~ x + (1|g - rival) + (1|h)"
-    whole = fit(formula, data, exact=False)
-    monkeypatch.setattr("phraselab.stats.mixed.coupling.STRIP", 70)
-    cut = fit(formula, data, exact=False)
-    assert cut.loglik == approx(whole.loglik, abs=1e-3)
-    assert cut.sd == approx(whole.sd, abs=1e-4)
-
-
 def test_size_chooses_the_solver():
     tables = crossed(), crossed(8000, (900, 900))
     assert [fit("y ~ x + (1|g) + (1|h)", t).solver for t in tables] == ["exact", "matrix-free"]

@@ -1,7 +1,7 @@
 """A row of 32 floats as one value in numba code, which the processor keeps in vector registers.
 
 numba vectorises a loop over a short row poorly: it checks for overlap and goes through memory on
-every pass. These few operations make the corpus scan about three times faster.
+every pass. These few operations make such loops about three times faster.
 """
 
 from typing import Any
@@ -90,3 +90,14 @@ def maximum(typing: Any, left: Any, right: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *rows), *rows)
 
     return _ROW(_ROW, _ROW), emit
+
+
+@intrinsic
+def filled(typing: Any, value: Any) -> Any:
+    """A row with the same number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+    return _ROW(types.float32), emit
