@@ -134,9 +134,9 @@ class _Plan:
                     made.append(found)
                     useful.append(prompt)
         if not self._is_linked():
-            apart = sorted(min(self.group.values(), key=len))
+            apart = min(self.group.values(), key=len)
             raise InputError(
-                f"{', '.join(apart[:5])} cannot be compared with the other systems: "
+                f"{', '.join(sorted(apart)[:5])} cannot be compared with the other systems: "
                 "no prompt has an output from both, or those outputs are identical."
             )
         return made
