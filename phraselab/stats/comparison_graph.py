@@ -11,7 +11,8 @@ FEWEST_SWAPS = 10  # answers' worth of evidence on the side bias, below which th
 
 def contests(left: np.ndarray, right: np.ndarray, phrases: int) -> sparse.csr_array:
     """A row for each answer, with 1 for its right-hand phrase and -1 for its left-hand one."""
-    rows, signs = np.tile(np.arange(len(left)), 2), np.repeat(np.float32([-1, 1]), len(left))
+    rows = np.tile(np.arange(len(left)), 2)
+    signs = np.repeat(np.array([-1, 1], np.float32), len(left))
     return sparse.csr_array((signs, (rows, np.r_[left, right])), (len(left), phrases))
 
 

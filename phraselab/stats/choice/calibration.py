@@ -88,7 +88,7 @@ def _calibrate(fitted: Fitted) -> Model:
     if not names:
         return model
     x = np.column_stack(
-        [layout.intercept if n == INTERCEPT else layout.columns(n)[""] for n in names]
+        [cast(Array, layout.intercept) if n == INTERCEPT else layout.columns(n)[""] for n in names]
     )
     # Column k is what the other columns leave unexplained of the k-th.
     basis, triangle = np.linalg.qr(x)
@@ -101,8 +101,8 @@ def _calibrate(fitted: Fitted) -> Model:
         if entry["name"] == INTERCEPT:
             variance = _from_few(entry["se"] ** 2, evidence.behind_intercept, 1)
         else:
-            variance = entry["se"] ** 2 * evidence.design_effect(column)
-            variance = _from_few(variance, *units(layout, entry["name"], slopes))
+            modelled = entry["se"] ** 2 * evidence.design_effect(column)
+            variance = _from_few(modelled, *units(layout, entry["name"], slopes))
             variance += evidence.between_annotators(column)
         coefficients.append(cast(Coefficient, entry | variance.test(entry["estimate"])))
     correct_slopes(coefficients)
