@@ -3,7 +3,7 @@
 `analysis` runs in a worker or a command. The others are light enough for the web process.
 """
 
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from experiments.models import Study
 from modeling.presentation import Effect, Section
@@ -32,6 +32,20 @@ class MethodsWriter(Protocol):
         """Its sentences on the statistics."""
 
 
+class TaskTable(NamedTuple):
+    """A task's part of the analysis table, on which researchers fit their own models.
+
+    `rows` keeps the index of the answers that they come from: an answer may have several rows, or
+    none. `annotator`, `item`, `trial`, `response_ms` and the items' own columns are added for
+    every task, each unless `rows` has a column of that name.
+    """
+
+    rows: "pd.DataFrame"  # numbers as numbers and words as text; the outcome first
+    meanings: dict[str, str]  # of each column, in a few words
+    formula: str  # a sound first model
+    family: str  # its family: binomial, ordinal or gaussian
+
+
 class Analyst(Protocol):
     def prepare(self, run: "Run", study: Study) -> list[str]:
         """Store what the analysis needs besides answers, such as predictors. Returns any notes."""
@@ -47,6 +61,9 @@ class Analyst(Protocol):
     ) -> None:
         """Store what other pages and the exports show, such as each phrase's score, and add to
         `analysis` what a reader should know of it."""
+
+    def table(self, study: Study, answers: "pd.DataFrame") -> TaskTable:
+        """The outcome and predictors of `modeling.answers.load`'s answers, which may be none."""
 
 
 def presenter(study: Study) -> Presenter:
