@@ -1,35 +1,21 @@
 """The annotator's page. It is sent once; from then on it talks to the annotator API."""
 
-from functools import lru_cache
 from typing import Any
 
-import nh3
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from markdown_it import MarkdownIt
 
+from common.markdown import prose_html
 from experiments.protocol import consent_digest
 from experiments.texts import texts_for
 from judgments.arrival import Arrival, arrive
 from judgments.exits import NO_CONSENT
 from judgments.refusal import Refusal
-
-# No images: one from elsewhere would tell a third party who takes part.
-_MARKDOWN = MarkdownIt("js-default").disable("image")
-
-
-@lru_cache(maxsize=256)
-def _html(markdown: str) -> SafeString:
-    cleaned = nh3.clean(
-        _MARKDOWN.render(markdown), set_tag_attribute_values={"a": {"target": "_blank"}}
-    )
-    return mark_safe(cleaned)
 
 
 def _door(arrival: Arrival) -> dict[str, Any]:
@@ -73,7 +59,9 @@ def annotate(request: HttpRequest, slug: str) -> HttpResponse:
     }
     context = {
         "setup": setup,
-        "text": {key: plain[key] if key in plain else _html(text) for key, text in texts.items()},
+        "text": {
+            key: plain[key] if key in plain else prose_html(text) for key, text in texts.items()
+        },
         "protocol": protocol,
         "screening": [(question, texts[question]) for question in screening],
         "optional": list(protocol.optional_questions().items()),

@@ -38,6 +38,7 @@ class Section:
     warnings: list[str] = field(default_factory=list)
     headline: bool = False  # its chart is also shown on the study's overview
     published: bool = False  # one of the tables under “As published”, which are no tests to rely on
+    findings: list[str] = field(default_factory=list)  # what it shows, in sentences that lead it
 
 
 def interval(low: float | None, high: float | None) -> str:

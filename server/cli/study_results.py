@@ -41,9 +41,12 @@ def describe(result: dict[str, Any]) -> str:
 
 
 def as_text(section: Section) -> str:
-    """A section's table in aligned columns, with its note. Charts are left out."""
+    """A section's findings, its table in aligned columns, and its note. Charts are left out."""
+    head = [section.title, *section.findings]
     if (table := section.table) is None:
-        return "" if section.chart else "\n".join([section.title, section.note, *section.warnings])
+        if section.chart and not section.findings:
+            return ""
+        return "\n".join([*head, section.note, *section.warnings])
     rows = [table.columns, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
@@ -53,4 +56,4 @@ def as_text(section: Section) -> str:
         )
         for row in rows
     ]
-    return "\n".join([section.title, *lines, section.note, *section.warnings])
+    return "\n".join([*head, *lines, section.note, *section.warnings])
