@@ -23,8 +23,8 @@ def kappa(rankings: Rankings, picks: list[np.ndarray]) -> dict[str, Any] | None:
 
     `picks` has the option that each answer gave each place. Options differ from source to source,
     so chance is that of guessing, as in Randolph's kappa; unlike his, sets and their numbers of
-    answers may differ in size. The interval allows for sources, annotators and recurring
-    candidates. None until a source with a real choice has two answers.
+    answers may differ in size. The interval allows for sources and annotators. None until a source
+    with a real choice has two answers.
     """
     places, votes = len(picks), np.sum([rankings.tally(pick) for pick in picks], axis=0)
     observed, chance = pairwise_agreement(votes, places), places / rankings.size
@@ -36,17 +36,13 @@ def kappa(rankings: Rankings, picks: list[np.ndarray]) -> dict[str, Any] | None:
     low = high = None
     if sources > 2:
         expected, source = chance + value * (1 - chance), rankings.source
-        counts = np.bincount(source)
-        answers = counts[source]
+        answers = np.bincount(source)[source]
         # Each answer's agreement with the others to its source; a pair counts for both its answers.
         own = sum(votes[source, pick] - 1 for pick in picks) / (places * np.maximum(answers - 1, 1))
-        variance = Variance(sources * (observed - expected)[usable].var(ddof=1), sources - 1)
-        variance += rankings.across_sources(2 * usable[source] * (own - expected[source]) / answers)
-        pairs = np.maximum(counts * (counts - 1), 1)[:, None]
-        by_candidate = votes * (votes - 1) / (places * pairs) - (expected / rankings.size)[:, None]
-        recurring = rankings.across_sets((usable[:, None] * by_candidate)[:, :, None])
-        variance += Variance(float(recurring[0]), sources - 1)
-        margin = variance.reach / room
+        by_source = sources * (observed - expected)[usable].var(ddof=1)
+        people = rankings.across_sources(2 * usable[source] * (own - expected[source]) / answers)
+        df = min(sources - 1, people.df) if rankings.annotator.any() else sources - 1
+        margin = Variance(by_source + people.value, df).reach / room
         low, high = float(max(value - margin, -1)), float(min(value + margin, 1))
     return {
         "kappa": value,

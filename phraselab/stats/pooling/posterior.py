@@ -28,7 +28,7 @@ Likelihood = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 OWN = "phrase"  # the term with one weight for each row of f that is a phrase
 PRIOR_PARAMETERS = 3.0  # a starting variance counts for this many, so none collapses to zero
-MAX_ROUNDS = 40
+MAX_ROUNDS = 150  # ten are usual, but with two showings a phrase a variance can creep
 MAX_STEPS = 200
 SETTLED = 0.02  # the largest root-mean-square move of strengths, in posterior standard deviations
 TOLERANCE = 0.005
