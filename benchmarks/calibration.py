@@ -1,6 +1,6 @@
 """How often each default test finds an effect that is not there, in simulated studies.
 
-python -m benchmarks.calibration [--task forced-choice|rank-two] [--studies N]
+python -m benchmarks.calibration [--task forced-choice|rank-two] [--studies N] [--rows N...]
 """
 
 import argparse
@@ -198,38 +198,46 @@ RANKS = [
 ]
 
 
-def report(heading: str, cases: list[Any], studies: int) -> None:
-    """A row of rates for each case, then the rates over them all with their numbers of tests."""
-    everything: dict[str, list[bool]] = defaultdict(list)
+def rate(studies: list[list[bool]]) -> str:
+    """The share of tests that rejected, with its standard error: a study's tests are dependent."""
+    found, tests = (np.array([count(study) for study in studies]) for count in (sum, len))
+    if not tests.any():
+        return "none"
+    share = found.sum() / tests.sum()
+    error = np.sqrt(len(studies) * np.var(found - share * tests, ddof=1)) / tests.sum()
+    return f"{100 * share:.1f} ± {100 * error:.1f}"
+
+
+def report(heading: str, cases: list[Any], rows: list[int] | None, studies: int) -> None:
+    """A row of rates in per cent for each case, then the rates over them all."""
+    everything: dict[str, list[list[bool]]] = defaultdict(list)
     blank = "|" * heading.count("|")
-    for number, case in enumerate(cases):
-        found: dict[str, list[bool]] = defaultdict(list)
-        for seed in range(number * studies, (number + 1) * studies):
-            for name, rejections in case.findings(seed).items():
-                found[name] += rejections
-                everything[name] += rejections
-        if not number:
+    for row in rows or range(1, len(cases) + 1):
+        case = cases[row - 1]
+        findings = [case.findings(10**4 * row + study) for study in range(studies)]
+        found = {name: [study[name] for study in findings] for name in findings[0]}
+        if not everything:
             print(f"| {heading} | {' | '.join(found)} |")
             print("|---" * (len(blank) + 1 + len(found)) + "|")
-        rates = (f"{np.mean(tests):.1%}" if tests else "none" for tests in found.values())
-        print(f"| {case} | {' | '.join(rates)} |", flush=True)
-    totals = (f"{np.mean(tests):.1%} of {len(tests):,}" for tests in everything.values())
-    print(f"| all {blank}| {' | '.join(totals)} |\n")
+        for name, tests in found.items():
+            everything[name] += tests
+        print(f"| {case} | {' | '.join(map(rate, found.values()))} |", flush=True)
+    print(f"| all {blank}| {' | '.join(map(rate, everything.values()))} |\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task", choices=["forced-choice", "rank-two"])
-    parser.add_argument(
-        "--studies", type=int, default=100, help="a row; three times that in rank two"
-    )
+    parser.add_argument("--studies", type=int, default=100, help="for each row")
+    parser.add_argument("--rows", type=int, nargs="+", help="only these, counted from 1")
     options = parser.parse_args()
     with threadpool_limits(1):
         if options.task != "rank-two":
-            report("phrases | answers a pair | phrase SD | also", CHOICES, options.studies)
+            heading = "phrases | answers a pair | phrase SD | also"
+            report(heading, CHOICES, options.rows, options.studies)
         if options.task != "forced-choice":
             heading = "sources | answers each | annotators | candidate SD | taste SD | sentence SD"
-            report(heading, RANKS, 3 * options.studies)
+            report(heading, RANKS, options.rows, options.studies)
 
 
 if __name__ == "__main__":
