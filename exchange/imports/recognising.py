@@ -65,7 +65,7 @@ def recognise(
         ]
         _require_evidence(rows, earlier, doubtful, overlaps)
     if told != "retested":
-        _require_agreement(rows, overlaps, earlier)
+        _require_agreement(rows, overlaps, earlier, replaced)
     known = {row for each in overlaps.values() for row in each.known if told != "retested"}
     fresh = rows.answered
     if known or gone:
@@ -150,17 +150,29 @@ def _require_other_times(
         )
 
 
-def _require_agreement(rows: Rows, overlaps: dict[str, Overlap], earlier: list[Import]) -> None:
+def _require_agreement(
+    rows: Rows, overlaps: dict[str, Overlap], earlier: list[Import], replaced: Import | None
+) -> None:
     changed = [each.person for each in overlaps.values() if each.changed]
     shifted = [each.person for each in overlaps.values() if each.shifted]
     if not changed and 2 * len(shifted) <= len(overlaps):
         return
     people = changed or shifted
     numbers = [record.number for record in earlier if record.pk == people[0].imported]
-    raise Unclear(
+    conflict = (
         f"{rows.file} has {'other answers' if changed else 'other times'} than the study for "
-        f"{counted(len(people), 'annotator')}, on the same questions. Does it correct an import, "
-        "or did they answer again?",
+        f"{counted(len(people), 'annotator')}, on the same questions"
+    )
+    again = "retested" if changed else "retested|same"
+    if replaced:  # only one import can be replaced, so naming the other would lead in a circle
+        other = f"import {numbers[0]}" if numbers else "another import"
+        raise Unclear(
+            f"{conflict}, apart from {replaced}. If it also corrects {other}, undo that first. "
+            "Or did they answer again?",
+            people=again,
+        )
+    raise Unclear(
+        f"{conflict}. Does it correct an import, or did they answer again?",
         replace=numbers[0] if numbers else "NUMBER",
-        people="retested" if changed else "retested|same",
+        people=again,
     )

@@ -22,7 +22,7 @@ def listed_imports(study: Study) -> QuerySet[Import]:
     return study.imports.exclude(state=Import.State.WRITING).order_by("-number")
 
 
-def describe(record: Import) -> dict[str, Any]:
+def as_listed(record: Import) -> dict[str, Any]:
     """An import as JSON values."""
     values = {name: getattr(record, name) for name in LISTED_FIELDS}
     return orjson.loads(orjson.dumps(values, option=orjson.OPT_OMIT_MICROSECONDS))

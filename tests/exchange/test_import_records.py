@@ -143,6 +143,17 @@ def test_a_correction_replaces_and_never_doubles(study, any_size, text, columns,
     assert_counters_agree(study)
 
 
+def test_a_file_that_corrects_two_imports_gets_advice_that_works(study):
+    take(study, "subject,left,right,chosen\n1,a,b,a\n")
+    take(study, "subject,left,right,chosen\n1,a,b,a\n1,c,d,c\n", "later.csv", people="same")
+    corrected = "subject,left,right,chosen\n1,a,b,b\n1,c,d,d\n"
+    with pytest.raises(Unclear, match="also corrects import 1, undo that first"):
+        take(study, corrected, "right.csv", replace=2)
+    undo_import(study=study, number=1)
+    take(study, corrected, "right.csv", replace=2)
+    assert choices(study) == ["b", "d"]
+
+
 def test_the_same_answers_under_other_ids_are_asked_about(pairs_study, exported):
     rows = records(exported(pairs_study) / "judgments.csv")[:20]
     lines = [f"x,{row['answered_at']},{row['response_ms']},{_pair(row)},left" for row in rows]

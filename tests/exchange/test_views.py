@@ -99,6 +99,11 @@ def test_commands_list_replace_and_undo(offline, tmp_path):
     assert offline.run("study", "undo-import", "old", 2)["removed"] == 2
     listed = offline.run("study", "imports", "old")["imports"]
     assert [(each["number"], each["state"]) for each in listed] == [(2, "undone"), (1, "undone")]
+    in_words = offline.attempt("study", "imports", "old").stdout.splitlines()
+    assert [(line[:2], line.split()[-1]) for line in in_words] == [
+        ("2.", "undone"),
+        ("1.", "undone"),
+    ]
 
 
 @pytest.mark.parametrize("sent", [{}, {"refit": False}])
