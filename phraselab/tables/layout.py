@@ -31,13 +31,15 @@ class Start(NamedTuple):
 
 def known_names(row: Row, names: Collection[str]) -> int:
     """How many cells are known column names; none, if the row looks like data with numbers."""
-    count = len({name_key(uncommented(c)) for c in row if len(c) < 200}.intersection(names))
+    count = len({name_key(c) for c in uncommented(row, names) if len(c) < 200}.intersection(names))
     return 0 if count and sum(map(is_number, row)) > (count > 1) * len(row) // 4 else count
 
 
-def uncommented(cell: str) -> str:
-    """A column's name without the mark that makes its line a comment."""
-    return cell.removeprefix("# ")
+def uncommented(row: Row, names: Collection[str]) -> list[str]:
+    """A header without the mark that makes it a comment. In a list, #word is a hashtag."""
+    if len(row) > 1 and row[0].startswith("#") and name_key(row[0][1:]) in names:
+        return [row[0][1:].lstrip(), *row[1:]]
+    return [cell.removeprefix("# ") for cell in row[:1]] + list(row[1:])
 
 
 def find_start(sample: Sequence[Row], names: Collection[str]) -> Start:

@@ -98,7 +98,7 @@ def _below_the_header(
             f"Left out what stands above row {empty + start + 1}: “{_shown(sample[0])}”."
         )
     if table.has_header:
-        table.columns = [uncommented(sample[start][0]), *sample[start][1:]]
+        table.columns = uncommented(sample[start], names)
         start += 1
         if extra := rows_under_header(sample[start:]):
             table.notes.append(f"Left out row {empty + start + 1}, which describes the columns.")

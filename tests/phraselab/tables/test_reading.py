@@ -76,6 +76,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
         ("right word\nred car\n", False, [("right word",), ("red car",)]),
         ("# Made in May\nred car\n", False, [("red car",)]),
         ("# A set\n# Left\tRight\tRating\ncup\tmug\t4\n", True, [("cup", "mug", "4")]),
+        ("#left\tright\trating\ncup\tmug\t4\n", True, [("cup", "mug", "4")]),
+        ("#word\n#metoo\n", False, [("#word",), ("#metoo",)]),
         ("My list\nPhrase\nred car\n", True, [("red car",)]),
         ("cat\nword\nitem\n", False, [("cat",), ("word",), ("item",)]),
         ("phrase\nbig, bad wolf\nred, red rose\n", True, [("big, bad wolf",), ("red, red rose",)]),
