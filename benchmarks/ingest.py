@@ -63,10 +63,12 @@ def services(workers: int) -> Iterator[None]:
 
 
 def through_celery(path: Path, folder: Path, **settings: Any) -> float:
+    from benchmarks.ingest import job  # by the name under which a worker finds it
+    from jobs.calls import Call
     from jobs.queue import enqueue
 
     arguments = {"path": str(path), "folder": str(folder), "settings": settings}
-    queued = enqueue("benchmarks.ingest.job", title="Ingest", arguments=arguments)
+    queued = enqueue(Call(job, **arguments), title="Ingest")
     while queued.live:
         time.sleep(0.5)
         queued.refresh_from_db()

@@ -51,7 +51,7 @@ def themed(spec: Spec) -> Spec:
 
 
 def render(spec: Spec, kind: str) -> bytes:
-    """An "svg" or "pdf" file. Too heavy for the web process: call it through `sideline`."""
+    """An "svg" or "pdf" file. Too heavy for the web process: call it through `in_side_process`."""
     import vl_convert
 
     if kind == "pdf":

@@ -4,9 +4,9 @@ This keeps NumPy's memory and long holds on the GIL out of the process that stor
 """
 
 import os
-from concurrent.futures import Future
-from pkgutil import resolve_name
-from typing import Any
+from collections.abc import Callable
+from concurrent.futures import Executor
+from typing import ParamSpec, TypeVar
 
 from loky import get_reusable_executor
 
@@ -14,27 +14,21 @@ from phraselab.parallel import KEEP_WORKERS
 
 IDLE_SECONDS = 900
 
-
-def sideline(function: str, /, **arguments: Any) -> Any:
-    """Call a database-free function by its dotted name. Its result must be plain Python."""
-    return _submit(_call, function, arguments).result()
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-def warm_up(function: str) -> None:
-    """Start importing a function that the user is about to need."""
-    _submit(_load, function)
+def in_side_process(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """Call a function whose module needs no database, and which returns plain Python."""
+    return _process().submit(function, *args, **kwargs).result()
 
 
-def _submit(*call: Any) -> Future:
-    pool = get_reusable_executor(
+def warm_up(load: Callable[[], object]) -> None:
+    """Have the side process call `load`, to import what the user is about to need."""
+    _process().submit(load)
+
+
+def _process() -> Executor:
+    return get_reusable_executor(
         1, timeout=IDLE_SECONDS, initializer=os.nice, initargs=(5,), env=KEEP_WORKERS
     )
-    return pool.submit(*call)
-
-
-def _call(function: str, arguments: dict[str, Any]) -> Any:
-    return resolve_name(function)(**arguments)
-
-
-def _load(function: str) -> None:
-    resolve_name(function)

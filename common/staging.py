@@ -73,3 +73,8 @@ def purge() -> None:
                 shutil.rmtree(folder)
         except FileNotFoundError:
             continue
+
+
+def discard_upload(*, token: str, **others: object) -> None:
+    """The `undo` of a job whose argument `token` names a staged file."""
+    Staged(token).discard()

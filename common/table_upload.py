@@ -27,7 +27,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest
 from rest_framework import serializers
 
-from common.side_process import sideline
+from common.side_process import in_side_process
 from common.staging import Staged, find_staged, stage
 from phraselab.decoding import ENCODINGS, check_encoding
 from phraselab.errors import InputError
@@ -183,8 +183,7 @@ def _call(function: Callable[..., Any], upload: Staged, **arguments: Any) -> Any
     name = upload.name
     if name.lower().endswith(_PLAIN) and upload.path.stat().st_size < _SMALL_BYTES:
         return function(source=upload.path, name=name, **arguments)
-    dotted = f"{function.__module__}.{function.__name__}"
-    return sideline(dotted, source=upload.path, name=name, **arguments)
+    return in_side_process(function, source=upload.path, name=name, **arguments)
 
 
 def encoding_field() -> serializers.CharField:

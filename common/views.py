@@ -10,7 +10,8 @@ from django.utils.text import slugify
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_GET, require_POST
 
-from common.side_process import sideline
+from common import charts
+from common.side_process import in_side_process
 from phraselab.errors import InputError
 
 CHART_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
@@ -32,7 +33,7 @@ def chart_file(request: HttpRequest) -> HttpResponse:
     signed = constant_time_compare(chart_signature(text), request.POST.get("signature", ""))
     if not signed or kind not in CHART_TYPES:
         raise InputError("This chart is out of date. Reload the page and try again.")
-    content = sideline("common.charts.render", spec=json.loads(text), kind=kind)
+    content = in_side_process(charts.render, spec=json.loads(text), kind=kind)
     name = slugify(request.POST.get("name", "")) or "chart"
     return download(content, f"{name}.{kind}", CHART_TYPES[kind])
 
@@ -42,6 +43,6 @@ def chart_file(request: HttpRequest) -> HttpResponse:
 def chart_library(request: HttpRequest) -> FileResponse:
     path = settings.PHRASELAB_HOME / "run" / f"vega-{version('vl-convert-python')}.js.gz"
     if not path.exists():
-        sideline("common.charts.write_browser_bundle", path=str(path))
+        in_side_process(charts.write_browser_bundle, path=str(path))
     headers = {"Content-Encoding": "gzip"}
     return FileResponse(path.open("rb"), content_type="text/javascript", headers=headers)

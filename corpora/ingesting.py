@@ -1,12 +1,10 @@
 """Reading a corpus's files into its store, for the upload's job and for the command."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.utils.module_loading import import_string
 from filelock import FileLock, Timeout
 
 from corpora import library
@@ -30,21 +28,11 @@ def open_store(corpus: Corpus) -> TokenStore:
     return TokenStore.open(corpus.store_folder)
 
 
-def add_uploaded(run: Run, *, corpus_id: int) -> dict[str, Any]:
-    """The job behind the upload page: the store, then the semantic space."""
-    corpus = Corpus.objects.get(pk=corpus_id)
+def read_uploaded(run: Run, corpus: Corpus) -> None:
+    """Read a corpus's uploaded files into its store, unless an earlier attempt has done so."""
     if not is_written(corpus.store_folder):
-        _read(run.within(0, 0.4), corpus, library.uploaded_files(corpus))
+        _read(run, corpus, library.uploaded_files(corpus))
     _summarise(corpus)
-    # By name, so that `corpus add`, which builds no space, starts without its libraries.
-    import_string("corpora.spaces.computing.build")(run.within(0.4, 1), corpus_id=corpus_id)
-    Corpus.objects.filter(pk=corpus_id).update(ready=True)
-    shutil.rmtree(corpus.upload_folder, ignore_errors=True)
-    return {
-        "tokens": corpus.tokens,
-        "sentences": corpus.sentences,
-        "url": corpus.get_absolute_url(),
-    }
 
 
 def add_from_paths(

@@ -1,4 +1,4 @@
-"""Naming, uploading, finding and removing corpora. Reading them is in `work`."""
+"""Naming, uploading, finding and removing corpora. Reading them is in `ingesting`."""
 
 import re
 import shutil
@@ -13,15 +13,17 @@ from django.db import IntegrityError, transaction
 from django.db.models import ProtectedError
 
 from accounts.teams import log_change, new_team
-from common.side_process import sideline
+from common.side_process import in_side_process
+from corpora import side_calls
 from corpora.locks import out_of_use
 from corpora.models import Corpus
+from jobs.calls import Call
 from jobs.models import LIVE, Job
 from jobs.queue import enqueue, latest
+from jobs.run import Run
 from phraselab.corpus.settings import IngestSettings
 from phraselab.errors import InputError
-
-PREVIEW = "phraselab.corpus.preview.preview"
+from phraselab.semantics.settings import SpaceSettings
 
 
 def find_corpus(name: str, *, ready: bool = True) -> Corpus:
@@ -91,7 +93,7 @@ def preview_upload(corpus: Corpus, settings: IngestSettings | None = None) -> di
     if not awaits_confirmation(corpus):
         raise InputError(f"The corpus '{corpus}' has no uploaded files waiting to be read.")
     settings = settings or IngestSettings(**corpus.reading)
-    return sideline(PREVIEW, paths=uploaded_files(corpus), settings=settings)
+    return in_side_process(side_calls.preview, paths=uploaded_files(corpus), settings=settings)
 
 
 def change_reading(*, corpus: Corpus, settings: IngestSettings) -> None:
@@ -106,14 +108,30 @@ def start_reading(*, corpus: Corpus, user: Any) -> Job:
         return job
     preview_upload(corpus)
     return enqueue(
-        "corpora.ingesting.add_uploaded",
+        Call(add_uploaded, corpus_id=corpus.pk),
         title=f"Adding the corpus {corpus}",
         team=corpus.team,
         user=user,
         key=corpus.job_key,
-        undo="corpora.library.discard_unfinished",
-        arguments={"corpus_id": corpus.pk},
+        undo=discard_unfinished,
     )
+
+
+def add_uploaded(run: Run, *, corpus_id: int) -> dict[str, Any]:
+    """The job behind the upload page: read the files into a store, then build the space."""
+    from corpora.ingesting import read_uploaded
+    from corpora.spaces.computing import build
+
+    corpus = Corpus.objects.get(pk=corpus_id)
+    read_uploaded(run.within(0, 0.4), corpus)
+    build(run.within(0.4, 1), corpus, SpaceSettings())
+    Corpus.objects.filter(pk=corpus_id).update(ready=True)
+    shutil.rmtree(corpus.upload_folder, ignore_errors=True)
+    return {
+        "tokens": corpus.tokens,
+        "sentences": corpus.sentences,
+        "url": corpus.get_absolute_url(),
+    }
 
 
 def remove_corpus(*, corpus: Corpus) -> None:

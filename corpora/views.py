@@ -9,7 +9,7 @@ from accounts.models import Role
 from common.forms import bound
 from common.listing import Listing
 from common.side_process import warm_up
-from corpora import library
+from corpora import library, side_calls
 from corpora.access import corpus_view
 from corpora.forms import ReadingForm, UploadForm
 from corpora.models import Corpus
@@ -25,7 +25,7 @@ def corpus_list(request: HttpRequest) -> HttpResponse:
 
 
 def new(request: HttpRequest) -> HttpResponse:
-    warm_up(library.PREVIEW)
+    warm_up(side_calls.load_preview)
     form = bound(UploadForm, request)
     if form.is_valid():
         name, files = form.cleaned_data["name"], form.cleaned_data["files"]

@@ -136,7 +136,3 @@ def restore_upload(run: Run, *, token: str, slug: str, user_id: int) -> dict[str
         study = restore_study(path=upload.path, name=upload.name, slug=slug, owner=owner, run=run)
     upload.discard()
     return {"slug": study.slug, "url": study.get_absolute_url()}
-
-
-def discard_upload(*, token: str, **_: Any) -> None:
-    Staged(token).discard()

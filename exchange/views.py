@@ -14,6 +14,7 @@ from accounts.models import Role
 from common.forms import bound, cleaned
 from common.staging import find_staged, stage
 from common.table_upload import UploadStep, upload_step
+from exchange import file_jobs
 from exchange.forms import ExportForm, OptionsForm, RestoreForm
 from exchange.imports.columns import import_fields, suggest
 from exchange.imports.options import PEOPLE, Options, Unclear
@@ -59,7 +60,7 @@ def files(request: HttpRequest, study: Study) -> HttpResponse:
         "options": form,
         "files": stored_files(study),
         "imports": listed_imports(study),
-        "export_job": latest_job(study, "export"),
+        "export_job": latest_job(study, file_jobs.export),
         "import_job": job,
         "can_revise": job and _can_revise(request, job),
     }
@@ -69,7 +70,7 @@ def files(request: HttpRequest, study: Study) -> HttpResponse:
 
 def _latest_import_job(study: Study) -> Job | None:
     """Its outcome is no news once a small file has been imported, or undone, without a job."""
-    job = latest_job(study, "import_upload", "undo")
+    job = latest_job(study, file_jobs.import_upload, file_jobs.undo)
     if job and (ended := job.finished_at):
         since = Q(created_at__gt=ended) | Q(undone_at__gt=ended)
         return None if study.imports.filter(since).exists() else job

@@ -10,9 +10,9 @@ from typing import Any
 
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from common import disk
+from jobs.calls import function_named, name_of
 from jobs.models import Job
 from jobs.queue import claim_next, commit, finish, unchanged
 from jobs.run import Cancelled, Run
@@ -57,7 +57,7 @@ def perform(job: Job, *, beat: bool = True, on_beat: Callable[[], None] | None =
         heartbeat.start()
     try:
         heartbeat.report(0, "Starting")
-        function = import_string(job.function)
+        function = function_named(job.function)
         if job.parent_id:
             result = function(**job.arguments)
         else:
@@ -110,7 +110,7 @@ class Pieces:
     ) -> list[Any]:
         pieces = self.parent.pieces
         pieces.all().delete()  # those of an earlier stage or attempt
-        name = f"{function.__module__}.{function.__name__}"
+        name = name_of(function)
         Job.objects.bulk_create(
             Job(function=name, arguments=call, title=message, parent=self.parent) for call in calls
         )

@@ -1,34 +1,34 @@
 """Adding, claiming and ending jobs. Every change of state is one conditional UPDATE."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from accounts.models import Role, Team
+from jobs.calls import Call, P, function_named, name_of
 from jobs.models import LIVE, Job
 from jobs.run import Cancelled
 
 
 def enqueue(
-    function: str,
+    call: Call[P],
     *,
     title: str,
     team: Team | None = None,
     user: User | None = None,
     key: str = "",
-    undo: str = "",
-    arguments: dict[str, Any] | None = None,
+    undo: Callable[P, object] | None = None,
     is_refit: bool = False,
 ) -> Job:
-    """Ask for `function(run, **arguments)`; if a live job has the same key, return that one.
+    """Queue the call as a job; if a live job has the same key, return that one.
 
-    `undo(**arguments)` is called if the job fails or is cancelled before its commit point. Only
-    a row is written here: the scheduler tells the workers, so this works inside a transaction
-    and without a broker.
+    `undo` gets the call's arguments if the job fails or is cancelled before its commit point.
+    Only a row is written here: the scheduler tells the workers, so this works inside a
+    transaction and without a broker.
     """
     while True:
         if key and (live := Job.objects.filter(key=key, state__in=LIVE).first()):
@@ -36,13 +36,13 @@ def enqueue(
         try:
             with transaction.atomic():
                 return Job.objects.create(
-                    function=function,
+                    function=call.function,
                     title=title,
                     team=team,
                     user=user,
                     key=key,
-                    undo=undo,
-                    arguments=arguments or {},
+                    undo=name_of(undo) if undo else "",
+                    arguments=call.arguments,
                     is_refit=is_refit,
                 )
         except IntegrityError:  # another process took the key first
@@ -102,7 +102,7 @@ def finish(job: Job, state: str, **outcome: Any) -> bool:
     job.pieces.all().delete()
     unpublished = Job.objects.filter(pk=job.pk, committed_at=None)
     if state != Job.State.DONE and job.undo and unpublished.exists():
-        import_string(job.undo)(**job.arguments)
+        function_named(job.undo)(**job.arguments)
     return True
 
 

@@ -9,11 +9,14 @@ from django.utils import timezone
 from common.disk import DISK_FULL
 from corpora.models import Corpus
 from experiments.models import State, Study
+from jobs.calls import Call
 from jobs.models import Job
 from jobs.queue import enqueue, latest
+from jobs.run import Run
 from judgments.models import Annotator, Answer
 from judgments.monitor.progress import quota
 from modeling.models import FORMAT, Result
+from phraselab.errors import InputError
 
 SHORTEST_REST = timedelta(seconds=3)
 REST_ON_A_FULL_DISK = timedelta(seconds=30)
@@ -77,14 +80,24 @@ def refit_key(study: Study) -> str:
 
 def request_refit(study: Study, user: Any = None) -> Job:
     return enqueue(
-        "modeling.refitting.refit",
+        Call(refit, study_id=study.pk, stamp=stamp(study)),
         title=f"Updating the results of {study}",
         team=study.team,
         user=user,
         key=refit_key(study),
-        arguments={"study_id": study.pk, "stamp": stamp(study)},
         is_refit=True,
     )
+
+
+def refit(run: Run, *, study_id: int, stamp: str) -> dict[str, Any]:
+    """The job that updates a result. `stamp` is the state of the study when it was asked for."""
+    from modeling.refitting import current_result
+
+    if not (study := Study.objects.filter(pk=study_id).first()):
+        raise InputError("The study has been deleted.")
+    result = current_result(run, study)
+    Job.objects.filter(key=refit_key(study), state=Job.State.DONE, user=None).delete()
+    return {"result": result.pk}
 
 
 def notice_changes() -> None:

@@ -8,7 +8,6 @@ import pandas as pd
 from filelock import FileLock
 
 from experiments.models import Study
-from jobs.models import Job
 from jobs.run import Run
 from judgments.models import Answer
 from modeling import answers, freshness
@@ -19,16 +18,6 @@ from phraselab.errors import InputError
 RECORDED_PACKAGES = ("phraselab", "numpy", "scipy", "pandas", "statsmodels", "numba")
 RECENT_RESULTS = 10
 KEPT_GROWTH = 1.05
-
-
-def refit(run: Run, *, study_id: int, stamp: str) -> dict[str, Any]:
-    """`stamp` tells the scheduler which state of the study this job was asked for."""
-    study = Study.objects.filter(pk=study_id).first()
-    if study is None:
-        raise InputError("The study has been deleted.")
-    result = current_result(run, study)
-    Job.objects.filter(key=freshness.refit_key(study), state=Job.State.DONE, user=None).delete()
-    return {"result": result.pk}
 
 
 def current_result(run: Run, study: Study) -> Result:

@@ -8,8 +8,8 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
 
-from common.charts import Spec, themed
-from common.side_process import sideline
+from common.charts import Spec, render, themed
+from common.side_process import in_side_process
 from experiments.models import State, Study
 from modeling.freshness import is_current, is_interim, latest_result
 from modeling.latex import latex_table
@@ -21,7 +21,7 @@ from phraselab.errors import InputError
 
 def draw_aside(spec: Spec, kind: str) -> bytes:
     """Draw a chart in the side process, which keeps the web process light."""
-    return sideline("common.charts.render", spec=spec, kind=kind)
+    return in_side_process(render, spec=spec, kind=kind)
 
 
 def write_report(study: Study, draw: Callable[[Spec, str], bytes] = draw_aside) -> str:

@@ -90,17 +90,6 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
 REDIS_URL = os.environ.get("REDIS_URL", "")
 JOB_SILENCE = timedelta(seconds=float(os.environ.get("PHRASELAB_JOB_SILENCE", 30)))
 PHRASELAB_LANGUAGE_MODEL = os.environ.get("PHRASELAB_LANGUAGE_MODEL", "openai-community/gpt2")
-PERIODIC = {  # function: seconds between the scheduler's calls
-    "jobs.sweep.wake_workers": 0.2,
-    "jobs.sweep.call_roll": 3,
-    "jobs.sweep.requeue_silent": 2,
-    "modeling.freshness.notice_changes": 2,
-    "experiments.lifecycle.unseen.clear_leftovers": 5,
-    "jobs.sweep.forget_old": 3600,
-    "common.staging.purge": 3600,
-    "server.celery.prune_embedded_broker": 3600,
-    "accounts.signin.forget_expired": 3600,
-}
 
 # Pages
 

@@ -5,14 +5,16 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
-from common.side_process import sideline
+from common.side_process import in_side_process
+from corpora import side_calls
 from corpora.models import Corpus
+from jobs.calls import Call
 from jobs.models import Job
 from jobs.queue import enqueue
+from jobs.run import Run
 from phraselab.corpus.tokenizer import tokenize
 from phraselab.errors import InputError
 
-COMPARE = "phraselab.semantics.sentences.compare.describe_stored_pair"
 LONGEST_TEXT = 1000  # characters
 MOST_TOKENS = 100
 
@@ -25,13 +27,23 @@ def start_indexing(*, corpus: Corpus, user: Any, then: dict[str, str] | None = N
     """`then` is a pair to compare as soon as the index is ready."""
     url = reverse("corpus-sentences", args=[corpus.name]) + (f"?{urlencode(then)}" if then else "")
     return enqueue(
-        "corpora.sentences.computing.build_index",
+        Call(build_index, corpus_id=corpus.pk, url=url),
         title=f"Indexing the sentences of {corpus}",
         team=corpus.team,
         user=user,
         key=f"sentence-index-{corpus.pk}",
-        arguments={"corpus_id": corpus.pk, "url": url},
     )
+
+
+def build_index(run: Run, *, corpus_id: int, url: str) -> dict[str, Any]:
+    """The job that indexes a corpus's sentences, and then leads to `url`."""
+    from corpora.sentences.computing import ensure_index
+    from phraselab.semantics.sentences.compare import describe_pair
+
+    index = ensure_index(run.within(0, 0.7), Corpus.objects.get(pk=corpus_id))
+    run.progress(0.7, "Compiling the measures")  # here, so that no page waits for it
+    describe_pair(index, index.words[0], "a first pair")
+    return {"url": url}
 
 
 def check_length(text: str) -> None:
@@ -47,4 +59,4 @@ def compare_pair(*, corpus: Corpus, left: str, right: str) -> dict[str, Any]:
     check_length(right)
     if not is_indexed(corpus):
         raise InputError("This corpus has no sentence index yet. An editor can build it.")
-    return sideline(COMPARE, folder=corpus.sentence_folder, left=left, right=right)
+    return in_side_process(side_calls.compare_sentences, corpus.sentence_folder, left, right)

@@ -11,7 +11,7 @@ from phraselab.design import register as registers
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.design.candidates import PICKS, choose_candidates
 from phraselab.design.sentence_pool import distinct, select_pool
-from phraselab.semantics.sentences.compare import describe_pair, paper_measures
+from phraselab.semantics.sentences.compare import paper_measures
 from phraselab.semantics.sentences.index import SentenceIndex
 from phraselab.semantics.sentences.uploaded import OwnMethod
 
@@ -28,13 +28,6 @@ class Generated:
 def ensure_index(run: Run, corpus: Corpus) -> SentenceIndex:
     store = TokenStore.open(corpus.store_folder)
     return SentenceIndex.ensure(store, corpus.sentence_folder, run.progress)
-
-
-def build_index(run: Run, *, corpus_id: int, url: str) -> dict[str, Any]:
-    index = ensure_index(run.within(0, 0.7), Corpus.objects.get(pk=corpus_id))
-    run.progress(0.7, "Compiling the measures")  # here, so that no page waits for it
-    describe_pair(index, index.words[0], "a first pair")
-    return {"url": url}
 
 
 def propose_register(run: Run, corpus: Corpus, size: int = 300) -> list[str]:

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.models import Role
 from common.forms import cleaned
 from common.side_process import warm_up
+from corpora import side_calls
 from corpora.access import corpus_view
 from corpora.models import Corpus
 from corpora.sentences import actions
@@ -43,7 +44,7 @@ def compare(request: HttpRequest, corpus: Corpus) -> HttpResponse:
     if indexed and form.is_valid():
         result = actions.compare_pair(corpus=corpus, **form.cleaned_data)
     else:
-        warm_up(actions.COMPARE)
+        warm_up(side_calls.load_sentence_measures)
     editable = Corpus.objects.visible_to(request.user, Role.EDITOR).filter(pk=corpus.pk)
     context = {
         "corpus": corpus,

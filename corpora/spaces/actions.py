@@ -1,7 +1,8 @@
-"""What pages and the API ask of a corpus's space. The computing is in `work`."""
+"""What pages and the API ask of a corpus's space. The computing is in `computing`."""
 
 import secrets
 import shutil
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -10,32 +11,21 @@ from django.http import Http404
 
 from accounts.models import Team
 from accounts.teams import log_change
-from common.side_process import sideline
-from common.staging import Staged, stage
+from common.side_process import in_side_process
+from common.staging import discard_upload, stage
+from corpora import side_calls
 from corpora.models import Corpus
-from corpora.spaces import files, score_sets
+from corpora.spaces import files, score_sets, space_jobs
+from jobs.calls import Call, P
 from jobs.models import LIVE, Job
 from jobs.queue import enqueue
 from phraselab.errors import InputError
 from phraselab.semantics.settings import SpaceSettings
 from phraselab.tables import Table
 
-LOOK_UP = "corpora.spaces.typed_phrase.look_up"
 LONGEST_PHRASE = 200
 MAX_PHRASES = 500_000
 MAX_VECTOR_BYTES = 4 * 10**9
-
-
-def _start(function: str, corpus: Corpus, user: Any, title: str, **options: Any) -> Job:
-    return enqueue(
-        f"corpora.spaces.work.{function}",
-        title=title,
-        user=user,
-        team=options.pop("team", corpus.team),
-        key=options.pop("key", ""),
-        undo=options.pop("undo", ""),
-        arguments={"corpus_id": corpus.pk, **options},
-    )
 
 
 def replacing_job(corpus: Corpus) -> Job | None:
@@ -43,8 +33,9 @@ def replacing_job(corpus: Corpus) -> Job | None:
     return Job.objects.filter(key=f"space-{corpus.pk}", state__in=LIVE).first()
 
 
-def _replace(function: str, corpus: Corpus, user: Any, title: str, **options: Any) -> Job:
-    job = _start(function, corpus, user, title, key=f"space-{corpus.pk}", **options)
+def _replace(call: Call[P], corpus: Corpus, user: Any, title: str, undo: Callable[P, None]) -> Job:
+    key = f"space-{corpus.pk}"
+    job = enqueue(call, title=title, user=user, team=corpus.team, key=key, undo=undo)
     log_change(corpus.team, user, f"Started {title[0].lower()}{title[1:]}")
     return job
 
@@ -56,8 +47,9 @@ def _require_idle(corpus: Corpus) -> None:
 
 def start_build(*, corpus: Corpus, user: Any, settings: SpaceSettings) -> Job:
     _require_idle(corpus)
-    title, undo = f"Building the space of {corpus}", "corpora.spaces.computing.discard_counts"
-    return _replace("build", corpus, user, title, settings=asdict(settings), undo=undo)
+    call = Call(space_jobs.build, corpus_id=corpus.pk, settings=asdict(settings))
+    title = f"Building the space of {corpus}"
+    return _replace(call, corpus, user, title, undo=space_jobs.discard_counts)
 
 
 def start_import(*, corpus: Corpus, user: Any, file: UploadedFile, encoding: str = "auto") -> Job:
@@ -66,23 +58,15 @@ def start_import(*, corpus: Corpus, user: Any, file: UploadedFile, encoding: str
     if (file.size or 0) > MAX_VECTOR_BYTES:
         raise InputError(f"{file.name} is larger than {MAX_VECTOR_BYTES // 10**9} GB.")
     token = stage(file, user_id=user.pk).token
-    title = f"Importing a space for {corpus}"
-    return _replace(
-        "import_upload", corpus, user, title, token=token, encoding=encoding, undo=_DISCARD
-    )
-
-
-_DISCARD = "corpora.spaces.actions.discard_upload"
-
-
-def discard_upload(*, token: str, **others: Any) -> None:
-    Staged(token).discard()
+    call = Call(space_jobs.import_upload, corpus_id=corpus.pk, token=token, encoding=encoding)
+    return _replace(call, corpus, user, f"Importing a space for {corpus}", undo=discard_upload)
 
 
 def start_export(*, corpus: Corpus, user: Any) -> Job:
     files.require_space(corpus)
-    title = f"Exporting the space of {corpus}"
-    return _start("export", corpus, user, title, key=f"space-export-{corpus.pk}")
+    title, key = f"Exporting the space of {corpus}", f"space-export-{corpus.pk}"
+    call = Call(space_jobs.export, corpus_id=corpus.pk)
+    return enqueue(call, title=title, user=user, team=corpus.team, key=key)
 
 
 def start_evaluation(
@@ -93,16 +77,10 @@ def start_evaluation(
     token, name = stage(file, user_id=user.pk).token, files.new_name(file.name or "")
     log_change(corpus.team, user, f"Uploaded the evaluation set {file.name}")
     title = f"Evaluating the space of {corpus}"
-    return _start(
-        "add_evaluation",
-        corpus,
-        user,
-        title,
-        token=token,
-        name=name,
-        encoding=encoding,
-        undo=_DISCARD,
+    call = Call(
+        space_jobs.add_evaluation, corpus_id=corpus.pk, token=token, name=name, encoding=encoding
     )
+    return enqueue(call, title=title, user=user, team=corpus.team, undo=discard_upload)
 
 
 def remove_evaluation(*, corpus: Corpus, user: Any, name: str) -> None:
@@ -120,20 +98,19 @@ def add_scores(*, corpus: Corpus, user: Any, table: Table) -> Job:
     name = files.new_name(table.name)
     score_sets.save_scores(corpus, name, table.name, score_sets.judged_rows(table))
     log_change(corpus.team, user, f"Uploaded the scores {table.name}")
-    undo = "corpora.spaces.actions.discard_scores"
-    return _start("train", corpus, user, f"Training on {table.name}", name=name, undo=undo)
-
-
-def discard_scores(*, corpus_id: int, name: str) -> None:
-    for corpus in Corpus.objects.filter(pk=corpus_id):
-        score_sets.delete_scores(corpus, name)
+    call, title = (
+        Call(space_jobs.train, corpus_id=corpus.pk, name=name),
+        f"Training on {table.name}",
+    )
+    return enqueue(call, title=title, user=user, team=corpus.team, undo=space_jobs.discard_scores)
 
 
 def start_training(*, corpus: Corpus, user: Any, name: str) -> Job:
     about = score_sets.find_set(corpus, user, name)
     team = Team.objects.get(pk=about["team_id"])  # the job's title names the study
     title, key = f"Training on {about['title']}", f"train-{corpus.pk}-{name}"
-    return _start("train", corpus, user, title, name=name, team=team, key=key)
+    call = Call(space_jobs.train, corpus_id=corpus.pk, name=name)
+    return enqueue(call, title=title, user=user, team=team, key=key)
 
 
 def remove_scores(*, corpus: Corpus, user: Any, name: str) -> None:
@@ -148,7 +125,8 @@ def start_scoring(*, corpus: Corpus, user: Any, table: Table) -> Job:
     _require_few(table)
     token = secrets.token_hex(16)
     files.write_record(files.scored_path(corpus, token).with_suffix(".json"), table.text("phrase"))
-    return _start("score_list", corpus, user, f"Scoring {table.name}", token=token)
+    call = Call(space_jobs.score_list, corpus_id=corpus.pk, token=token)
+    return enqueue(call, title=f"Scoring {table.name}", user=user, team=corpus.team)
 
 
 def _require_few(table: Table) -> None:
@@ -161,8 +139,8 @@ def look_up(*, corpus: Corpus, user: Any, text: str) -> dict[str, Any]:
     if len(text) > LONGEST_PHRASE:
         raise InputError(f"A phrase can have {LONGEST_PHRASE} characters at most.")
     sets = [about for about in score_sets.visible_sets(corpus, user) if about["trained"]]
-    found = sideline(
-        LOOK_UP,
+    found = in_side_process(
+        side_calls.look_up_phrase,
         store_folder=corpus.store_folder,
         space_folder=corpus.space_folder,
         built_at=files.require_space(corpus)["built_at"],

@@ -1,14 +1,12 @@
 """Building and using a corpus's space, for jobs and commands."""
 
 import shutil
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from django.urls import reverse
 from filelock import FileLock, Timeout
 
 from common.staging import Staged
@@ -27,20 +25,14 @@ from phraselab.semantics.settings import SpaceSettings
 from phraselab.semantics.space import Space
 from phraselab.semantics.word2vec import export_space, import_space
 from phraselab.storage import is_written, remove_unfinished
-from phraselab.tables import read_table, write_table
+from phraselab.tables import read_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SCORED_LISTS_KEPT = 7 * 24 * 3600
-
 
 def _store(corpus: Corpus) -> TokenStore:
     return TokenStore.open(corpus.store_folder)
-
-
-def _page(name: str, corpus: Corpus) -> dict[str, Any]:
-    return {"url": reverse(name, args=[corpus.name])}
 
 
 @contextmanager
@@ -60,18 +52,17 @@ def _only_writer(run: Run, corpus: Corpus) -> Iterator[None]:
             lock.release()
 
 
-def build(run: Run, *, corpus_id: int, settings: dict[str, Any] | None = None) -> dict[str, Any]:
-    corpus, chosen = Corpus.objects.get(pk=corpus_id), SpaceSettings(**settings or {})
+def build(run: Run, corpus: Corpus, chosen: SpaceSettings) -> None:
+    """Build the corpus's space from its text, in place of any that it has."""
     with _only_writer(run, corpus):
         space = build_space(_store(corpus), corpus.space_folder, chosen, run.progress, run.spread)
         _after_replacing(corpus, space)
-    return _page("corpus-space", corpus)
 
 
-def discard_counts(*, corpus_id: int, **others: Any) -> None:
-    for corpus in Corpus.objects.filter(pk=corpus_id):
-        with suppress(Timeout), FileLock(corpus.folder / "space.lock", blocking=False):
-            shutil.rmtree(scratch_folder(corpus.space_folder), ignore_errors=True)
+def discard_counts(corpus: Corpus) -> None:
+    """Delete what an unfinished build had counted, unless another build is using it."""
+    with suppress(Timeout), FileLock(corpus.folder / "space.lock", blocking=False):
+        shutil.rmtree(scratch_folder(corpus.space_folder), ignore_errors=True)
 
 
 def ensure_space(run: Run, corpus: Corpus) -> Space:
@@ -105,26 +96,15 @@ def import_file(
         _after_replacing(corpus, space)
 
 
-def import_upload(
-    run: Run, *, corpus_id: int, token: str, encoding: str | None = None
-) -> dict[str, Any]:
-    """The job behind an upload of vectors."""
-    corpus, upload = Corpus.objects.get(pk=corpus_id), Staged(token)
-    import_file(run, corpus, upload.path, name=upload.name, encoding=encoding)
-    upload.discard()
-    return _page("corpus-space", corpus)
-
-
 def export_file(run: Run, corpus: Corpus, path: Path) -> dict[str, Any]:
     space, run = _space_then(run, corpus)
     return {"rows": export_space(space, path, run.progress), "dimensions": space.vectors.shape[1]}
 
 
-def export(run: Run, *, corpus_id: int) -> dict[str, Any]:
-    corpus = Corpus.objects.get(pk=corpus_id)
+def export_for_download(run: Run, corpus: Corpus) -> None:
+    """Write the space's vectors where its page offers them."""
     space = ensure_space(run, corpus)
     export_space(space, files.export_path(corpus, space.summary), run.progress)
-    return _page("corpus-space", corpus)
 
 
 def evaluate_file(run: Run, corpus: Corpus, path: Path, **options: Any) -> dict[str, Any]:
@@ -135,10 +115,9 @@ def evaluate_file(run: Run, corpus: Corpus, path: Path, **options: Any) -> dict[
 
 
 def add_evaluation(
-    run: Run, *, corpus_id: int, token: str, name: str, encoding: str | None = None
-) -> dict[str, Any]:
-    """The set is kept, so that every later space of the corpus is evaluated on it too."""
-    corpus, upload = Corpus.objects.get(pk=corpus_id), Staged(token)
+    run: Run, corpus: Corpus, upload: Staged, name: str, encoding: str | None
+) -> None:
+    """Evaluate the space on a set of judgments, which is kept for every later space too."""
     table = read_table(upload.path, upload.name, expect=COLUMN_NAMES, encoding=encoding)
     judged = read_set(table)
     ensure_space(run, corpus)
@@ -149,8 +128,6 @@ def add_evaluation(
         files.write_record(folder / "set.json", asdict(judged))
         about = {"name": name, "title": upload.name, "notes": table.notes}
         files.write_record(folder / "result.json", result | about)
-    upload.discard()
-    return {"name": name} | _page("corpus-quality", corpus)
 
 
 def _after_replacing(corpus: Corpus, space: Space) -> None:
@@ -179,21 +156,8 @@ def score(
     return table
 
 
-def score_list(run: Run, *, corpus_id: int, token: str) -> dict[str, Any]:
-    corpus = Corpus.objects.get(pk=corpus_id)
-    path = files.scored_path(corpus, token)
-    table = score(run, corpus, files.read_record(path.with_suffix(".json")))
-    write_table(path, list(table.columns), table.itertuples(index=False))
-    for old in path.parent.iterdir():
-        with suppress(FileNotFoundError):
-            if old.stat().st_mtime < time.time() - SCORED_LISTS_KEPT:
-                old.unlink()
-    return {"token": token, "url": f"{_page('corpus-phrase', corpus)['url']}?scored={token}"}
-
-
-def train(run: Run, *, corpus_id: int, name: str) -> dict[str, Any]:
-    """Trains the phrase page's prediction on a saved set of scores."""
-    corpus = Corpus.objects.get(pk=corpus_id)
+def train(run: Run, corpus: Corpus, name: str) -> None:
+    """Train the phrase page's prediction on a saved set of scores."""
     folder = score_sets.folder_of(corpus, name)
     scores = corpus.score_sets.filter(name=name).first()
     judged = files.read_record(folder / "rows.json")
@@ -204,4 +168,3 @@ def train(run: Run, *, corpus_id: int, name: str) -> dict[str, Any]:
     trained = {"trained_stamp": scores.stamp, "trained_space": space.summary["built_at"]}
     if not corpus.score_sets.filter(pk=scores.pk).update(**trained):  # removed meanwhile
         shutil.rmtree(folder, ignore_errors=True)
-    return {"name": name} | _page("corpus-phrase", corpus)

@@ -33,7 +33,7 @@ def _opened(store_folder: Path, space_folder: Path, built_at: str) -> tuple[Spac
 
 
 def look_up(
-    *, store_folder: Path, space_folder: Path, built_at: str, text: str, models: dict[str, Path]
+    store_folder: Path, space_folder: Path, built_at: str, text: str, models: dict[str, Path]
 ) -> dict[str, Any]:
     """`describe_phrase`, with the score that each of `models` predicts under `predicted`."""
     space, store = _opened(store_folder, space_folder, built_at)

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from corpora.models import Corpus
-from experiments.changes import NO_CORPUS, require_editable
+from experiments.changes import NO_CORPUS, Outcome, require_editable
 from experiments.design.interface import design_of
-from experiments.design.steps import start_step
+from experiments.design.steps import Step, start_step
 from experiments.models import Study
 from jobs.models import Job
+from jobs.run import Run
 from phraselab.errors import InputError
 
 
@@ -45,11 +46,15 @@ def require_task(study: Study, task: str) -> None:
 
 def propose_gold_for(*, study: Study, user: Any, count: int) -> Job:
     """Queue the proposing of gold."""
-    task = design_of(study.task)
-    if reason := task.why_no_proposals(study):
+    if reason := design_of(study.task).why_no_proposals(study):
         raise InputError(reason)
-    step, title = task.propose_gold, "Proposing gold"
-    return start_step(step, study=study, user=user, title=title, page="study-gold", count=count)
+    step = Step(propose_gold, count=count)
+    return start_step(step, study=study, user=user, title="Proposing gold", page="study-gold")
+
+
+def propose_gold(run: Run, study: Study, *, count: int) -> Outcome:
+    """The step in which the study's task proposes up to `count` gold items."""
+    return design_of(study.task).propose_gold(run, study, count)
 
 
 def require_drawable(study: Study, task: str) -> None:

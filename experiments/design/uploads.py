@@ -7,7 +7,7 @@ from common.staging import Staged
 from experiments.changes import Outcome
 from experiments.design.gold import add_gold
 from experiments.design.interface import Upload, design_of
-from experiments.design.steps import take_step
+from experiments.design.steps import Step, take_step
 from experiments.models import Study
 from experiments.registry import all_tasks
 from jobs.models import Job
@@ -91,18 +91,20 @@ def store_upload(
     plain = upload.name.lower().endswith((".csv", ".tsv", ".txt"))
     small = plain and upload.path.stat().st_size < SMALL_BYTES
     return take_step(
-        "experiments.design.uploads.store_step",
+        Step(
+            store_step,
+            kind=kind,
+            upload=upload.token,
+            header=header,
+            encoding=encoding,
+            mapping=mapping,
+            name=name,
+        ),
         study=study,
         user=user,
         title=f"Adding {upload.name[:100]}",
         long=not small or accepted[kind].is_long(study),
         page=accepted[kind].page,
-        kind=kind,
-        upload=upload.token,
-        header=header,
-        encoding=encoding,
-        mapping=mapping,
-        name=name,
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.urls import reverse
 
 from experiments.access import PRIVATE_SETTINGS
@@ -18,6 +19,7 @@ from experiments.protocol import Protocol
 from experiments.storage.bulk import insert_in_pieces
 from experiments.storage.copying import copy_rows, rows_to_copy
 from experiments.storage.edits import settled
+from jobs.calls import Call
 from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.run import Run
@@ -47,12 +49,11 @@ def clone_study(
         return _clone(Run(), study, user, **names), _outcome(study)
     require_free_slug(slug)
     return slug, enqueue(
-        "experiments.lifecycle.cloning.clone_in_job",
+        Call(clone_in_job, original=study.pk, user_id=user.pk, **names),
         title=f"Cloning {study.title}",
         team=study.team,
         user=user,
         key=f"clone:{study.pk}:{user.pk}:{creation_key or slug}",
-        arguments={"original": study.pk, "user_id": user.pk, **names},
     )
 
 
@@ -60,9 +61,17 @@ def clone_in_job(run: Run, *, original: int, user_id: int, **names: Any) -> dict
     """The job that clones a large study."""
     if run.committed:
         return run.result
-    if not (study := Study.objects.filter(pk=original).first()):
-        raise InputError("The original study has been deleted.")
+    study = _original(original)
     return _result(study, _clone(run, study, User.objects.get(pk=user_id), **names))
+
+
+def fill_empty_clone(run: Run, study: Study, *, original: int) -> Outcome:
+    """The step that a stored job of release 1 may name: it made the clone, then filled it."""
+    source = _original(original)
+    if not study.items.exists():
+        with transaction.atomic():
+            copy_design(run, study, original=source)
+    return _outcome(source)
 
 
 def copy_design(run: Run, study: Study, *, original: Study) -> None:
@@ -107,6 +116,12 @@ def _clone(run: Run, study: Study, user: Any, *, creation_key: str | None, **nam
                 record_settings(clone)
             copy_design(run, clone, original=study)
     return clone.slug
+
+
+def _original(study_id: int) -> Study:
+    if study := Study.objects.filter(pk=study_id).first():
+        return study
+    raise InputError("The original study has been deleted.")
 
 
 def _outcome(original: Study) -> Outcome:

@@ -8,6 +8,7 @@ from experiments.changes import changing
 from experiments.lifecycle.unseen import remove_unseen
 from experiments.models import State, Study
 from experiments.storage.locks import FOR_EVER, study_lock
+from jobs.calls import Call
 from jobs.models import LIVE, Job
 from jobs.queue import cancel, enqueue
 from jobs.run import Run
@@ -27,9 +28,8 @@ def delete_study(*, study: Study, user: Any, confirmation: str) -> Job | None:
     for job in (others := list(live.exclude(key=key))):
         cancel(job)
     if large or any(job.live for job in others):  # a job can wait for the others to stop
-        title, arguments = f"Deleting {study.title}", {"study_id": study.pk}
-        step = "experiments.lifecycle.deleting.remove"
-        return enqueue(step, title=title, team=study.team, user=user, key=key, arguments=arguments)
+        call = Call(remove, study_id=study.pk)
+        return enqueue(call, title=f"Deleting {study.title}", team=study.team, user=user, key=key)
     remove(Run(), study_id=study.pk)
     return None
 

@@ -15,13 +15,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from itertools import chain
-from typing import Any, Unpack
+from typing import Any, TypeVarTuple, Unpack
 
 import orjson
 from django.apps import apps
 from django.db import DatabaseError, connection
 from django.db.models import Max, Model, QuerySet
-from django.utils.module_loading import import_string
 
 from common.writers import short_transaction
 from experiments.changes import require_idle
@@ -30,12 +29,14 @@ from experiments.provenance import Provenance
 from experiments.storage import bulk
 from experiments.storage.bulk import batches
 from experiments.storage.locks import FOR_EVER, PATIENCE_SECONDS, StudyBusy, study_lock
+from jobs.calls import function_named, name_of
 from jobs.run import Run
 from phraselab.errors import InputError
 
 ROWS_PER_STEP = 1_000
 ROWS_AT_COMMIT = 5_000  # an edit of up to this many is applied in one transaction
 
+Ts = TypeVarTuple("Ts")
 _open: ContextVar["Edit | None"] = ContextVar("edit", default=None)
 
 
@@ -108,19 +109,20 @@ class Edit:
         self.for_batches(_delete, ids, rows.model._meta.label)
         return len(ids)
 
-    def for_batches(self, function: Callable[..., object], rows: Sequence, *arguments: Any) -> None:
+    def for_batches(
+        self, function: Callable[[Any, *Ts], object], rows: Sequence, *arguments: *Ts
+    ) -> None:
         """Have `function(batch, *arguments)` called for each batch of `rows`, as `later` does."""
         for batch in batches(rows, ROWS_PER_STEP):
             self.later(function, batch, *arguments)
         self._rows += len(rows)
 
-    def later(self, function: Callable[..., object], *arguments: Any) -> None:
+    def later(self, function: Callable[[*Ts], object], *arguments: *Ts) -> None:
         """Have a module's `function(*arguments)` called exactly once, after the earlier steps.
 
         The arguments are JSON. It runs in a transaction, so it must be quick, and must not refuse.
         """
-        name = f"{function.__module__}.{function.__name__}"
-        self._steps.append((name, bulk.as_json(arguments)))
+        self._steps.append((name_of(function), bulk.as_json(arguments)))
 
     def at_commit(self, function: Callable[[], object]) -> None:
         """Call a quick `function` in the committing transaction. If it raises, nothing changes."""
@@ -236,7 +238,7 @@ def _take_stored_steps(ids: list[int]) -> None:
 
 def _take_steps(steps: Iterable[tuple[str, str]]) -> None:
     for function, arguments in steps:
-        import_string(function)(*orjson.loads(arguments))
+        function_named(function)(*orjson.loads(arguments))
 
 
 def _insert(

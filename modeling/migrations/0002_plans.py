@@ -29,6 +29,8 @@ class Migration(migrations.Migration):
         ("modeling", "0001_initial"),
     ]
 
+    run_before = [("jobs", "0004_rename_functions")]  # plans are found under their old name
+
     operations = [
         migrations.CreateModel(
             name="Plan",

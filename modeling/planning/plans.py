@@ -1,23 +1,28 @@
-"""Asking for a study's plan, and telling whether the study has changed since it was made."""
+"""Making a study's plan, and telling whether the study has changed since it was made."""
 
 import hashlib
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
 from common.phrasing import listed
 from experiments.changes import real_items
 from experiments.models import Kind, Study
+from jobs.calls import Call, name_of
 from jobs.models import Job
 from jobs.queue import enqueue
+from jobs.run import Run
 from judgments.quality.rules import gold_chance
 from modeling.planning.forms import PlanForm
 from modeling.planning.models import Plan
 from modeling.planning.task_interface import planner
 from phraselab.errors import InputError
-from phraselab.stats.planning.assumptions import ANSWERS_PER_ANNOTATOR
+from phraselab.stats.planning.assumptions import ANSWERS_PER_ANNOTATOR, Assumptions
 
-WORK = "modeling.planning.simulating.plan"
 FROM_THE_STUDY = {"pay_per_answer": "the pay", "gold_share": "the share of gold"}
 
 
@@ -79,15 +84,36 @@ def why_outdated(plan: Plan, now: dict[str, Any]) -> str:
 
 def request_plan(*, study: Study, assumptions: dict[str, Any], user: Any) -> Job:
     """Start the simulation, unless the very same one is under way."""
-    arguments = {"study_id": study.pk, "assumptions": assumptions, "basis": plan_basis(study)}
+    call = Call(make_plan, study_id=study.pk, assumptions=assumptions, basis=plan_basis(study))
     return enqueue(
-        WORK,
+        call,
         title=f"Planning {study.title}",
         team=study.team,
         user=user,
-        key=f"plan-{hashlib.sha256(repr(arguments).encode()).hexdigest()}",
-        arguments=arguments,
+        key=f"plan-{hashlib.sha256(repr(call.arguments).encode()).hexdigest()}",
     )
+
+
+def make_plan(
+    run: Run, *, study_id: int, assumptions: dict[str, Any], basis: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """Simulate the study and store its plan. `basis` is the study as it was when asked."""
+    if run.committed:
+        return run.result
+    run.progress(0.01, "Reading the design")
+    study = Study.objects.get(pk=study_id)
+    basis = basis or plan_basis(study)
+    assumed = Assumptions(**{name: v for name, v in assumptions.items() if name != "items"})
+    items, sizes = planner(study).simulate(
+        run.within(0.02, 1), study, assumed, assumptions["items"]
+    )
+    made = {"items": items, "currency": study.currency, "assumptions": assumptions, "sizes": sizes}
+    result = made | {"url": reverse("study-plan", args=[study.slug])}
+    with transaction.atomic():
+        run.commit(result)
+        stored = made | {"basis": basis, "created_at": timezone.now()}
+        Plan.objects.update_or_create(study=study, defaults=stored)
+    return result
 
 
 def latest_plan(study: Study) -> Plan | None:
@@ -97,7 +123,7 @@ def latest_plan(study: Study) -> Plan | None:
 
 def unfinished_job(study: Study, plan: Plan | None) -> Job | None:
     """The newest request, if it is under way, or has come to nothing since the plan was made."""
-    job = Job.objects.filter(team=study.team_id, function=WORK).first()
+    job = Job.objects.filter(team=study.team_id, function=name_of(make_plan)).first()
     if job is None or job.state == Job.State.DONE:
         return None
     return job if job.live or plan is None or job.created_at > plan.created_at else None

@@ -1,4 +1,4 @@
-"""`phraselab scheduler`: the chores in settings.PERIODIC, for ever."""
+"""`phraselab scheduler`: do the periodic chores, for ever."""
 
 import logging
 import threading
@@ -7,17 +7,31 @@ from collections.abc import Callable
 from typing import Any
 
 from click import command
-from django.conf import settings
 from django.db import connections
-from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError as BrokerError
 
-from common import disk
+from accounts.signin import forget_expired
+from common import disk, staging
+from experiments.lifecycle.unseen import clear_leftovers
+from jobs import sweep
+from jobs.calls import name_of
 from jobs.presence import announce
-from server.celery import app
+from modeling.freshness import notice_changes
+from server.celery import app, prune_embedded_broker
 from server.cli._options import CommandLine
 from server.supervisor import end_with_supervisor
 
+CHORES: dict[Callable[[], object], float] = {  # with the seconds between two calls
+    sweep.wake_workers: 0.2,
+    sweep.call_roll: 3,
+    sweep.requeue_silent: 2,
+    notice_changes: 2,
+    clear_leftovers: 5,
+    sweep.forget_old: 3600,
+    staging.purge: 3600,
+    prune_embedded_broker: 3600,
+    forget_expired: 3600,
+}
 PAUSE_AFTER_FAILURE = 3
 KEEP_CONNECTION_SECONDS = 60
 
@@ -29,24 +43,23 @@ def run(options: CommandLine) -> dict[str, Any]:
     """Chores run here, not as Celery tasks, so that busy or dead workers cannot hold them up."""
     end_with_supervisor()
     app.set_default()
-    chores = {name: import_string(name) for name in settings.PERIODIC}
-    for name, chore in chores.items():  # a thread each, so that a slow one delays no other
-        threading.Thread(target=repeat, args=(name, chore), daemon=True).start()
+    for chore in CHORES:  # a thread each, so that a slow one delays no other
+        threading.Thread(target=repeat, args=[chore], daemon=True).start()
     while True:
         announce("scheduler")
         time.sleep(2)
 
 
-def repeat(name: str, chore: Callable[[], object]) -> None:
+def repeat(chore: Callable[[], object]) -> None:
     """Call a chore for ever. The database or the broker may be away, so failure is survived."""
     complaint = ""
     while True:
-        pause = settings.PERIODIC[name]
+        pause = CHORES[chore]
         try:
             chore()
             complaint = ""
         except Exception as error:
-            earlier, complaint = complaint, in_words(name, error)
+            earlier, complaint = complaint, in_words(name_of(chore), error)
             if complaint != earlier:
                 log.warning("%s The scheduler keeps trying.", complaint)
             pause = PAUSE_AFTER_FAILURE

@@ -1,6 +1,5 @@
 """`space build`: build a corpus's semantic space, with its composition models."""
 
-from dataclasses import asdict
 from typing import Any
 
 from click import argument, command
@@ -21,5 +20,5 @@ describe = describe_space
 @on_corpus
 def run(options: CommandLine, corpus: Corpus) -> dict[str, Any]:
     settings = chosen_settings(options)
-    computing.build(terminal_run(), corpus_id=corpus.pk, settings=asdict(settings))
+    computing.build(terminal_run(), corpus, settings)
     return files.require_space(corpus)

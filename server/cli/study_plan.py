@@ -8,8 +8,7 @@ from django.forms import FloatField
 from experiments.lifecycle.studies import find_study
 from jobs.run import terminal_run
 from modeling.planning.forms import PlanForm
-from modeling.planning.plans import checked_assumptions
-from modeling.planning.simulating import plan
+from modeling.planning.plans import checked_assumptions, make_plan
 from server.cli._options import CommandLine, together
 
 COLUMNS = {
@@ -41,7 +40,9 @@ assumption_options = together(
 def run(options: CommandLine) -> dict[str, Any]:
     study = find_study(options.slug)
     given = {name: getattr(options, name) for name in PlanForm.base_fields}
-    result = plan(terminal_run(), study_id=study.pk, assumptions=checked_assumptions(study, given))
+    result = make_plan(
+        terminal_run(), study_id=study.pk, assumptions=checked_assumptions(study, given)
+    )
     del result["url"]
     return result
 

@@ -17,6 +17,7 @@ from experiments.lifecycle.states import set_state
 from experiments.lifecycle.studies import create_study
 from experiments.models import State, Study
 from experiments.registry import Task, all_tasks
+from jobs.calls import Call
 from jobs.queue import enqueue
 from jobs.run import Run
 from judgments.simulated_crowd import SimulatedCrowd
@@ -38,7 +39,7 @@ def build(run: Run) -> dict[str, Any]:
         _offer(
             run.within(0.4, 1).within(number / len(tasks), (number + 1) / len(tasks)), task, corpus
         )
-    enqueue("server.demo.building.fill", title="Simulating the demo's crowd", key="demo-crowd")
+    enqueue(Call(fill), title="Simulating the demo's crowd", key="demo-crowd")
     return {"url": "/"}
 
 

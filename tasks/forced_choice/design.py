@@ -20,6 +20,7 @@ from phraselab.tables.numbers import is_number
 from tasks.forced_choice.models import ACCEPTABLE, DEVIANT
 from tasks.forced_choice.phrases import pairs
 from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
+from tasks.forced_choice.phrases.drawing import propose_gold_phrases
 from tasks.forced_choice.phrases.predictors import add_predictors
 from tasks.forced_choice.phrases.stimuli import follow_corpus, phrases_of
 
@@ -221,7 +222,7 @@ DESIGN = TaskDesign(
     gold_fields=[PHRASE, Field("label", "Label", help_text="acceptable or deviant")],
     read_gold=_read_gold,
     why_no_proposals=lambda study: "" if study.corpus else NO_CORPUS,
-    propose_gold="tasks.forced_choice.phrases.drawing.propose_gold_phrases",
+    propose_gold=propose_gold_phrases,
     known_items=_known_items,
     judged=lambda study: phrases_of(study).values_list("text", flat=True),
     materials=phrases_of,

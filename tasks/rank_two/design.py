@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from common.phrasing import quoted
 from experiments.changes import Outcome, check_texts, real_items
@@ -15,23 +15,11 @@ from phraselab.errors import InputError
 from phraselab.semantics.sentences.uploaded import read_method
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
-from tasks.rank_two.models import PARAPHRASE
 from tasks.rank_two.sentences import candidates
+from tasks.rank_two.sentences.drawing import as_gold, judged_sources, propose_paraphrases
 from tasks.rank_two.sentences.own_methods import add_method, method_names
 
 _NO_SETS = "Make the candidate sets first: gold is hidden among their sentences."
-
-
-def judged_sources(study: Study) -> Iterable[str]:
-    """The sources of the study's sets."""
-    return candidates.sources(study).values_list("text", flat=True)
-
-
-def as_gold(gold_set: GoldSet) -> Gold:
-    """Unsaved gold from a paraphrase that is hidden among other sentences."""
-    others = [text for place, text in enumerate(gold_set.options) if place != gold_set.correct]
-    text = gold_set.options[gold_set.correct]
-    return Gold(source=gold_set.source, text=text, label=PARAPHRASE, distractors=others)
 
 
 def _store_sentences(study: Study, table: Table, name: str) -> Outcome:
@@ -163,7 +151,7 @@ DESIGN = TaskDesign(
     ],
     read_gold=_read_gold,
     why_no_proposals=lambda study: "" if real_items(study).exists() else _NO_SETS,
-    propose_gold="tasks.rank_two.sentences.drawing.propose_paraphrases",
+    propose_gold=propose_paraphrases,
     known_items=_known_items,
     judged=judged_sources,
     materials=lambda study: study.sentences.all(),

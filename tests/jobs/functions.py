@@ -7,8 +7,9 @@ from pathlib import Path
 from django.db import transaction
 
 from accounts.models import Team
+from jobs.calls import Call
 from jobs.models import Job
-from jobs.queue import cancel
+from jobs.queue import cancel, enqueue
 from phraselab.errors import InputError
 
 
@@ -69,3 +70,12 @@ def publish(run, *, marker, meanwhile):
     if meanwhile == "death after":
         raise SystemExit
     return {"team": team.pk}
+
+
+def nothing(run):
+    return None
+
+
+def queued(name, is_refit=False, **arguments):
+    """Queue the function of this name, from the code that a test hands to an installation."""
+    return enqueue(Call(globals()[name], **arguments), title="Test", is_refit=is_refit)

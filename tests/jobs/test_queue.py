@@ -6,15 +6,16 @@ from django.utils import timezone
 
 from accounts.models import Team
 from jobs import queue, sweep
+from jobs.calls import Call
 from jobs.models import Job
 from jobs.perform import perform
+from tests.jobs import functions
 
 pytestmark = pytest.mark.django_db
-HERE = "tests.jobs.functions"
 
 
 def squares(numbers, **options):
-    return queue.enqueue(f"{HERE}.squares", title="Sum", arguments={"numbers": numbers}, **options)
+    return queue.enqueue(Call(functions.squares, numbers=numbers), title="Sum", **options)
 
 
 def fall_silent():
@@ -38,7 +39,7 @@ def test_a_failed_piece_fails_its_job_in_its_own_words(run_jobs):
 
 def test_a_fault_is_undone_and_shows_no_internals(run_jobs, tmp_path):
     arguments = {"marker": str(tmp_path / "undone")}
-    queue.enqueue(f"{HERE}.broken", title="", undo=f"{HERE}.leave_marker", arguments=arguments)
+    queue.enqueue(Call(functions.broken, **arguments), title="", undo=functions.leave_marker)
     [job] = run_jobs()
     assert job.state == "failed"
     assert "fault of its own" in job.error
@@ -55,8 +56,9 @@ def test_one_live_job_for_each_key(run_jobs):
 
 def test_cancelling_a_queued_job_still_undoes_it(run_jobs, tmp_path):
     arguments = {"marker": str(tmp_path / "undone")}
-    undo = f"{HERE}.leave_marker"
-    queue.cancel(queue.enqueue(f"{HERE}.broken", title="", undo=undo, arguments=arguments))
+    queue.cancel(
+        queue.enqueue(Call(functions.broken, **arguments), title="", undo=functions.leave_marker)
+    )
     assert [job.state for job in run_jobs()] == ["cancelled"]
     assert (tmp_path / "undone").exists()
 
@@ -87,8 +89,9 @@ def test_the_page_says_when_no_worker_is_running(signed_in, researcher):
 
 def publishing(marker, meanwhile, **options):
     arguments = {"marker": str(marker), "meanwhile": meanwhile}
-    undo = f"{HERE}.leave_marker"
-    return queue.enqueue(f"{HERE}.publish", title="Save", undo=undo, arguments=arguments, **options)
+    return queue.enqueue(
+        Call(functions.publish, **arguments), title="Save", undo=functions.leave_marker, **options
+    )
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ def lab(offline):
 
 
 def enqueue(lab, function, **arguments):
-    code = f"enqueue('tests.jobs.functions.{function}', title='Test', arguments={arguments!r}).pk"
-    return int(lab.python(f"from jobs.queue import enqueue; print({code})"))
+    code = f"queued({function!r}, **{arguments!r}).pk"
+    return int(lab.python(f"from tests.jobs.functions import queued; print({code})"))
 
 
 def ask(lab, job, expression):

@@ -14,9 +14,8 @@ from jobs.models import Job
 from jobs.queue import cancel
 from jobs.run import Cancelled, Run
 from judgments.models import Answer
-from modeling.planning import simulating
 from modeling.planning.charts import plan_charts
-from modeling.planning.plans import default_assumptions, latest_plan
+from modeling.planning.plans import default_assumptions, latest_plan, make_plan
 from tasks.forced_choice.phrases.pairs import add_phrases
 from tasks.rank_two.sentences.candidates import add_sets
 from tests.experiments.conftest import PHRASES, SETS
@@ -84,9 +83,9 @@ def test_a_cancelled_plan_leaves_the_stored_one(signed_in, empty):
     signed_in.post(API, {"items": 30}, "application/json")
     cancel(Job.objects.get())
     assert "was cancelled" in signed_in.get(PAGE).text
-    simulating.plan(Run(), study_id=empty.pk, assumptions=assumptions)
+    make_plan(Run(), study_id=empty.pk, assumptions=assumptions)
     with pytest.raises(Cancelled):
-        simulating.plan(
+        make_plan(
             Run(on_commit=too_late), study_id=empty.pk, assumptions=assumptions | {"items": 20}
         )
     assert latest_plan(empty).items == 12

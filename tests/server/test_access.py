@@ -13,9 +13,11 @@ from accounts.tokens import issue_token
 from corpora.ingesting import add_from_paths
 from corpora.spaces.computing import ensure_space
 from experiments.lifecycle.studies import create_study
+from jobs.calls import Call
 from jobs.queue import enqueue
 from jobs.run import Run
 from modeling.refitting import current_result
+from tests.jobs.functions import nothing
 from tests.support.simulated import designed_study, simulated_study
 
 pytestmark = pytest.mark.django_db
@@ -70,7 +72,7 @@ def lab(researcher, tmp_path, corpus_text):
         "item_id": study.items.first().pk,
         "phrase_id": study.stimuli.first().pk,
         "result_id": current_result(Run(), study).pk,
-        "job_id": enqueue("builtins.bool", title=PRIVATE, team=study.team, user=researcher).pk,
+        "job_id": enqueue(Call(nothing), title=PRIVATE, team=study.team, user=researcher).pk,
         "user_id": researcher.pk,
         "token_id": issue_token(user=researcher, name=PRIVATE)[0].pk,
         "invitation_id": study.team.invitations.get().pk,

@@ -65,6 +65,6 @@ def test_its_processes_become_healthy_and_run_a_job(composed):
     assert httpx.get(f"{composed.url}/sign-in/").headers["Location"].startswith("https://")
     proxied = httpx.get(f"{composed.url}/sign-in/", headers={"X-Forwarded-Proto": "https"})
     assert "Secure" in proxied.headers["Set-Cookie"]
-    composed.python("from jobs.queue import enqueue; enqueue('builtins.bool', title='Test')")
+    composed.python("from jobs.queue import *; enqueue(Call(bool), title='Test')")
     state = "from jobs.models import Job; print(Job.objects.get().state)"
     wait_for(lambda: composed.python(state).strip() == "done")

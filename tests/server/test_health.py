@@ -19,8 +19,8 @@ from tests.support.simulated import designed_study
 needs_redis = pytest.mark.skipif(not Redis.available, reason="Needs redis-server.")
 RUN_A_JOB = """
 import time
-from jobs.queue import enqueue
-job = enqueue("builtins.bool", title="Test", is_refit={is_refit})
+from tests.jobs.functions import queued
+job = queued("nothing", is_refit={is_refit})
 while job.live:
     time.sleep(0.1)
     job.refresh_from_db()
@@ -52,10 +52,9 @@ def test_workers_come_back_and_refits_never_wait(offline, tmp_path):
     assert runs_a_job(offline)
 
     offline.python(f"""
-from jobs.queue import enqueue
+from tests.jobs.functions import queued
 for _ in range({len(idle)}):
-    arguments = {{"marker": "{tmp_path}/never"}}
-    enqueue("tests.jobs.functions.until_released", title="Long", arguments=arguments)
+    queued("until_released", marker="{tmp_path}/never")
 """)
     running = "from jobs.models import Job; print(Job.objects.filter(state='running').count())"
     wait_for(lambda: int(offline.python(running)) == len(idle) - 1)

@@ -1,9 +1,8 @@
-"""The steps that draw phrases from a corpus. They load NumPy, so only workers import this."""
+"""The steps that draw phrases from a corpus. Each imports NumPy only as it runs."""
 
 from typing import Any
 
 from common.phrasing import counted
-from corpora import unattested
 from corpora.models import Corpus
 from experiments.changes import Outcome, require_editable
 from experiments.design.generation import corpus_of
@@ -23,6 +22,8 @@ from tasks.forced_choice.phrases.words import store_word_lists, struck_words
 
 def make_word_lists(run: Run, study: Study, *, adjectives: int, nouns: int) -> Outcome:
     """List the corpus's most frequent adjectives and nouns."""
+    from corpora import unattested
+
     with editing(study) as edit:
         settings = _phrase_settings(study, adjectives=adjectives, nouns=nouns)
         lists = unattested.word_lists(run, corpus_of(study), settings)
@@ -41,6 +42,8 @@ def generate_phrases(
     seed: int | None = None,
 ) -> Outcome:
     """Draw unattested phrases in place of the present ones. A `seed` becomes the study's."""
+    from corpora import unattested
+
     corpus, others = corpus_of(study), list(Corpus.objects.filter(name__in=veto))
     if len(others) < len(set(veto)):
         raise InputError("One of the veto corpora has been deleted.")
@@ -74,8 +77,10 @@ def generate_phrases(
     return Outcome(f"Generated {counted(len(expected), 'phrase')}.", len(expected), notes)
 
 
-def propose_gold_phrases(run: Run, study: Study, *, count: int) -> Outcome:
+def propose_gold_phrases(run: Run, study: Study, count: int) -> Outcome:
     """Propose acceptable and deviant phrases that the study has not had or been offered."""
+    from corpora import unattested
+
     avoid = [*struck_words(study), *study.gold.values_list("text", flat=True)]
     avoid += study.stimuli.values_list("text", flat=True)
     made = unattested.propose_gold(

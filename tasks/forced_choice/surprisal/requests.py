@@ -3,11 +3,13 @@
 from typing import Any
 
 from experiments.models import Study
+from jobs.calls import Call
 from jobs.models import Job
 from jobs.queue import enqueue
 from phraselab.errors import InputError
 from phraselab.semantics.neural_extra import require_extra
 from tasks.forced_choice.apps import KEY
+from tasks.forced_choice.surprisal.scoring import add_surprisal
 
 
 def job_key(study: Study) -> str:
@@ -20,10 +22,9 @@ def request_surprisal(*, study: Study, user: Any) -> Job:
         raise InputError("Surprisal needs a forced-choice study with phrases.")
     require_extra()
     return enqueue(
-        "tasks.forced_choice.surprisal.scoring.add_surprisal",
+        Call(add_surprisal, study_id=study.pk),
         title=f"Surprisal for {study.title}",
         team=study.team,
         user=user,
         key=job_key(study),
-        arguments={"study_id": study.pk},
     )

@@ -7,13 +7,14 @@ from django.urls import reverse
 from accounts.teams import log_change
 from experiments.models import Study
 from jobs.run import Run
-from phraselab.semantics.neural import surprisal
 from phraselab.tables import Table
 from tasks.forced_choice.phrases.predictors import add_predictors
 
 
 def add_surprisal(run: Run, *, study_id: int) -> dict[str, Any]:
     """Stored like an uploaded predictor, so that it is tested, exported and removed like one."""
+    from phraselab.semantics.neural import surprisal
+
     study, model = Study.objects.get(pk=study_id), settings.PHRASELAB_LANGUAGE_MODEL
     phrases = list(study.stimuli.values_list("text", flat=True))
     run.progress(0, "Loading the language model")

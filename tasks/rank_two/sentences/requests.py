@@ -7,7 +7,7 @@ from common.phrasing import counted
 from experiments.changes import Outcome, require_editable
 from experiments.design.generation import Limits, require_drawable, require_task
 from experiments.design.sensitive import checked_words
-from experiments.design.steps import start_step
+from experiments.design.steps import Step, start_step
 from experiments.models import Study
 from experiments.storage.edits import editing
 from jobs.models import Job
@@ -15,6 +15,7 @@ from phraselab.design.candidate_sets import LARGEST_POOL, LARGEST_REGISTER
 from phraselab.errors import InputError
 from tasks.rank_two.apps import KEY
 from tasks.rank_two.models import register_of
+from tasks.rank_two.sentences import drawing
 
 REGISTER = Limits(10, LARGEST_REGISTER, 300)
 POOL = Limits(10, LARGEST_POOL, 1_000)
@@ -24,8 +25,8 @@ KEPT = Limits(0.05, 1.0, 0.5)
 def propose_register(*, study: Study, user: Any, size: int) -> Job:
     """Queue the drawing of a register from the corpus."""
     require_drawable(study, KEY)
-    step, title = "tasks.rank_two.sentences.drawing.propose_register", "Proposing a register"
-    return start_step(step, study=study, user=user, title=title, page="study-register", size=size)
+    step, title = Step(drawing.propose_register, size=size), "Proposing a register"
+    return start_step(step, study=study, user=user, title=title, page="study-register")
 
 
 def set_register(*, study: Study, words: Iterable[str]) -> Outcome:
@@ -45,6 +46,5 @@ def generate_sets(
     require_drawable(study, KEY)
     if own_pool and not study.sentences.filter(struck=False).exists():
         raise InputError("The pool is empty. Upload sentences, or draw them from the corpus.")
-    step, title = "tasks.rank_two.sentences.drawing.generate_sets", "Making candidate sets"
-    options: dict[str, Any] = {"size": size, "keep": keep, "own_pool": own_pool, "seed": seed}
-    return start_step(step, study=study, user=user, title=title, **options)
+    step = Step(drawing.generate_sets, size=size, keep=keep, own_pool=own_pool, seed=seed)
+    return start_step(step, study=study, user=user, title="Making candidate sets")

@@ -11,7 +11,8 @@ from accounts.teams import new_team
 from corpora.ingesting import add_from_paths
 from corpora.library import remove_corpus
 from corpora.spaces import files, score_sets
-from corpora.spaces.computing import build, ensure_space
+from corpora.spaces.computing import ensure_space
+from corpora.spaces.space_jobs import build
 from jobs.run import Run
 from phraselab.errors import InputError
 from phraselab.semantics.measures import PREDICTORS
