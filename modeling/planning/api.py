@@ -51,6 +51,10 @@ class PlannedSizeSerializer(serializers.Serializer):
     power = serializers.FloatField()
     reliability = serializers.FloatField()
     pooled_reliability = serializers.FloatField(required=False, help_text="Forced choice only.")
+    items_needed = serializers.IntegerField(
+        required=False, help_text="For 80% power at this `per_item`, where the task can tell."
+    )
+    finding = serializers.CharField(required=False, help_text="The planned size, in sentences.")
     hours = serializers.FloatField(help_text="On the clock.")
     work_hours = serializers.FloatField(help_text="Summed over annotators.")
     cost = serializers.FloatField()

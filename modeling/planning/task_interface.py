@@ -17,6 +17,7 @@ class Planner(Protocol):
     UNITS: str  # what `items` counts
     PER_ITEM: str  # the heading of the sizes' `per_item`
     NOTE: str  # what the power is the power of
+    RELIABILITY_OF: str  # a few words under that figure, unless there is a pooled one to show
 
     def design_facts(self, study: Study) -> dict[str, Any]:
         """Counts of the materials, by which a plan is known to be out of date."""

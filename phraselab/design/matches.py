@@ -1,21 +1,23 @@
 """Which outputs of which systems to set against each other, within a budget. No NumPy here."""
 
 import heapq
+import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from typing import NamedTuple
+from itertools import combinations
+from typing import Any, NamedTuple
 
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 
-Outputs = Mapping[Hashable, Mapping[str, str]]  # prompt -> system -> text
+Outputs = Mapping[Any, Mapping[str, str]]  # prompt -> system -> text
 
 
 class Match(NamedTuple):
     """Two systems' outputs for one prompt, on their sides."""
 
-    prompt: Hashable
+    prompt: Any
     left: str
     right: str
 
@@ -27,13 +29,39 @@ def reading(text: str) -> str:
 
 def count_pairs(outputs: Outputs) -> tuple[int, int]:
     """How many pairs of outputs for the same prompt differ, and how many are identical."""
-    every = sum(len(texts) * (len(texts) - 1) // 2 for texts in outputs.values())
-    identical = sum(
-        count * (count - 1) // 2
-        for texts in outputs.values()
-        for count in Counter(map(reading, texts.values())).values()
-    )
+    every = sum(math.comb(len(texts), 2) for texts in outputs.values())
+    identical = sum(math.comb(len(same), 2) for texts in outputs.values() for same in _alike(texts))
     return every - identical, identical
+
+
+def implied_ties(outputs: Outputs, answers: int) -> list[Match]:
+    """The ties that identical outputs would have got, beside so many answers to differing ones.
+
+    Without them, two systems that mostly write the same would seem as far apart as they are on
+    the few prompts where they differ.
+    """
+    differing, identical = count_pairs(outputs)
+    if not (differing and identical):
+        return []
+    pairs = [
+        Match(prompt, *systems)
+        for prompt, texts in outputs.items()
+        for same in _alike(texts)
+        for systems in combinations(sorted(same), 2)
+    ]
+    pairs.sort(key=lambda match: match[1:])  # so that rounding is fair to each two systems
+    rate = answers / differing
+    return [
+        pair for n, pair in enumerate(pairs) for _ in range(round(n * rate), round((n + 1) * rate))
+    ]
+
+
+def _alike(texts: Mapping[str, str]) -> list[set[str]]:
+    """The systems, grouped by what they wrote."""
+    groups = defaultdict(set)
+    for system, text in texts.items():
+        groups[reading(text)].add(system)
+    return list(groups.values())
 
 
 def design_matches(
@@ -42,28 +70,31 @@ def design_matches(
     seed: int = 1,
     existing: Iterable[Match] = (),
     progress: Progress = silent,
+    enough: float = math.inf,
 ) -> list[Match]:
     """Up to `budget` new matches, which link every system to every other by some chain.
 
     Prompts take turns. Each turn goes to the output that has been shown least, and its opponent
     is the least shown output of the system that it has met least. Counts start from the
-    `existing` matches, so added systems and prompts catch up first. No match is made twice.
+    `existing` matches, so added systems and prompts catch up first. No match is made twice,
+    and none for the sake of an output that has been shown `enough` times.
     """
     draw = random.Random(seed)
     plan = _Plan(outputs, draw)
     for match in existing:
-        plan.note(*match)
+        if match.left in plan.group and match.right in plan.group:
+            plan.note(*match)
     new = plan.link()
     if len(new) > budget:
         raise InputError(
             f"Linking all {len(plan.group):,} systems takes at least {len(new):,} pairs, "
-            f"and the budget is {budget:,}."
+            f"and the budget leaves room for {budget:,}."
         )
     turns = [(prompt.matches, n) for n, prompt in enumerate(plan.order)]
     heapq.heapify(turns)
     while turns and len(new) < budget:
         count, n = heapq.heappop(turns)
-        if found := plan.choose(plan.order[n]):
+        if found := plan.choose(plan.order[n], enough=enough):
             new.append(found)
             heapq.heappush(turns, (count + 1, n))
         if len(new) % 1000 == 0:
@@ -78,10 +109,7 @@ class _Prompt:
     def __init__(self, key: Hashable, texts: Mapping[str, str], draw: random.Random) -> None:
         self.key, self.matches = key, 0
         self.shown = dict.fromkeys(draw.sample(sorted(texts), len(texts)), 0)
-        alike = defaultdict(set)
-        for system, text in texts.items():
-            alike[reading(text)].add(system)
-        self.barred = {system: set(same) for same in alike.values() for system in same}
+        self.barred = {system: set(same) for same in _alike(texts) for system in same}
 
 
 class _Plan:
@@ -105,15 +133,19 @@ class _Plan:
                 prompt.barred[system].add(other)
         if prompt:
             prompt.matches += 1
-        ours, theirs = (self.group.setdefault(system, {system}) for system in (first, second))
+        ours, theirs = self.group[first], self.group[second]
         if ours is not theirs:
             ours |= theirs
             self.group.update(dict.fromkeys(theirs, ours))
 
-    def choose(self, prompt: _Prompt, linking: bool = False) -> Match | None:
+    def choose(
+        self, prompt: _Prompt, linking: bool = False, enough: float = math.inf
+    ) -> Match | None:
         """Makes the prompt's most needed match; if `linking`, one between unlinked systems."""
         here, overall, rivals = prompt.shown, self.shown, len(self.group) - 1
         for first in sorted(here, key=lambda system: (here[system], overall[system])):
+            if here[first] >= enough:
+                break
             barred, met = prompt.barred[first], self.met[first]
             if linking:
                 barred = barred | self.group[first]

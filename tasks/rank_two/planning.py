@@ -17,6 +17,7 @@ WORDING = {
     "item_sd": ("Spread among candidates", "A standard deviation, in log-odds."),
 }
 UNITS, PER_ITEM = "sources", "Answers per source"
+RELIABILITY_OF = "of candidates’ votes"
 NOTE = "Power is that of the test between the first two measures."
 
 

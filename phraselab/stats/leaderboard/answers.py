@@ -27,6 +27,7 @@ class Answers:
     prompt: np.ndarray
     annotator: np.ndarray
     longer: np.ndarray  # (left - right) / (left + right) of the lengths; NaN if unknown
+    implied: np.ndarray  # a tie of identical outputs, which no person gave
 
     @classmethod
     def read(cls, table: pd.DataFrame) -> "Answers":
@@ -59,6 +60,7 @@ class Answers:
             pd.factorize(table["prompt"], sort=True)[0],
             people,
             (first - second) / np.maximum(first + second, 1),
+            table["implied"].to_numpy(bool) if "implied" in table else np.zeros(len(table), bool),
         )
 
     def __len__(self) -> int:
@@ -88,7 +90,8 @@ class Answers:
             pd.factorize(column[rows], sort=True)[0] for column in (self.prompt, self.annotator)
         )
         names = [self.systems[n] for n in kept]
-        return Answers(names, left, right, self.outcome[rows], prompt, annotator, self.longer[rows])
+        rest = self.longer[rows], self.implied[rows]
+        return Answers(names, left, right, self.outcome[rows], prompt, annotator, *rest)
 
     def linked(self) -> "Answers":
         """The answers about the most systems that chains of comparisons put on one scale."""

@@ -1,6 +1,7 @@
 """The leaderboard, as plain JSON values."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -23,23 +24,27 @@ def leaderboard(table: pd.DataFrame, by: Sequence[str] = ()) -> dict[str, Any]:
     """Scores, 95% intervals, rank ranges, win rates, and the effects of side and length.
 
     `table` has a row for each answer: `prompt`, the systems `left` and `right`, and `winner`
-    (left, right or tie); optionally `annotator`, `left_length` and `right_length`. Each column
-    named in `by` gets a leaderboard for each of its values.
+    (left, right or tie); optionally `annotator`, `left_length` and `right_length`. Rows that
+    are marked `implied`, ties that no person gave, count towards scores and win rates only. Each
+    column named in `by` gets a leaderboard for each of its values.
     """
     answers = Answers.read(table)
-    if not len(answers):
+    if answers.implied.all():
         raise InputError("There are no answers to rank systems by.")
-    linked = answers.linked()
-    board = _Board(linked)
+    board = of_people = _Board(answers.linked())
+    given = answers
+    if answers.implied.any():
+        given = answers.take(~answers.implied)
+        of_people = _Board(given.linked())
     return {
         **_summary(answers, board),
-        "annotators": int(answers.annotator.max()) + 1,
-        "tie_share": float((answers.outcome == 0).mean()),
+        "annotators": int(given.annotator.max()) + 1,
+        "tie_share": float((given.outcome == 0).mean()),
         "tie_margin": board.model.margin,
         "win_rates": board.win_rates(),
-        "side": board.effect("side"),
-        "length": _length(linked),
-        "agreement": _agreement(answers),
+        "side": of_people.effect("side"),
+        "length": _length(of_people.answers),
+        "agreement": _agreement(given),
         "by": {column: _split(answers, table, column) for column in by},
     }
 
@@ -51,7 +56,7 @@ class _Board:
         self.answers, self.count = answers, len(answers.systems)
         effects = {}
         if side_evidence(answers.left, answers.right, self.count) is not None:
-            effects["side"] = np.ones(len(answers))
+            effects["side"] = 1.0 - answers.implied
         if length:
             effects["length"] = answers.longer / TWICE_AS_LONG
         self.place = {name: self.count + n for n, name in enumerate(effects)}
@@ -113,26 +118,49 @@ class _Board:
             "expected": expected_share(lead, self.model.margin).round(4).tolist(),
         }
 
-    def effect(self, name: str) -> dict[str, float | None] | None:
-        """An effect in log-odds, and the win rate that it gives one of two equal systems."""
-        if name not in self.place:
-            return None
-        n = self.place[name]
-        estimate = self.model.parameters[n]
-        found: dict[str, float | None] = dict.fromkeys(("low", "high", "p"))
-        if self.spread:
-            reach, se = self.spread.reach(ALPHA)[n, -1], np.sqrt(self.spread.variance[n, -1])
-            p = 2 * special.stdtr(self.spread.df[n, -1], -abs(estimate) / se)
-            found = {"low": float(estimate - reach), "high": float(estimate + reach), "p": float(p)}
-        share = float(expected_share(estimate, self.model.margin))
-        return {"estimate": float(estimate), **found, "win_rate": share}
+    def gaps(self) -> list[dict[str, Any]]:
+        """Each system's lead over the next one down."""
+        names = self.answers.systems
+        return [
+            {"better": names[a], "worse": names[b]}
+            | self._contrast(self.scores[a] - self.scores[b], a, b)
+            for a, b in pairwise(self.order)
+        ]
+
+    def effect(self, name: str) -> dict[str, Any] | None:
+        """The effect of side or length, if the model has it."""
+        n = self.place.get(name)
+        return None if n is None else self._contrast(self.model.parameters[n], n, -1)
+
+    def _contrast(self, estimate: float, *place: int) -> dict[str, Any]:
+        """A lead in log-odds, and the win rate that it gives. `place` is its place in `spread`."""
+
+        def rate(lead: float) -> float:
+            return float(expected_share(np.asarray(lead), self.model.margin))
+
+        found = {"estimate": float(estimate), "win_rate": rate(estimate)}
+        if not self.spread:
+            return found | dict.fromkeys(("low", "high", "p", "win_low", "win_high"))
+        se, df = np.sqrt(self.spread.variance[place]), self.spread.df[place]
+        reach = se * special.stdtrit(df, 1 - ALPHA / 2)
+        low, high = float(estimate - reach), float(estimate + reach)
+        p = float(2 * special.stdtr(df, -abs(estimate) / se))
+        return found | {
+            "low": low,
+            "high": high,
+            "p": p,
+            "win_low": rate(low),
+            "win_high": rate(high),
+        }
 
 
 def _summary(answers: Answers, board: _Board) -> dict[str, Any]:
     return {
-        "answers": len(answers),
+        "answers": int(np.count_nonzero(~answers.implied)),
+        "implied_ties": int(np.count_nonzero(answers.implied)),
         "prompts": int(answers.prompt.max()) + 1,
         "systems": board.systems(),
+        "gaps": board.gaps(),
         "unlinked": sorted(set(answers.systems) - set(board.answers.systems)),
     }
 

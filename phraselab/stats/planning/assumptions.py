@@ -18,6 +18,8 @@ class Assumptions:
     alpha: float = 0.05
     item_sd: float = 0.65  # among phrases beyond their words, or among candidates
     word_sd: float = 0.45
+    tie_share: float = 0.39  # this and the next are those of LLMFAO's crowd
+    likeness: float = 0.3  # the correlation of two people's answers to one item
     seconds_per_answer: float = 3
     annotators_at_once: int = 20
     pay_per_answer: float = 0

@@ -15,14 +15,16 @@ MOST_PROMPTS = 10_000_000
 class Contest:
     """Two systems, of which the better has `win_rate` against the other, a tie counting half.
 
-    `likeness` is the correlation of two people's answers about the same two outputs. It and
-    `tie_share` default to those of LLMFAO's crowd.
+    `likeness` is the correlation of two people's answers about the same two outputs. They are among
+    `systems` that meet each other alike, in pairs that get `overlap` answers each.
     """
 
-    win_rate: float = 0.6
-    tie_share: float = 0.39
-    likeness: float = 0.3
+    win_rate: float
+    tie_share: float
+    likeness: float
     alpha: float = 0.05
+    systems: int = 2
+    overlap: int = 1
 
     def __post_init__(self) -> None:
         if not (0 <= self.tie_share < 1 and 0 <= self.likeness <= 1 and 0 < self.alpha < 1):
@@ -31,15 +33,26 @@ class Contest:
         if not 0.5 < self.win_rate < most:
             raise InputError(f"With that many ties, the win rate lies between 0.5 and {most:g}.")
 
-    def power(self, prompts: int, answers_per_prompt: float) -> float:
-        """The chance that the interval of their difference leaves out zero, if they meet directly.
+    def _variance(self, answers_per_prompt: float) -> float:
+        """Of one prompt's evidence on their difference, as a multiple of one answer's variance.
 
-        More answers to a prompt average out the people, but never the two outputs.
+        More answers to a prompt average out people and opponents, but never the two outputs.
         """
+        rivals = self.systems - 1
+        met = min(2 * answers_per_prompt / (self.systems * self.overlap), rivals)  # by an output
+        outputs = max(1, 1 / met) + (1 - 1 / rivals) * (1 / met - 1 / rivals)
+        return self.likeness * outputs + (1 - self.likeness) * rivals / answers_per_prompt
+
+    def reliability(self, answers_per_prompt: float) -> float:
+        """How much of one prompt's evidence is about the two outputs themselves."""
+        return self.likeness / self._variance(answers_per_prompt)
+
+    def power(self, prompts: int, answers_per_prompt: float) -> float:
+        """The chance that the interval of their difference leaves out zero."""
         if prompts < 2:
             return 0.0
         variance = self.win_rate * (1 - self.win_rate) - self.tie_share / 4
-        variance *= self.likeness + (1 - self.likeness) / answers_per_prompt
+        variance *= self._variance(answers_per_prompt)
         shift = (self.win_rate - 0.5) * math.sqrt(prompts / variance)
         critical = special.stdtrit(prompts - 1, 1 - self.alpha / 2)
         missed = special.nctdtr(prompts - 1, shift, critical)

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from phraselab.design.matches import count_pairs, design_matches, reading
+from phraselab.design.matches import count_pairs, design_matches, implied_ties, reading
 from phraselab.errors import InputError
 
 
@@ -68,6 +68,20 @@ def test_outputs_that_read_alike_never_meet_and_are_counted():
     assert count_pairs(table) == (8, 2)
     assert len(matches) == 8
     assert all(reading(table["p"][m.left]) != reading(table["p"][m.right]) for m in matches)
+
+
+def test_a_newcomer_is_shown_as_often_as_is_enough_and_no_more():
+    first = design_matches(outputs(10, 12), 10**6, enough=4)
+    added = design_matches(outputs(10, 13), 10**6, existing=first, enough=4)
+
+    assert 240 <= len(first) <= 250
+    assert len(added) == showings(added)["s12"] == 40
+
+
+def test_identical_outputs_get_as_many_ties_as_other_pairs_got_answers():
+    table = {n: {"a": "same", "b": "same", "c": "other"} for n in range(10)}
+    assert Counter(match[1:] for match in implied_ties(table, 30)) == {("a", "b"): 15}
+    assert implied_ties(outputs(3, 3), 30) == []
 
 
 def test_the_one_prompt_that_links_two_groups_is_used():

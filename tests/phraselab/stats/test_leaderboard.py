@@ -6,8 +6,11 @@ import pytest
 from scipy import stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
+from phraselab.design.matches import design_matches
 from phraselab.errors import InputError
 from phraselab.stats.leaderboard import leaderboard
+from phraselab.stats.leaderboard.answers import Answers
+from phraselab.stats.leaderboard.results import _Board
 from phraselab.stats.leaderboard.simulation import World
 from phraselab.stats.planning.compare import Contest
 
@@ -103,6 +106,27 @@ def test_a_liking_for_length_is_found_and_taken_out():
     assert leaderboard(fixed)["length"] is None
 
 
+def test_implied_ties_move_the_scores_but_not_what_is_said_of_the_people():
+    given = simulated(20, 2, side=0.5)
+    ties = rows(*[(prompt, 0, 1, "tie") for prompt in range(20, 100) for _ in range(4)])
+    alone = leaderboard(given)
+    found = leaderboard(pd.concat([given.assign(implied=False), ties.assign(implied=True)]))
+
+    lead = alone["gaps"][0]["win_rate"] - 0.5
+    assert found["gaps"][0]["win_rate"] - 0.5 == pytest.approx(lead / 5, abs=0.01)
+    assert found["implied_ties"] == 320
+    for key in ("answers", "annotators", "tie_share", "side", "agreement"):
+        assert found[key] == alone[key]
+
+
+def test_the_gap_between_two_systems_is_twice_the_score_of_either():
+    found = leaderboard(simulated(30, 2))
+    (gap,), best = found["gaps"], found["systems"][0]
+    assert (gap["better"], gap["worse"]) == ("1", "0")
+    assert (gap["low"], gap["high"]) == pytest.approx((2 * best["low"], 2 * best["high"]))
+    assert gap["win_low"] < gap["win_rate"] == pytest.approx(best["win_rate"])
+
+
 def test_results_by_a_column_are_those_of_its_rows():
     table = simulated()
     table["topic"] = np.where(table.prompt < 4, "code", None)
@@ -154,12 +178,20 @@ def test_bad_answers_are_refused(answer, message):
         leaderboard(rows(answer))
 
 
-def test_the_planned_prompts_give_the_planned_power():
-    world, draw = World(np.array([0, 0.9]), side=0, side_sd=0), np.random.default_rng(2)
+@pytest.mark.parametrize(("systems", "pairs"), [(2, 1), (6, 6)])
+def test_the_planned_prompts_give_the_planned_power(systems, pairs):
+    quality = np.r_[0, 0.9, np.full(systems - 2, 0.45)]
+    world, draw = World(quality, side=0, side_sd=0), np.random.default_rng(2)
     pilot = world.answers(*crossed(20_000, 2), 10**6, draw)
     won = (pilot.winner.map({"left": 1, "tie": 0, "right": -1}) * (pilot.left - pilot.right)).values
     likeness = np.corrcoef(won[::2], won[1::2])[0, 1]
-    prompts = Contest(0.5 + won.mean() / 2, np.mean(won == 0), likeness).prompts_needed(4)
+    contest = Contest(0.5 + won.mean() / 2, np.mean(won == 0), likeness, systems=systems, overlap=4)
+    prompts = contest.prompts_needed(4 * pairs)
 
-    studies = (world.answers(*crossed(prompts, 2, 2), 200, draw) for _ in range(150))
-    assert 0.7 <= np.mean([board(study).low["1"] > 0 for study in studies]) <= 0.88
+    texts = {str(system): str(system) for system in range(systems)}
+    matches = design_matches(dict.fromkeys(range(prompts), texts), prompts * pairs)
+    design, found = np.repeat(np.array(matches).astype(int), 4, axis=0).T, []
+    for _ in range(120):
+        fit = _Board(Answers.read(world.answers(*design, 200, draw)))
+        found.append(fit.scores[1] - fit.scores[0] > fit.spread.reach()[1, 0])
+    assert 0.7 <= np.mean(found) <= 0.88
