@@ -9,7 +9,8 @@ FLAG_AFTER = 20  # answers; fewer say little about a habit
 SPEEDING_SHARE = 0.3
 ONE_SIDE_SHARE = 0.9
 TAB_SHARE = 0.2
-# These two need no long habit, so they show in a short batch.
+# These need no long habit, so they show in a short batch.
+RUSHING_AFTER, RUSHING_SHARE = 5, 0.8
 IMPOSSIBLE_AFTER, IMPOSSIBLE_SHARE = 3, 0.2
 ALL_WRONG_AFTER = 2  # a careful person gets one wrong one time in ten, and two in a hundred
 
@@ -52,6 +53,9 @@ def flags_for(person: AnnotatorRow) -> list[str]:
         (Flag.LEAVES_TAB, person.tab_leaves, person.answers, TAB_SHARE),
     )
     flags = [flag for flag, count, of, share in habits if of >= FLAG_AFTER and count >= share * of]
+    rushing = person.fast_answers >= max(RUSHING_AFTER, RUSHING_SHARE * person.timed_answers)
+    if rushing and Flag.SPEEDING not in flags:
+        flags.insert(0, Flag.SPEEDING)
     if person.impossible_times >= max(IMPOSSIBLE_AFTER, IMPOSSIBLE_SHARE * person.timed_answers):
         flags.append(Flag.IMPOSSIBLE_TIMES)
     if person.gold_seen >= ALL_WRONG_AFTER and not person.gold_right:

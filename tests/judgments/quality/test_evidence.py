@@ -43,8 +43,17 @@ def test_an_offline_queue_of_trials_dealt_ahead_fits_if_its_times_add_up(clock, 
     assert person.row.impossible_times == impossible
 
 
+@pytest.mark.parametrize(("fast", "flags"), [(7, []), (8, ["speeding"])])
+def test_rushing_through_a_short_batch_is_flagged(clock, fast, flags):
+    person = Person(open_study(pairs=20, session_length=10))
+    for response_ms in [100] * fast + [2000] * (10 - fast):
+        clock.wait(2)
+        person.answer(response_ms=response_ms)
+    assert person.row.flags == flags
+
+
 def test_every_gold_answer_wrong_is_flagged_long_before_the_rule_can_stop_anyone():
-    person, gold = Person(open_study(pairs=200, gold=8, gold_rate=0.2)), 0
+    person, gold = Person(open_study(pairs=200, gold=8, gold_rate=0.2, fast_ms=0)), 0
     while gold < 2:
         assert person.row.flags == []
         gold += is_gold(person.work(1, choose=always_wrong)[0])
