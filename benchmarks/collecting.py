@@ -4,7 +4,9 @@ peer     20 annotators without think time against `serve`, beside oTree on Postg
 scale    the cost of an answer at 1,000 and 1,150,000 pairs, and with 1,150,000 nearly finished
 crowd    500 annotators who answer every 3 s while a model of 100,000 answers refits
 stalls   20 annotators beside 200 clients that stop in the middle of a request
-release  this checkout's web server beside another's (--beside), taking turns
+release  this checkout's web server beside another's (--beside), taking turns;
+         packages that only the other needs go on PYTHONPATH
+idle     what `serve` costs while nobody works, with no studies and with 300 closed ones
 quality  whom the gold rule stops, in simulation
 """
 
@@ -12,6 +14,7 @@ import argparse
 import os
 import random
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -41,6 +44,13 @@ for start in range(0, len(items), 200_000):
     store_answers(study=study, answers=[
         OutsideAnswer(random.choice(people).pk, pk, [0, 1], [random.randrange(2)]) for pk in some
     ])
+"""
+CLOSE_STUDIES = """
+from experiments.lifecycle.studies import create_study
+from jobs.run import Run
+from modeling.refitting import current_result
+for number in range({count}):
+    current_result(Run(), create_study(slug=f"old-{{number}}", task="forced-choice", state="closed"))
 """
 
 
@@ -136,12 +146,12 @@ def scale(options: argparse.Namespace, phrases: list[str]) -> None:
 def _wait_until_idle(servers: list[int]) -> None:
     """PostgreSQL tidies up after a bulk load, which is no part of an answer's cost."""
 
-    def idle() -> bool:
+    def at_rest() -> bool:
         before = cpu_seconds(servers)
         psutil.cpu_percent(interval=2)
         return cpu_seconds(servers) - before < 0.05
 
-    wait_for(idle, seconds=600)
+    wait_for(at_rest, seconds=600)
 
 
 def _add_round(total: Outcome, site: Installation, servers: list[int], slug: str) -> None:
@@ -191,7 +201,8 @@ def release(options: argparse.Namespace, phrases: list[str]) -> None:
         with ExitStack() as stack:
             contenders = []
             for checkout in checkouts:
-                source = {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"}
+                path = os.pathsep.join([str(checkout), os.environ.get("PYTHONPATH", "")])
+                source = {"PYTHONPATH": path, "PYTHONSAFEPATH": "1"}
                 site, servers = stack.enter_context(installed(database, **source))
                 create(site, "pairs", draw_pairs(phrases, 2000 * rounds))
                 servers.append(site.start(web_only=True).process.pid)
@@ -201,6 +212,20 @@ def release(options: argparse.Namespace, phrases: list[str]) -> None:
                     _add_round(*contender, "pairs")
         for checkout, (outcome, *_) in zip(checkouts, contenders, strict=True):
             row(database, checkout, *_speed(outcome))
+
+
+def idle(options: argparse.Namespace, phrases: list[str]) -> None:
+    heading("database", "closed studies", "share of a core")
+    for database in options.databases:
+        for count in 0, 300:
+            with installed(database) as (site, servers):
+                site.run("study", "list")
+                site.python(CLOSE_STUDIES.format(count=count))
+                servers.append(site.start().process.pid)
+                wait_for(lambda site=site: site.health()["workers"])
+                before = cpu_seconds(servers)
+                time.sleep(options.seconds)
+                row(database, count, f"{(cpu_seconds(servers) - before) / options.seconds:.1%}")
 
 
 def quality(options: argparse.Namespace, phrases: list[str]) -> None:
@@ -215,7 +240,7 @@ def quality(options: argparse.Namespace, phrases: list[str]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peer, scale, crowd, stalls, release, quality)}
+    parts = {part.__name__: part for part in (peer, scale, crowd, stalls, release, idle, quality)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
