@@ -53,9 +53,14 @@ class VisitAccount:
         return self.offered if self.rewarded else ZERO
 
     @property
+    def payable(self) -> bool:
+        """Whether we still know whom to pay: a service's worker by id, others by pseudonym."""
+        return bool(self.annotator_id if self.platform == Platform.OPEN else self.platform_id)
+
+    @property
     def to_approve(self) -> bool:
         """Whether a service is waiting to be told to pay the reward."""
-        on_a_service = self.platform != Platform.OPEN and bool(self.platform_id)
+        on_a_service = self.platform != Platform.OPEN and self.payable
         return on_a_service and self.rewarded and not self.approved
 
     def _worth(self, start: int, end: int) -> Decimal:
@@ -84,7 +89,7 @@ class VisitAccount:
     @property
     def due(self) -> Decimal:
         """The bonus that is to be paid now."""
-        return max(self.bonus - self.paid, ZERO) if self.annotator_id else ZERO
+        return max(self.bonus - self.paid, ZERO) if self.payable else ZERO
 
     @property
     def cost(self) -> Decimal:
@@ -170,7 +175,7 @@ class Statement:
     @property
     def held(self) -> Decimal:
         """Earned in batches that are under way."""
-        present = (visit for visit in self.visits if visit.annotator_id and not visit.rewarded)
+        present = (visit for visit in self.visits if visit.payable and not visit.rewarded)
         return _total(visit.cost - visit.settled - visit.due for visit in present)
 
     @property

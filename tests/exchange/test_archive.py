@@ -13,6 +13,8 @@ from experiments.models import Item, Study
 from experiments.registry import all_tasks
 from jobs.run import Cancelled, Run
 from judgments.models import Annotator, Decision
+from judgments.pay.accounts import statement
+from judgments.pay.ledger import record_payments
 from judgments.quality.exclusion import exclude
 from modeling.freshness import is_current
 from modeling.planning.models import Plan
@@ -90,7 +92,7 @@ def test_secrets_and_leases_stay_behind(pairs_study, archived):
     ("member", "old", "new", "message"),
     [
         ("manifest", '"version": 2', '"version": 99', "newer Phraselab"),
-        ("manifest", '"0002_plans"', '"0099_later"', "newer Phraselab"),
+        ("manifest", '"modeling",', '"later",', "newer Phraselab"),
         ("manifest", '"provenance": {', '"provenance": {"a": ' + "[" * 300, "nested"),
         ("manifest", "study archive", "backup", "not a Phraselab study archive"),
         ("manifest", '"overlap": 4', '"overlap": -4', "overlap"),
@@ -124,6 +126,9 @@ def test_pay_exclusions_and_the_plan_travel_without_platform_ids(db, archived, r
     people = [Person(study, entry=entry) for entry in entries]
     for person in people:
         person.work()
+    quitter = Person(study, entry={"PROLIFIC_PID": "worker2", "SESSION_ID": "visit2"})
+    quitter.work(2), quitter.post("finish")
+    record_payments(study=study, approved=[people[1].row.submissions.get().pk], user=researcher)
     exclude(annotator=people[0].row, reason="Guessing", user=researcher)
     plan = {
         "basis": {},
@@ -140,9 +145,11 @@ def test_pay_exclusions_and_the_plan_travel_without_platform_ids(db, archived, r
     copy = set_to(restore_study(path=path, slug="copy"), "open")
     assert Decision.objects.get(annotator__study=copy).made_by == "researcher"
     assert Plan.objects.filter(study=copy, **plan).exists()
-    assert [visit.reward for visit in copy.submissions.all()] == [Decimal("0.30")] * 2
+    money = statement(copy)  # what is still owed is paid from the original, which has the ids
+    amounts = (money.cost, money.paid, money.due, money.unclaimed)
+    assert amounts == tuple(map(Decimal, ("0.80", "0.30", "0", "0.50")))
     Person(copy, entry={"PROLIFIC_PID": "worker0", "SESSION_ID": "another"})
-    assert copy.annotators.count() == 2
+    assert copy.annotators.count() == 3
 
 
 def test_a_cancelled_restore_leaves_nothing(pairs_study, archived):

@@ -8,7 +8,6 @@ from decimal import Decimal
 from fractions import Fraction
 
 import pytest
-from django.template.loader import render_to_string
 from django.utils import timezone
 
 from accounts.models import Membership, Role
@@ -235,7 +234,7 @@ def test_the_page_downloads_records_and_undoes_exactly_the_list_shown(editor, re
     client.post(PAGE, {"undo": re.search(r'name="undo" value="(.*?)"', client.get(PAGE).text)[1]})
     assert lists(study) == ([], ["a,0.40"])
     assert ",prolific,a,1,working,4," in client.get(f"{PAGE}ledger.csv").text
-    assert "0.40 USD due" in render_to_string("monitor/_still_due.html", {"study": study})
+    assert "0.40 USD due" in editor(study, Role.OWNER).get("/studies/crowd/settings/delete/").text
 
 
 def test_the_api_records_by_submission_or_by_answers(editor):
