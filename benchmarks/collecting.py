@@ -50,7 +50,8 @@ from experiments.lifecycle.studies import create_study
 from jobs.run import Run
 from modeling.refitting import current_result
 for number in range({count}):
-    current_result(Run(), create_study(slug=f"old-{{number}}", task="forced-choice", state="closed"))
+    study = create_study(slug=f"old-{{number}}", task="forced-choice", state="closed")
+    current_result(Run(), study)
 """
 
 
