@@ -1,7 +1,7 @@
 """What a task's `files` module provides, for exports, imports and archives."""
 
 from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from django.db.models import Model
 
@@ -13,6 +13,16 @@ from experiments.registry import task_named
 from experiments.storage.edits import Edit
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
+
+
+class ItemContent(NamedTuple):
+    """The fields of an `Item` that say what was asked."""
+
+    source: str
+    options: list[str]
+    methods: list
+    condition: str
+    details: Any
 
 
 class Tally(Protocol):
@@ -28,11 +38,11 @@ class TaskFiles(Protocol):
     ANSWER_FIELD: str
     UNMAPPED: tuple[str, ...]  # columns that an import reads by these names, if they are there
 
-    def answer_cells(
-        self, source: str, options: list[str], methods: list, order: list[int], choice: list[int]
-    ) -> tuple: ...
+    def answer_cells(self, item: ItemContent, order: list[int], choice: list[int]) -> tuple:
+        """An answer's values for `ANSWER_COLUMNS`."""
 
-    def item_cells(self, source: str, options: list[str], methods: list) -> tuple: ...
+    def item_cells(self, item: ItemContent) -> tuple:
+        """An item's values for `ITEM_COLUMNS`."""
 
     def tally(self) -> Any:
         """A new `Tally`, which `more_sheets` gets back once it has seen every answer."""

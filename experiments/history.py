@@ -41,4 +41,6 @@ def present_settings(study: Any) -> dict[str, Any]:
     names = ["platform", "texts", *(name for names in groups for name in names)]
     values = {name: getattr(study, name) for name in _OF_THE_STUDY}
     values["pay_per_answer"] = f"{study.pay_per_answer:.4f}"
+    if study.task_app.part("design").DESIGN.options:
+        values["options"] = study.options
     return values | {name: getattr(protocol, name) for name in names}

@@ -18,8 +18,7 @@ from experiments.protocol import ConsentVersion, Protocol  # noqa: F401 (registe
 from experiments.provenance import Provenance
 from experiments.registry import Task, task_choices, task_named
 
-MAX_PHRASE_LENGTH = 600  # what fits in a PostgreSQL index entry, in any script
-MAX_SENTENCE_LENGTH = 10_000
+MAX_TEXT_LENGTH = 20_000
 MAX_OVERLAP = 10_000
 MAX_SEED = 2**31 - 1
 MAX_ID = 2**63 - 1
@@ -168,7 +167,8 @@ class Stimulus(models.Model):
         REPLACEMENT = "replacement"  # out of the design, but somebody may still answer its pair
 
     study = staged_study_key("stimuli")
-    text = models.TextField()
+    text = models.TextField()  # unique in its study, but too long for an index to say so
+    columns = models.JSONField(null=True, blank=True)  # see experiments.design.own_columns
     adjective = models.TextField(blank=True, default="")  # both blank unless it has two words
     noun = models.TextField(blank=True, default="")
     struck = models.BooleanField(default=False)
@@ -182,9 +182,6 @@ class Stimulus(models.Model):
     low = models.FloatField(null=True, blank=True)
     high = models.FloatField(null=True, blank=True)
     converged = models.BooleanField(default=True)  # whether the pooling behind those three settled
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "text"], name="one_phrase")]
 
     def __str__(self) -> str:
         return self.text
@@ -213,7 +210,9 @@ class Item(models.Model):
     # A person gets at most one item of a group. Without one, the item is a group by itself.
     group = models.PositiveIntegerField(null=True, blank=True)
     condition = models.TextField(blank=True, default="", db_default="")
-    columns = models.JSONField(null=True, blank=True)  # the researcher's own, by name
+    columns = models.JSONField(null=True, blank=True)  # see experiments.design.own_columns
+    # What only its task knows of it. Annotators are sent the part under the key "shown".
+    details = models.JSONField(null=True, blank=True)
     correct = models.PositiveSmallIntegerField(null=True, blank=True)
     feedback = models.TextField(blank=True, default="")
     retired = models.BooleanField(default=False)
@@ -243,6 +242,9 @@ class Item(models.Model):
                 fields=["study", "kind", "shuffle"],
                 condition=Q(retired=False) & Q(correct__isnull=False),
                 name="known_items",
+            ),
+            models.Index(
+                fields=["study", "group"], condition=Q(group__isnull=False), name="items_by_group"
             ),
         ]
 

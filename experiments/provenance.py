@@ -34,6 +34,8 @@ class Provenance(TypedDict, total=False):
     files: list[StoredFile]
     withdrawn: int  # phrases or sentences, during collection
     own_predictors: list[str]
+    item_columns: list[str]  # the names of the researcher's own columns, in their files' order
+    stimulus_columns: list[str]
     gold_corpus: str  # where gold was last proposed from
     gold: str  # a remark on the gold, for readers
 
@@ -45,6 +47,8 @@ def without_stimuli(provenance: Provenance, *kinds: str) -> Provenance:
     lasting.pop("paired_with", None)
     lasting.pop("withdrawn", None)
     lasting.pop("own_predictors", None)
+    lasting.pop("item_columns", None)
+    lasting.pop("stimulus_columns", None)
     return without_files(lasting, *kinds)
 
 

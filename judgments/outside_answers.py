@@ -48,9 +48,9 @@ class Tallies:
         # Gold that an edit has only staged so far is graded too.
         gold = Item.objects.filter(study__in=[study.pk, -study.pk], kind=Kind.GOLD)
         self._gold = {
-            pk: (correct, retired and not replaced)
-            for pk, correct, retired, replaced in gold.values_list(
-                "pk", "correct", "retired", "replaced"
+            pk: (correct, details, retired and not replaced)
+            for pk, correct, details, retired, replaced in gold.values_list(
+                "pk", "correct", "details", "retired", "replaced"
             )
         }
         self._passes, rules = answering(study.task).passes, study.protocol
@@ -71,8 +71,8 @@ class Tallies:
         """Count one answer. Returns whether it is to gold, and then whether it is right."""
         theirs, gold, correct, scored = self.people[annotator], item in self._gold, None, None
         if gold:
-            option, retired = self._gold[item]
-            correct = None if option is None else self._passes(choice, option)
+            option, details, retired = self._gold[item]
+            correct = None if option is None else self._passes(choice, option, details)
             scored = None if retired else correct
         elif rejected:
             theirs.person.real_answers -= 1

@@ -5,20 +5,20 @@ Its page is `static/LABEL/widget.js` and `widget.css`; static/annotate/trials.js
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Protocol
+from typing import Any, Protocol
 
 from experiments.registry import task_named
 
 
 class Answering(Protocol):
     OPTIONS: range  # how many options an item may have
-    PICKS: tuple[int, ...]  # how many of them an answer may name, best first
+    PICKS: tuple[int, ...]  # how many of them an answer may name, best first; 0 is a tie
 
     def arrange(self, count: int, known: bool) -> list[int]:
         """The order in which to show `count` options. A `known` item has an expected answer."""
 
-    def passes(self, choice: Sequence[int], correct: int) -> bool:
-        """Whether an answer to an item with an expected answer is good enough."""
+    def passes(self, choice: Sequence[int], correct: int, details: Any) -> bool:
+        """Whether an answer is good enough, given the item's `correct` option and `details`."""
 
 
 @cache

@@ -7,9 +7,11 @@ from datetime import UTC, datetime
 
 from orjson import loads
 
+from exchange.export.own_columns import own_cells, with_own
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from exchange.task_interface import Tally, task_files
+from exchange.task_interface import ItemContent, Tally, task_files
+from experiments.design.own_columns import item_columns
 from experiments.models import Study
 from judgments.models import Annotator, Decision, Status
 from phraselab.tables.cells import Memo, name_key
@@ -69,21 +71,21 @@ _ANNOTATOR_COLUMNS = [
 def study_sheets(study: Study) -> list[Sheet]:
     """The tables of a study's package, whose rows are to be read in this order."""
     task = task_files(study.task)
-    tally = task.tally()
+    tally, own = task.tally(), item_columns(study)
     # Items are numbered by rank, so a study gives the same files on every installation.
     item_ids = array("q", (pk for (pk,) in stream(study.items.order_by("pk").values_list("pk"))))
     judgments = Sheet(
         "judgments",
         "One row per answer, in the order of arrival. The analysis uses the rows in which both "
         "gold and excluded are false.",
-        [ANNOTATOR, *_around(task.ANSWER_COLUMNS, _JUDGMENT_COLUMNS)],
+        with_own([ANNOTATOR, *_around(task.ANSWER_COLUMNS, _JUDGMENT_COLUMNS)], own),
         _judgments(study, item_ids, tally),
         references={"annotator": "annotators", "item": "items"},
     )
     items = Sheet(
         "items",
         "One row per question.",
-        [ITEM, *_around(task.ITEM_COLUMNS, _ITEM_COLUMNS)],
+        with_own([ITEM, *_around(task.ITEM_COLUMNS, _ITEM_COLUMNS)], own),
         _items(study),
         key="item",
     )
@@ -108,15 +110,18 @@ def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
         *("annotator_id", "item_id", "gold", "response_ms", "answered_at", "number", "correct"),
         *("late", "item__source", raw("item__options"), raw("item__methods")),
         *("item__correct", raw("order"), raw("choice"), "rejected", "server_ms", "impossible_time"),
+        *("item__condition", raw("item__details"), raw("item__columns")),
     )
+    names = item_columns(study)
     for row in stream(answers):
         who, item, gold, ms, at, number, correct, late, source, texts, by, key = row[:12]
-        order, pick, rejected, server_ms, impossible = row[12:]
+        order, pick, rejected, server_ms, impossible, condition, details, columns = row[12:]
         if who not in person:  # a preview
             continue
         pseudonym, excluded = person[who]
         options, excluded = loads(texts), excluded or rejected
-        answer = cells(source, options, methods[by], indexes[order], indexes[pick])
+        content = ItemContent(source, options, methods[by], condition, details and loads(details))
+        answer = cells(content, indexes[order], indexes[pick])
         if not gold and not excluded:
             count(answer)
         if at is not None and at.tzinfo is None:
@@ -124,23 +129,25 @@ def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
         item = bisect_right(item_ids, item)
         expected = None if key is None else options[key]
         rest = (gold, excluded, ms, at, item, number, expected, correct, late, simulated)
-        yield (pseudonym, *answer[:leading], *rest, server_ms, impossible, *answer[leading:])
+        own = own_cells(names, columns, indexes[order]) if names else ()
+        yield (pseudonym, *answer[:leading], *rest, server_ms, impossible, *answer[leading:], *own)
 
 
 def _items(study: Study) -> Iterator[tuple]:
     task, methods = task_files(study.task), Memo(loads)
-    leading = _leading(task.ITEM_COLUMNS)
+    leading, names = _leading(task.ITEM_COLUMNS), item_columns(study)
     items = study.items.order_by("pk").values_list(
-        "source", raw("options"), raw("methods"), "kind", "correct", "retired", "target", "answered"
+        *("source", raw("options"), raw("methods"), "condition", raw("details"), raw("columns")),
+        *("kind", "correct", "retired", "target", "answered"),
     )
     for number, row in enumerate(stream(items), 1):
-        source, options, by, kind, correct, retired, target, answered = row
-        options = loads(options)
-        if kind != "real":
-            target = answered = None
+        source, texts, by, condition, details, columns, kind, correct, retired, *counts = row
+        options = loads(texts)
+        content = ItemContent(source, options, methods[by], condition, details and loads(details))
+        cells, own = task.item_cells(content), own_cells(names, columns)
         expected = None if correct is None else options[correct]
-        own = task.item_cells(source, options, methods[by])
-        yield number, *own[:leading], kind, expected, retired, target, answered, *own[leading:]
+        common = (kind, expected, retired, *(counts if kind == "real" else (None, None)))
+        yield number, *cells[:leading], *common, *cells[leading:], *own
 
 
 def _annotators(study: Study) -> Sheet:

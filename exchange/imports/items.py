@@ -12,7 +12,7 @@ from exchange.imports.reading import Rows
 from exchange.snapshot import raw, stream
 from exchange.task_interface import task_files
 from experiments.changes import check_texts
-from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Study, new_shuffle
+from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Study, new_shuffle
 from experiments.storage.bulk import as_json
 from experiments.storage.edits import Edit
 from judgments.models import Answer
@@ -108,7 +108,7 @@ class Items:
         values = []
         for row in firsts:
             source, options, *_ = said.question(row)
-            check_texts(options, MAX_SENTENCE_LENGTH)
+            check_texts(options, MAX_TEXT_LENGTH)
             correct = options.index(right[~row]) if ~row in right else None
             values.append((source, as_json(options), correct, correct is None, new_shuffle()))
         names = ["source", "options", "correct", "retired", "shuffle"]

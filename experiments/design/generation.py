@@ -54,7 +54,9 @@ def propose_gold_for(*, study: Study, user: Any, count: int) -> Job:
 
 def propose_gold(run: Run, study: Study, *, count: int) -> Outcome:
     """The step in which the study's task proposes up to `count` gold items."""
-    return design_of(study.task).propose_gold(run, study, count)
+    propose = design_of(study.task).propose_gold
+    assert propose, "`why_no_proposals` refuses a task that has none"
+    return propose(run, study, count)
 
 
 def require_drawable(study: Study, task: str) -> None:

@@ -8,7 +8,7 @@ from common.phrasing import counted, plain, quoted, skipped
 from experiments.changes import Outcome, is_frozen
 from experiments.design.interface import design_of
 from experiments.models import Gold, Item, Kind, State, Study
-from experiments.storage.bulk import as_json, id_list
+from experiments.storage.bulk import as_json, id_list, json_or_null
 from experiments.storage.discarding import discard, held_items, retire_for_good
 from experiments.storage.edits import Edit, editing
 from phraselab.errors import InputError
@@ -111,11 +111,13 @@ def make_known_items(
     items are only added, but for those that show a withdrawn text.
     """
     study, protocol = edit.study, edit.study.protocol
+    if not (known_items := design_of(study.task).known_items):
+        return
     approved = list(_approved(study)) if approved is None else approved
     struck = struck_texts(study) if struck is None else struck
     usable = [each for each in approved if each.source not in struck and each.text not in struck]
     wanted = protocol.practice_trials + QUIZ_TRIES * protocol.quiz_trials
-    training, hidden = design_of(study.task).known_items(study, usable, wanted, struck)
+    training, hidden = known_items(study, usable, wanted, struck)
     # Where these are too few, assignment borrows from the hidden gold.
     for place, item in enumerate(training):
         item.kind = Kind.PRACTICE if place < protocol.practice_trials else Kind.QUIZ
@@ -123,8 +125,11 @@ def make_known_items(
         item.kind = Kind.GOLD
     made = _make_way(edit, struck)
     new = [item for item in (*training, *hidden) if _question(item) not in made]
-    rows = ((it.kind, it.source, as_json(it.options), it.correct, it.shuffle) for it in new)
-    edit.insert(Item, ["kind", "source", "options", "correct", "shuffle"], rows)
+    rows = (
+        (it.kind, it.source, as_json(it.options), it.correct, json_or_null(it.details), it.shuffle)
+        for it in new
+    )
+    edit.insert(Item, ["kind", "source", "options", "correct", "details", "shuffle"], rows)
 
 
 def struck_texts(study: Study) -> set[str]:

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import QuerySet
+from django.forms import Form
 
 from experiments.changes import Outcome
+from experiments.design import plain_items
 from experiments.models import Gold, Item, Study
 from experiments.provenance import StoredFile
 from experiments.registry import task_named
 from experiments.storage.copying import Ids
 from experiments.storage.edits import Edit, editing
+from jobs.run import Run
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
 
@@ -24,11 +27,11 @@ class Upload:
 
     title: str
     about: str
-    fields: list[Field]
-    # Gets the table under the names of `fields`, and the name given to it if `named`.
+    fields: Sequence[Field]
+    # Gets the table, with `fields` under their names before its other columns, and the name given
+    # to it if `named`.
     take: Callable[[Study, Table, str], Outcome]
     page: str = "study-design"  # where its rows are then seen
-    others: bool = False  # whether the remaining columns are wanted too
     named: bool = False
     lasting: bool = False  # it outlives the removal of every stimulus
     is_long: Callable[[Study], bool] = lambda study: False  # even from a small file
@@ -60,49 +63,58 @@ class Preset:
 
     title: str
     about: str
-    size: int  # phrases or sentences to generate
+    size: int = 0  # how many materials to generate
     protocol: dict[str, Any] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class TaskDesign:
-    """A task's names, files and gold, and the functions that change its design."""
+    """A task's names, files and gold, and the functions that change its design.
 
-    item_name: str
-    material_name: str
-    overlap: int
+    The defaults are those of a task without gold whose materials are simply its items.
+    """
+
     presets: dict[str, Preset]
     uploads: dict[str, Upload]
-    # Which of `uploads` a file of items is, judging by its columns.
-    kind_of_items: Callable[[Table], str]
+    item_name: str = "item"
+    material_name: str = "item"
+    overlap: int = 1
+    # Which of `uploads` a command's file of items is, judging by its columns; "" for the first.
+    kind_of_items: Callable[[Table], str] = lambda table: ""
 
-    gold_about: str
-    gold_fields: list[Field]
-    read_gold: Callable[[Study, Table], list[Gold]]
-    why_no_proposals: Callable[[Study], str]  # empty if gold can be proposed now
-    propose_gold: str  # a step for `background`, dotted because it loads NumPy
+    # A form for `Study.options`; see `experiments.design.options`.
+    options: type[Form] | None = None
+    fixed_options: Collection[str] = ()  # those that may change only while the design may
+
+    gold_about: str = ""
+    gold_fields: Sequence[Field] = ()  # without these, it takes no file of gold
+    read_gold: Callable[[Study, Table], list[Gold]] = lambda study, table: []
+    why_no_proposals: Callable[[Study], str] = lambda study: "This task's gold is not proposed."
+    propose_gold: Callable[[Run, Study, int], Outcome] | None = None  # given how many
     # Unsaved items from approved gold: as many as asked for training, if the gold can spare
     # them, and the hidden ones. The last argument is the texts that are struck out.
-    known_items: Callable[
-        [Study, Sequence[Gold], int, Collection[str]], tuple[list[Item], list[Item]]
-    ]
-    judged: Callable[[Study], Iterable[str]]  # what real items ask about, which cannot be gold
+    known_items: (
+        Callable[[Study, Sequence[Gold], int, Collection[str]], tuple[list[Item], list[Item]]]
+        | None
+    ) = None
+    judged: Callable[[Study], Iterable[str]] = plain_items.judged  # texts that cannot be gold
 
-    # The phrases or sentences, each with a `text` and a `struck`, and what changes them.
-    materials: Callable[[Study], QuerySet]
-    strike: Callable[..., Outcome]
-    withdraw: Callable[..., Outcome]
-    clear: Callable[[Edit], None]
+    # The texts that items are made of, each with a `text` and a `struck`, and what changes them.
+    materials: Callable[[Study], QuerySet] = plain_items.materials
+    strike: Callable[..., Outcome] = plain_items.strike
+    withdraw: Callable[..., Outcome] = plain_items.withdraw
+    clear: Callable[[Edit], None] = plain_items.clear
     # Removes what only the items with these ids use; the last argument is the items still held.
-    forget: Callable[[Edit, Collection[int], Collection[int]], None]
+    forget: Callable[[Edit, Collection[int], Collection[int]], None] = lambda edit, ids, held: None
     # Copies them from one study to another, and says how the items' links to them are to change.
-    copy_materials: Callable[[Study, Study], dict[str, Ids]]
+    copy_materials: Callable[[Study, Study], dict[str, Ids]] = lambda original, study: {}
     # Given the names of the changed settings, with their former values; returns notes.
-    follow_settings: Callable[[Edit, Mapping[str, Any]], list[str]]
-    materials_page: str  # lists them, and only those with a sensitive word given ?show=sensitive
+    follow_settings: Callable[[Edit, Mapping[str, Any]], list[str]] = lambda edit, former: []
+    materials_page: str = "study-design"  # lists them; with ?show=sensitive, the sensitive ones
 
-    checks: Callable[[Study], list[Check]]  # of a design that has items, before it opens
-    facts: Callable[[Study], dict[str, Any]]  # what the design now is, for exports
+    checks: Callable[[Study], list[Check]] = lambda study: []  # before a design with items opens
+    facts: Callable[[Study], dict[str, Any]] = lambda study: {}  # what it now is, for exports
 
     tabs: Sequence[tuple[str, str]] = ()  # the design's pages, as URL name and title
     settings: Collection[str] = ()  # which of the study's OPTIONAL_SETTINGS it uses

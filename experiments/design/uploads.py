@@ -23,6 +23,8 @@ SMALL_BYTES = 50_000
 def uploads_for(task: str) -> dict[str, Upload]:
     """The kinds of file that a study of this task takes."""
     kind = design_of(task)
+    if not kind.gold_fields:
+        return kind.uploads
 
     def store_gold(study: Study, table: Table, name: str) -> Outcome:
         return add_gold(study=study, gold=kind.read_gold(study, table))
@@ -61,13 +63,14 @@ def read_items(
     if column and plain_list:
         upload, chosen = plain_list, choose(table, plain_list.fields[0], column)
     else:
-        upload, chosen = uploads[design_of(task).kind_of_items(table)], {}
-    return upload, apply_mapping(table, upload.fields, chosen)
+        upload, chosen = uploads[design_of(task).kind_of_items(table) or next(iter(uploads))], {}
+    return upload, apply_mapping(table, upload.fields, chosen, others=table.has_header)
 
 
 def read_gold(task: str, path: Path, **options: Any) -> tuple[Upload, Table]:
     """A command's file of gold, under the expected names."""
-    upload = uploads_for(task)["gold"]
+    if not (upload := uploads_for(task).get("gold")):
+        raise InputError(f"A {task} study takes no separate file of gold.")
     table = read_further_table(path, expect=names_of(upload.fields), **options)
     return upload, apply_mapping(table, upload.fields, {})
 
@@ -124,7 +127,7 @@ def store_step(
     run.progress(0.05, "Reading the file")
     expect = [*names_of(wanted.fields), *mapping.values()]
     table = read_table(staged.path, staged.name, header=header, encoding=encoding, expect=expect)
-    table = apply_mapping(table, wanted.fields, mapping, others=wanted.others)
+    table = apply_mapping(table, wanted.fields, mapping, others=table.has_header)
     run.progress(0.3, f"Storing {len(table):,} rows")
     outcome = wanted.store(study, table, name)
     outcome.notes[:0] = table.notes

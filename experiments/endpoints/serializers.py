@@ -17,7 +17,7 @@ from experiments.texts import LONGEST_TEXT
 
 SETTINGS = [
     *("title", "corpus", "seed", "overlap", "per_side", "fixed_sides", "planned_answers"),
-    *("pay_per_answer", "currency"),
+    *("pay_per_answer", "currency", "options"),
 ]
 
 
@@ -55,7 +55,14 @@ class CorpusName(serializers.SlugRelatedField):
         return super().to_internal_value(serializers.SlugField().run_validation(data))
 
 
+def task_options() -> serializers.DictField:
+    """The field for the settings that only a study's task has."""
+    about = "The task's own settings. Send only those that are to change."
+    return serializers.DictField(required=False, help_text=about)
+
+
 class StudySerializer(serializers.ModelSerializer):
+    options = task_options()
     corpus = CorpusName(required=False, allow_null=True)
     provenance = serializers.DictField(read_only=True, help_text="How the stimuli were made.")
     needs_pairing = serializers.SerializerMethodField(help_text="Rebuild the pairs before opening.")
@@ -78,6 +85,7 @@ class StudySerializer(serializers.ModelSerializer):
 
 
 class NewStudySerializer(serializers.ModelSerializer):
+    options = task_options()
     corpus = CorpusName(required=False, allow_null=True)
     task = serializers.ChoiceField(
         list(all_tasks()), required=False, help_text="Give this or a preset."

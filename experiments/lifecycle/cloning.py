@@ -28,7 +28,11 @@ from phraselab.errors import InputError
 COPIED_AT_ONCE = 5_000  # items
 _SETTINGS = (
     *("task", "seed", "overlap", "per_side", "fixed_sides", "planned_answers", "pay_per_answer"),
-    *("currency", "sensitive_words", "options"),
+    *("currency", "sensitive_words"),
+)
+_OF_AN_ITEM = (
+    *("kind", "source", "options", "methods", "group", "condition", "columns", "details"),
+    *("correct", "feedback", "retired", "ready_made", "shuffle"),
 )
 # A completion code or URL that two studies shared would pay for either.
 _NOT_COPIED = ("id", "study", *PRIVATE_SETTINGS)
@@ -81,8 +85,7 @@ def copy_design(run: Run, study: Study, *, original: Study) -> None:
     links = design_of(study.task).copy_materials(original, study)
     # A retired item is copied too: a pair may be restored, and bad gold must not be made again.
     items = original.items.filter(replaced=False)
-    columns = "kind source options methods correct feedback retired ready_made shuffle"
-    names = [*columns.split(), *links]
+    names = [*_OF_AN_ITEM, *links]
     rows = rows_to_copy(items, names, links, run)
     insert_in_pieces(Item, names, rows, study_id=study.pk, target=study.overlap)
 
@@ -109,8 +112,10 @@ def _clone(run: Run, study: Study, user: Any, *, creation_key: str | None, **nam
             **names,
             **{name: getattr(study, name) for name in _SETTINGS},
         ) as clone:
-            # The launch checklist asks for the new completion URL where the platform needs one.
             with changing(clone):
+                clone.options = study.options
+                clone.save(update_fields=["options"])
+                # The launch checklist asks for the new completion URL if the platform needs one.
                 clone.protocol.platform = platform
                 clone.protocol.save(update_fields=["platform"])
                 record_settings(clone)

@@ -14,6 +14,7 @@ from corpora.models import Corpus
 from experiments.changes import Outcome, changing, is_frozen, require_editable
 from experiments.design.gold import make_known_items
 from experiments.design.interface import Preset, design_of
+from experiments.design.options import checked_options, option_fields
 from experiments.history import record_settings
 from experiments.models import Kind, Study
 from experiments.protocol import Protocol
@@ -24,7 +25,9 @@ from experiments.texts import texts_for
 from phraselab.errors import InputError
 
 # The settings that stored items or phrases follow.
-_OF_THE_DESIGN = {"seed", "per_side", "overlap", "corpus", "practice_trials", "quiz_trials"}
+_OF_THE_DESIGN = {
+    *("seed", "per_side", "overlap", "corpus", "options", "practice_trials", "quiz_trials")
+}
 
 
 def create_study(
@@ -35,6 +38,7 @@ def create_study(
     owner: Any = None,
     overlap: int | None = None,
     protocol: Mapping[str, Any] | None = None,
+    options: Mapping[str, Any] | None = None,
     **fields: Any,
 ) -> Study:
     """An empty draft with its team and protocol. `fields` are any others of Study.
@@ -44,6 +48,7 @@ def create_study(
     usual = design_of(task).overlap
     overlap = usual if overlap is None else overlap
     study = Study(slug=slug, title=title or slug, task=task, overlap=overlap, **fields)
+    study.options = checked_options(task, {}, options or {})
     validate(study, exclude=["team"])
     _check_corpus(study.corpus)
     try:
@@ -88,6 +93,7 @@ def create_from_preset(*, preset: str, **fields: Any) -> Study:
     """An empty draft with a preset's task and protocol."""
     task, chosen = presets()[preset]
     provenance = {"preset": preset, "planned_size": chosen.size}
+    fields["options"] = chosen.options | fields.get("options", {})
     return create_study(task=task, protocol=chosen.protocol, provenance=provenance, **fields)
 
 
@@ -116,8 +122,14 @@ def update_settings(
     protocol: Mapping[str, Any],
     texts: Mapping[str, str] | None = None,
 ) -> Outcome:
-    """Change the study and its protocol together. An empty text returns to its default."""
+    """Change the study and its protocol together.
+
+    An empty text returns to its default. `values["options"]` need only hold those that change.
+    """
     notes: list[str] = []
+    before = study.options
+    if "options" in values:
+        values = {**values, "options": checked_options(study.task, before, values["options"])}
     if _OF_THE_DESIGN.isdisjoint([*_changes(study, values), *_changes(study.protocol, protocol)]):
         with changing(study):  # it need not wait for a long change to the design
             own, rules = _assign(study, _others(values), _others(protocol), texts)
@@ -128,7 +140,12 @@ def update_settings(
             own, rules = _assign(study, values, protocol, texts)
             notes = _follow_settings(edit, former, rules)
             edit.at_commit(lambda: _save(study, own, rules))
-    labels = _labels(study, own) + _labels(study.protocol, rules)
+    labels = _labels(study, set(own) - {"options"}) + _labels(study.protocol, rules)
+    labels += [
+        str(field.label or name).lower()
+        for name, field in option_fields(study.task).items()
+        if study.options.get(name) != before.get(name)
+    ]
     summary = f"Changed: {'; '.join(labels)}." if labels else "Nothing was changed."
     return Outcome(summary, len(labels), notes)
 
@@ -141,7 +158,8 @@ def update_study(*, study: Study, **values: Any) -> Outcome:
 def _follow_settings(edit: Edit, former: Mapping[str, Any], rules: list[str]) -> list[str]:
     """Bring the items into line with the study's changed fields and the protocol's `rules`."""
     study = edit.study
-    if former.keys() & {"seed", "per_side"}:
+    options, fixed = former.get("options", study.options), design_of(study.task).fixed_options
+    if former.keys() & {"seed", "per_side"} or any(options[n] != study.options[n] for n in fixed):
         require_editable(study)
     if "corpus" in former:
         _check_corpus(study.corpus)

@@ -32,6 +32,17 @@ class Migration(migrations.Migration):
             "item", "condition", models.TextField(blank=True, db_default="", default="")
         ),
         migrations.AddField("item", "group", models.PositiveIntegerField(blank=True, null=True)),
+        migrations.AddField("item", "details", models.JSONField(blank=True, null=True)),
+        migrations.AddIndex(
+            "item",
+            models.Index(
+                condition=models.Q(group__isnull=False),
+                fields=["study", "group"],
+                name="items_by_group",
+            ),
+        ),
+        migrations.RemoveConstraint("stimulus", "one_phrase"),
+        migrations.AddField("stimulus", "columns", models.JSONField(blank=True, null=True)),
         migrations.AlterField("gold", "label", models.CharField(max_length=10)),
         migrations.AlterField(
             "study",

@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.urls import reverse
@@ -9,11 +10,13 @@ from django.views.decorators.http import require_GET, require_POST
 
 from accounts.models import Role
 from common.forms import bound, cleaned
+from common.listing import Listing
 from common.table_upload import upload_step
 from experiments.access import study_view
 from experiments.changes import Outcome, log_outcome
-from experiments.design import materials
+from experiments.design import materials, plain_items
 from experiments.design.interface import design_of
+from experiments.design.sensitive import with_sensitive_words
 from experiments.design.uploads import store_upload, uploads_for
 from experiments.models import Study
 from experiments.pages.forms import MethodNameForm, SelectionForm
@@ -26,15 +29,25 @@ from phraselab.tables import write_table
 @study_view()
 @require_GET
 def design(request: HttpRequest, study: Study) -> HttpResponse:
-    """The task's own first page of the design."""
-    return study.task_app.part("pages").design(request, study)
+    """The task's own first page of the design, or else a list of its items."""
+    if page := _page_of_task(study, "design"):
+        return page(request, study)
+    items = plain_items.materials(study).order_by("pk")
+    if request.GET.get("show") == "sensitive":
+        items = with_sensitive_words(study, items)
+    listing = Listing(request, items, search=["source"], per_page=50)
+    return render_design(request, study, "items", listing=listing)
+
+
+def _page_of_task(study: Study, name: str) -> Any:
+    return "pages" in study.task_app and getattr(study.task_app.part("pages"), name, None)
 
 
 @study_view(Role.EDITOR)
 @form_page
 def generate(request: HttpRequest, study: Study) -> HttpResponse:
     """The task's page for drawing stimuli, if it has one."""
-    if not (page := getattr(study.task_app.part("pages"), "generate", None)):
+    if not (page := _page_of_task(study, "generate")):
         raise Http404
     return page(request, study)
 

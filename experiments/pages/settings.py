@@ -7,11 +7,12 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from experiments.access import PRIVATE_SETTINGS, study_view
 from experiments.changes import Outcome, log_outcome, why_locked
 from experiments.design.interface import OPTIONAL_SETTINGS, design_of
+from experiments.design.options import option_fields
 from experiments.lifecycle.studies import update_settings
 from experiments.models import Study
 from experiments.pages.forms import corpus_field, model_field
@@ -29,11 +30,13 @@ class Section:
     study: list[str] = field(default_factory=list)
     protocol: list[str] = field(default_factory=list)
     texts: Callable[[str], bool] = lambda key: False  # which of the texts it has
+    options: bool = False  # whether it has the task's own
 
 
 _OF_CONSENT = ("consent", "debrief")
 SECTIONS = {
     "general": Section("General", "", study=["title", "corpus", "seed", "per_side", "fixed_sides"]),
+    "task": Section("Task", "How this study's questions are made and asked.", options=True),
     "collection": Section(
         "Collection",
         "How many answers you want, and how they are shared out among people.",
@@ -97,6 +100,11 @@ class SectionForm(forms.Form):
             if request.can_edit or name not in PRIVATE_SETTINGS:
                 self.fields[name] = model_field(Protocol, name)
                 self.initial[name] = getattr(study.protocol, name)
+        self.options = option_fields(study.task) if section.options else {}
+        for name, each in self.options.items():
+            each.initial = study.options.get(name, each.initial)
+            each.disabled = name in design_of(study.task).fixed_options and bool(why_locked(study))
+            self.fields[name] = each
         for key, text in self.texts.items():
             self.fields[f"text_{key}"] = _text_field(study, key, text)
         for each in self.fields.values():
@@ -115,9 +123,12 @@ class SectionForm(forms.Form):
             name: value.replace("\r\n", "\n") if isinstance(value, str) else value
             for name, value in self.cleaned_data.items()
         }
+        values = {name: data[name] for name in self.section.study if name in data}
+        if self.options:
+            values["options"] = {name: data[name] for name in self.options}
         return update_settings(
             study=self.study,
-            values={name: data[name] for name in self.section.study if name in data},
+            values=values,
             protocol={name: data[name] for name in self.section.protocol},
             texts={key: data[f"text_{key}"] for key in self.texts},
         )
@@ -142,7 +153,10 @@ def _text_field(study: Study, key: str, text: PageText) -> forms.CharField:
 @study_view()
 @form_page
 def settings(request: HttpRequest, study: Study, name: str) -> HttpResponse:
-    section = SECTIONS[name]
+    has_options = design_of(study.task).options is not None
+    sections = {key: each for key, each in SECTIONS.items() if has_options or not each.options}
+    if not (section := sections.get(name)):
+        return redirect("study-settings", study.slug)
     data = [request.POST] if request.method == "POST" else []
     form = SectionForm(*data, request=request, study=study, section=section)
     if form.is_valid():
@@ -156,7 +170,7 @@ def settings(request: HttpRequest, study: Study, name: str) -> HttpResponse:
         "form": form,
         "name": name,
         "section": section,
-        "sections": [(page_name(key), each.title) for key, each in SECTIONS.items()],
+        "sections": [(page_name(key), each.title) for key, each in sections.items()],
         "versions": study.consent_versions.all(),
     }
     return render(request, "experiments/settings.html", context)

@@ -30,6 +30,11 @@ def as_json(value: Any) -> str:
     return orjson.dumps(value).decode()
 
 
+def json_or_null(value: Any) -> str | None:
+    """A value for a JSON column that may be null."""
+    return None if value is None else as_json(value)
+
+
 @contextmanager
 def _large_cache() -> Iterator[None]:
     """Indexes are written all over, and SQLite would write a page again for each of its rows."""

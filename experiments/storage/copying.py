@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from django.db import models
 
 from experiments.models import Study
-from experiments.storage.bulk import as_json, batches, ids_of, insert_in_pieces, with_ids
+from experiments.storage.bulk import batches, ids_of, insert_in_pieces, json_or_null, with_ids
 from jobs.run import Run
 
 _PAGE = 20_000
@@ -31,7 +31,7 @@ def rows_to_copy(
     """The rows in order, ready to insert, with their links pointing at the copies."""
     fields = {field.attname: field for field in originals.model._meta.fields}
     convert = [
-        as_json
+        json_or_null
         if isinstance(fields[name], models.JSONField)
         else links[name].get
         if name in links

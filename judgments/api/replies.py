@@ -45,6 +45,8 @@ def step_reply(step: NextStep) -> Reply:
 
 def _trial(state: AnnotatorState, trial: Trial) -> Reply:
     shown = {"id": state.trial_id(trial), "source": trial.source, "options": trial.options}
+    if trial.details:
+        shown |= trial.details.get("shown", {})
     if trial.kind == Kind.PRACTICE:
         expected = trial.order.index(trial.correct or 0)
         shown |= {"phase": "practice", "expected": expected, "feedback": trial.feedback}

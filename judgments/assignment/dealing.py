@@ -31,7 +31,7 @@ def deal(state: AnnotatorState, size: int) -> None:
 def _take(
     state: AnnotatorState, kind: str, item: tuple, *, leased: bool = False, turned: bool = False
 ) -> None:
-    item_id, source, options, correct, feedback, ready_made = item
+    item_id, source, options, correct, feedback, details, ready_made = item
     options = orjson.loads(options)
     order = state.task.arrange(len(options), known=kind != Kind.REAL)
     if turned:
@@ -41,6 +41,7 @@ def _take(
     number, now = state.person.dealt, time.time()
     trial = Trial(number, item_id, kind, source, shown, order, correct, feedback, now, leased)
     trial.fixed = bool(ready_made and state.rules.fixed_sides)
+    trial.details = details and orjson.loads(details)
     state.hand.append(trial)
     if state.person.preview and kind in (Kind.REAL, Kind.GOLD):
         state.training.setdefault("preview", []).append(item_id)

@@ -15,7 +15,7 @@ from judgments.assignment.state import AnnotatorState, Trial
 
 LAST_NUMBER = 2**31 - 1
 
-_SHOWN = "id, source, options, correct, feedback, ready_made"
+_SHOWN = "id, source, options, correct, feedback, details, ready_made"
 _TURNED_BY = "turned = turned + CASE WHEN ready_made THEN {} ELSE 0 END".format
 _IS_TURNED = """SUBSTR(CAST("order" AS TEXT), 2, 1) = '1'"""
 _COUNTABLE = """NOT gold AND NOT rejected AND (imported_id IS NULL
@@ -39,10 +39,20 @@ def _other_than(items: Sequence[int]) -> str:
     return f"AND id NOT IN ({marks(len(items))})" if items else ""
 
 
+def _of_a_new_group(held: Sequence[int]) -> str:
+    """No other item of its group is `held` by the person, or answered: takes their id and those."""
+    return f"""AND (i."group" IS NULL OR NOT EXISTS (
+        SELECT 1 FROM experiments_item other
+        WHERE other.study_id = i.study_id AND other."group" = i."group" AND other.id <> i.id AND (
+            EXISTS (SELECT 1 FROM judgments_answer WHERE item_id = other.id AND annotator_id = %s)
+            {f"OR other.id IN ({marks(len(held))})" if held else ""})))"""
+
+
 def _free(state: AnnotatorState) -> tuple[str, list[int]]:
-    held = [trial.item for trial in state.hand]
-    query = f"SELECT id {_UNFINISHED} AND taken < target {_other_than(held)} {_LEAST_TAKEN}"
-    return query, [state.person.study_id, state.person.id, *held]
+    held, person = [trial.item for trial in state.hand], state.person
+    unmet = f"{_other_than(held)} {_of_a_new_group(held)}"
+    query = f"SELECT id {_UNFINISHED} AND taken < target {unmet} {_LEAST_TAKEN}"
+    return query, [person.study_id, person.id, *held, person.id, *held]
 
 
 def lease_item(state: AnnotatorState) -> tuple[tuple, bool] | None:
@@ -113,9 +123,10 @@ def has_free_item(state: AnnotatorState) -> bool:
     return state.sql.row(query, *values) is not None
 
 
-def has_unfinished_item(sql: Sql, study_id: int, annotator_id: int = 0) -> bool:
+def has_unfinished_item(sql: Sql, study_id: int, person: int = 0, held: Sequence[int] = ()) -> bool:
     """Whether any item, leased or not, could still use an answer by this person or a newcomer."""
-    return sql.row(f"SELECT id {_UNFINISHED} {_LEAST_TAKEN}", study_id, annotator_id) is not None
+    query = f"SELECT id {_UNFINISHED} {_of_a_new_group(held)} {_LEAST_TAKEN}"
+    return sql.row(query, study_id, person, person, *held) is not None
 
 
 def draw_known_item(state: AnnotatorState, kind: str, *, besides: Sequence[int]) -> tuple | None:
@@ -130,7 +141,10 @@ def draw_known_item(state: AnnotatorState, kind: str, *, besides: Sequence[int])
 def draw_preview_item(state: AnnotatorState, *, besides: Sequence[int]) -> tuple | None:
     """A real item, without a slot. Finished items will do, so a full study can be previewed."""
     items = Item.objects.filter(study=state.person.study_id, kind=Kind.REAL, retired=False)
-    some = list(items.exclude(pk__in=besides).values_list("pk", flat=True)[:1000])
+    met = items.filter(pk__in=besides, group__isnull=False).values("group")
+    some = list(
+        items.exclude(pk__in=besides).exclude(group__in=met).values_list("pk", flat=True)[:1000]
+    )
     query = f"SELECT {_SHOWN} FROM experiments_item WHERE id = %s"
     return state.sql.row(query, random.choice(some)) if some else None
 

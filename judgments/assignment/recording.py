@@ -50,7 +50,8 @@ def record(state: AnnotatorState, sent: SentAnswer) -> None:
     _check_choice(state, trial, sent.choice)
     state.hand.remove(trial)
     choice = [trial.order[index] for index in sent.choice]
-    correct = None if trial.correct is None else state.task.passes(choice, trial.correct)
+    key = trial.correct
+    correct = None if key is None else state.task.passes(choice, key, trial.details)
     if trial.kind == Kind.QUIZ:
         state.training["quiz_right"] = state.training.get("quiz_right", 0) + bool(correct)
     elif trial.kind != Kind.PRACTICE and state.person.preview:

@@ -85,7 +85,8 @@ def _advance(step: NextStep, size: int) -> None:
     if step.trials or not state.working:
         return
     may_wait = not person.preview and state.room > 0
-    if may_wait and pool.has_unfinished_item(state.sql, person.study_id, person.id):
+    held = [trial.item for trial in state.hand]
+    if may_wait and pool.has_unfinished_item(state.sql, person.study_id, person.id, held):
         step.contended = pool.has_free_item(state)
     else:
         _run_out(state)

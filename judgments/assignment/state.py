@@ -94,6 +94,7 @@ class Trial:
     leased: bool  # it holds one of the item's slots
     lapsed: bool = False  # taken back: not shown, but an answer is still accepted
     fixed: bool = False  # its sides mean something, so choosing one is no habit
+    details: Any = None  # see `Item.details`
 
 
 _PERSON = [field.name for field in fields(AnnotatorRow)]

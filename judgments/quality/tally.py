@@ -33,7 +33,7 @@ def tally(
     person = state.person
     person.answers += 1
     person.real_answers += not gold
-    if order:  # an imported file may not record it
+    if order and choice:  # an imported file may not record the order, and a tie has no side
         person.first_picks += choice[0] == order[0]
         person.last_picks += choice[0] == order[-1]
     if correct is not None:

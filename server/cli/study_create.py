@@ -1,21 +1,51 @@
-"""`study create`: make a study from a file of phrases, pairs or candidate sets."""
+"""`study create`: make a study from a file of its materials."""
 
 import sys
 from pathlib import Path
 from typing import Any
 
 from click import Choice, argument, command, option
+from django.forms import BooleanField
 
 from corpora.library import find_corpus
-from experiments.design.uploads import read_gold, read_items
+from experiments.design.interface import design_of
+from experiments.design.options import option_fields
+from experiments.design.uploads import read_gold, read_items, uploads_for
 from experiments.lifecycle.states import set_state
 from experiments.lifecycle.summary import summarise
 from experiments.lifecycle.unseen import building
 from experiments.models import State
 from experiments.registry import all_tasks
 from phraselab.errors import InputError
-from server.cli._options import CommandLine
+from server.cli._options import CommandLine, Decorator, together
 from server.cli._reading import table_options, table_parameters
+
+_OF_A_TASK = "task_option_"
+
+
+def task_flags() -> Decorator:
+    """A flag for each option of each task."""
+    flags = {}
+    for task in all_tasks():
+        for name, field in option_fields(task).items():
+            flag, about = name.replace("_", "-"), f"{task}: {field.help_text or field.label}"
+            if isinstance(field, BooleanField):
+                flag = f"{flag}/--no-{flag}"
+            flags[name] = option(f"--{flag}", f"{_OF_A_TASK}{name}", default=None, help=about)
+    return together(*flags.values())
+
+
+def columns_of_tasks(gold: bool) -> str:
+    """For each task, the columns of its first kind of file, or of its gold."""
+    fields = {
+        task: design_of(task).gold_fields if gold else next(iter(uploads_for(task).values())).fields
+        for task in all_tasks()
+    }
+    return "; ".join(
+        f"{task}: {', '.join(field.name for field in each if field.required)}"
+        for task, each in fields.items()
+        if each
+    )
 
 
 @command()
@@ -26,12 +56,12 @@ from server.cli._reading import table_options, table_parameters
     required=True,
     type=Path,
     metavar="FILE",
-    help="phrases; [prompt,] left, right; or source, candidate, methods",
+    help=columns_of_tasks(gold=False),
 )
-@option("--column", help="the phrase column's name or number, if not the first")
-@option("--gold", type=Path, metavar="FILE", help="phrase, label; or source, paraphrase")
+@option("--column", help="in a plain list, the texts' column: its name or number")
+@option("--gold", type=Path, metavar="FILE", help=columns_of_tasks(gold=True))
 @option("--corpus", metavar="NAME", help="the corpus that supplies the predictors")
-@option("--overlap", type=int, metavar="N", help="answers per item (forced choice 1, rank two 5)")
+@option("--overlap", type=int, metavar="N", help="answers per item (default: the task's usual)")
 @option(
     "--fixed-sides",
     is_flag=True,
@@ -45,8 +75,10 @@ from server.cli._reading import table_options, table_parameters
 @option("--session-length", type=int, metavar="N", help="answers in one paid batch")
 @option("--practice", type=int, default=0, metavar="N", help="practice trials; needs --gold")
 @option("--quiz", type=int, default=0, metavar="N", help="entry quiz questions; needs --gold")
+@task_flags()
 @table_parameters
 def run(options: CommandLine) -> dict[str, Any]:
+    """Make the study, all of it or nothing."""
     corpus = find_corpus(options.corpus) if options.corpus else None
     files = [read_items(options.task, options.items, options.column, **table_options(options))]
     if options.gold:
@@ -66,6 +98,11 @@ def run(options: CommandLine) -> dict[str, Any]:
             "quiz_trials": options.quiz,
         },
         fixed_sides=options.fixed_sides,
+        options={
+            name.removeprefix(_OF_A_TASK): value
+            for name, value in vars(options).items()
+            if name.startswith(_OF_A_TASK) and value is not None
+        },
     ) as study:
         notes = [
             note
@@ -74,7 +111,8 @@ def run(options: CommandLine) -> dict[str, Any]:
         ]
         summary = summarise(study)
         if options.gold and not summary["gold"]:
-            raise InputError(f"{options.gold.name} needs both acceptable and deviant phrases.")
+            about = design_of(study.task).gold_about
+            raise InputError(f"{options.gold.name} makes no gold question. {about}")
         if options.open:
             set_state(study=study, state=State.OPEN)
     if options.json:  # a script's log should show them too

@@ -12,6 +12,6 @@ def arrange(count: int, known: bool) -> list[int]:
     return random.sample(range(count), count) if known else list(range(count))
 
 
-def passes(choice: Sequence[int], correct: int) -> bool:
+def passes(choice: Sequence[int], correct: int, details: object) -> bool:
     """Gold is passed by choosing its acceptable phrase."""
     return choice[0] == correct

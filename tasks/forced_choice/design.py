@@ -8,7 +8,8 @@ from typing import Any
 from common.phrasing import counted, plain, quoted
 from experiments.changes import NO_CORPUS, Outcome, check_texts
 from experiments.design.interface import Check, Preset, TaskDesign, Upload
-from experiments.models import MAX_PHRASE_LENGTH, Gold, Item, Study
+from experiments.design.own_columns import own_columns
+from experiments.models import MAX_TEXT_LENGTH, Gold, Item, Study
 from experiments.storage.copying import Ids, copy_rows
 from experiments.storage.edits import Edit
 from phraselab.design.pairing import crossed_pairs
@@ -40,7 +41,8 @@ _LIST_NAMES = {
 
 
 def _store_phrases(study: Study, table: Table, name: str) -> Outcome:
-    return pairs.add_phrases(study=study, phrases=table.text("phrase", required=True))
+    phrases = table.text("phrase", required=True)
+    return pairs.add_phrases(study=study, phrases=phrases, columns=own_columns(table, ["phrase"]))
 
 
 def _store_pairs(study: Study, table: Table, name: str) -> Outcome:
@@ -51,7 +53,10 @@ def _store_pairs(study: Study, table: Table, name: str) -> Outcome:
             raise table.error(row, f"{quoted(one)} is paired with itself.")
     prompts = [text.strip() for text in table.text("prompt")] if table.has("prompt") else None
     outcome = pairs.add_pairs(
-        study=study, pairs=list(zip(left, right, strict=True)), prompts=prompts
+        study=study,
+        pairs=list(zip(left, right, strict=True)),
+        prompts=prompts,
+        columns=own_columns(table, ["left", "right", "prompt"]),
     )
     if prompts and (example := next(filter(None, prompts), None)):
         outcome.notes.append(
@@ -92,7 +97,7 @@ def _may_be_pairs(table: Table) -> bool:
 
 def _copy_materials(original: Study, study: Study) -> dict[str, Ids]:
     copy_rows(original.words.all(), study, "role text frequency sensitive struck")
-    columns = "text adjective noun struck struck_by expected_count uploaded"
+    columns = "text adjective noun struck struck_by expected_count uploaded columns"
     phrases = copy_rows(phrases_of(original), study, columns)
     return {"left_id": phrases, "right_id": phrases}
 
@@ -129,7 +134,7 @@ def _facts(study: Study) -> dict[str, Any]:
 
 def _read_gold(study: Study, table: Table) -> list[Gold]:
     phrases, labels = table.text("phrase", required=True), table.text("label", required=True)
-    check_texts(phrases, MAX_PHRASE_LENGTH)
+    check_texts(phrases, MAX_TEXT_LENGTH)
     gold: dict[str, Gold] = {}
     for row, (text, written) in enumerate(zip(phrases, labels, strict=True)):
         label = written.strip().lower()
@@ -167,7 +172,6 @@ def _cross(good: list[str], bad: list[str], limit: int, seed: int) -> list[Item]
 DESIGN = TaskDesign(
     item_name="pair",
     material_name="phrase",
-    overlap=1,
     presets={
         "vecchi": Preset(
             "Forced choice, as in Vecchi et al.",
@@ -193,7 +197,8 @@ DESIGN = TaskDesign(
         "pairs": Upload(
             "Upload ready pairs",
             "One pair a row, in the columns left and right. Each is shown in both orders "
-            "equally often, unless the study's general settings fix the sides.",
+            "equally often, unless the study's general settings fix the sides. Of the pairs "
+            "that share a value in a column item_group, a person gets only one.",
             [
                 Field("left", "Left phrase"),
                 Field("right", "Right phrase"),
@@ -213,7 +218,6 @@ DESIGN = TaskDesign(
             "Each is tested beside the built-in measures.",
             [PHRASE],
             lambda study, table, name: add_predictors(study=study, table=table),
-            others=True,
             is_long=pairs.is_large,  # predictors touch every phrase
         ),
     },
@@ -232,7 +236,6 @@ DESIGN = TaskDesign(
     forget=pairs.forget_pairs,
     copy_materials=_copy_materials,
     follow_settings=_follow_settings,
-    materials_page="study-design",
     checks=_checks,
     facts=_facts,
     tabs=[

@@ -11,13 +11,16 @@ from django.db.models import Q, QuerySet
 from orjson import loads
 
 from common.phrasing import quoted
+from exchange.export.own_columns import own_cells, with_own
 from exchange.imports.options import Options
 from exchange.imports.questions import Question, Responses, is_blank
 from exchange.imports.sides import TIE, plain, read_sides, side_in_name
 from exchange.imports.wide import members
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from experiments.models import MAX_PHRASE_LENGTH, Kind, Stimulus, Study
+from exchange.task_interface import ItemContent
+from experiments.design.own_columns import stimulus_columns
+from experiments.models import MAX_TEXT_LENGTH, Kind, Stimulus, Study
 from experiments.storage.edits import Edit
 from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHOLE_NUMBERS
 from phraselab.stats.lme4_script import lme4_script
@@ -73,14 +76,15 @@ _STEMS = (
 _TWINS = (("1", "2"), ("a", "b"), ("l", "r"), ("left", "right"))
 
 
-def answer_cells(
-    source: str, options: list[str], methods: list, order: list[int], choice: list[int]
-) -> tuple:
-    return options[order[0]], options[order[1]], options[choice[0]], source
+def answer_cells(item: ItemContent, order: list[int], choice: list[int]) -> tuple:
+    """The pair as it was shown, the chosen phrase and the prompt."""
+    options = item.options
+    return options[order[0]], options[order[1]], options[choice[0]], item.source
 
 
-def item_cells(source: str, options: list[str], methods: list) -> tuple:
-    return options[0], options[1], source
+def item_cells(item: ItemContent) -> tuple:
+    """The pair and its prompt."""
+    return *item.options, item.source
 
 
 @dataclass
@@ -136,23 +140,24 @@ def _predictors(study: Study) -> Sheet:
     ]
     predictors += [Column(name, float, "Uploaded by the researcher") for name in sorted(uploaded)]
 
-    names = [column.name for column in predictors]
+    names, own = [column.name for column in predictors], stimulus_columns(study)
     whole = [column.name for column in predictors if column.type is int]
 
     def rows() -> Iterator[tuple]:
-        fields = ("text", "adjective", "noun", raw("predictors"), raw("uploaded"))
-        for *words, ours, theirs in stream(stimuli.values_list(*fields)):
+        fields = ("text", "adjective", "noun", raw("predictors"), raw("uploaded"), raw("columns"))
+        for *words, ours, theirs, columns in stream(stimuli.values_list(*fields)):
             values = loads(ours) | dict.fromkeys(uploaded) | loads(theirs)
             for name in whole:
                 if values.get(name) is not None:
                     values[name] = int(values[name])
-            yield *words, *map(values.get, names)
+            yield *words, *map(values.get, names), *own_cells(own, columns)
 
     words = [
         Column(name, str, f"Its {name}, if it has two words") for name in ("adjective", "noun")
     ]
     description = "One row per phrase, with its predictors."
-    return Sheet("predictors", description, [_PHRASE, *words, *predictors], rows(), key="phrase")
+    columns = with_own([_PHRASE, *words, *predictors], own)
+    return Sheet("predictors", description, columns, rows(), key="phrase")
 
 
 def _meaning(predictor: str) -> str:
@@ -226,8 +231,8 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
             raise table.error(row, f"“{table.original_name('right' if one else 'left')}” is empty.")
         if one == other:
             raise table.error(row, f"{quoted(one)} is paired with itself.")
-        if len(one) > MAX_PHRASE_LENGTH or len(other) > MAX_PHRASE_LENGTH:
-            raise table.error(row, f"a phrase is longer than {MAX_PHRASE_LENGTH} characters.")
+        if len(one) > MAX_TEXT_LENGTH or len(other) > MAX_TEXT_LENGTH:
+            raise table.error(row, f"a phrase is longer than {MAX_TEXT_LENGTH:,} characters.")
     pairs, size = list(zip(left, right, strict=True)), len(table)
     right_answers = [side[0] if side else None for side in expected]
     return Responses(prompts, pairs, [()] * size, [True] * size, picks, right_answers)

@@ -14,6 +14,6 @@ def arrange(count: int, known: bool) -> list[int]:
     return random.sample(range(count), count)
 
 
-def passes(choice: Sequence[int], correct: int) -> bool:
+def passes(choice: Sequence[int], correct: int, details: object) -> bool:
     """Gold is passed by giving its paraphrase either place."""
     return correct in choice

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from common.phrasing import quoted
 from experiments.changes import Outcome, check_texts, real_items
 from experiments.design.interface import Preset, TaskDesign, Upload
-from experiments.models import MAX_SENTENCE_LENGTH, Gold, Item, Study
+from experiments.models import MAX_TEXT_LENGTH, Gold, Item, Study
 from experiments.storage.copying import Ids, copy_rows
 from phraselab.design.candidate_sets import FEWEST_OPTIONS, LARGEST_POOL, MOST_OPTIONS, read_sets
 from phraselab.design.gold_sentences import GoldSet, hide_paraphrase
@@ -17,6 +17,7 @@ from phraselab.tables import Table
 from phraselab.tables.mapping import Field
 from tasks.rank_two.sentences import candidates
 from tasks.rank_two.sentences.drawing import as_gold, judged_sources, propose_paraphrases
+from tasks.rank_two.sentences.own_columns import read_columns
 from tasks.rank_two.sentences.own_methods import add_method, method_names
 
 _NO_SETS = "Make the candidate sets first: gold is hidden among their sentences."
@@ -25,7 +26,13 @@ _NO_SETS = "Make the candidate sets first: gold is hidden among their sentences.
 def _store_sentences(study: Study, table: Table, name: str) -> Outcome:
     if len(table) > LARGEST_POOL:
         raise InputError(f"A pool holds at most {LARGEST_POOL:,} sentences, not {len(table):,}.")
-    return candidates.add_sentences(study=study, sentences=table.text("sentence", required=True))
+    sentences, columns = table.text("sentence", required=True), read_columns(table, "sentence")
+    return candidates.add_sentences(study=study, sentences=sentences, columns=columns)
+
+
+def _store_sets(study: Study, table: Table, name: str) -> Outcome:
+    sets = read_sets(table)
+    return candidates.add_sets(study=study, sets=sets, columns=read_columns(table, "source"))
 
 
 def _store_method(study: Study, table: Table, name: str) -> Outcome:
@@ -35,7 +42,7 @@ def _store_method(study: Study, table: Table, name: str) -> Outcome:
 def _read_gold(study: Study, table: Table) -> list[Gold]:
     """A paraphrase a row; or, with a column `correct`, every candidate of each source."""
     sources, texts = table.text("source", required=True), table.text("paraphrase", required=True)
-    check_texts([*sources, *texts], MAX_SENTENCE_LENGTH)
+    check_texts([*sources, *texts], MAX_TEXT_LENGTH)
     marks = table.flags("correct") if table.has("correct") else [True] * len(table)
     options: dict[str, dict[str, bool]] = defaultdict(dict)
     for row, (source, text, correct) in enumerate(zip(sources, texts, marks, strict=True)):
@@ -76,7 +83,7 @@ def _known_items(
 
 def _copy_materials(original: Study, study: Study) -> dict[str, Ids]:
     copy_rows(original.own_methods.all(), study, "name scores graded")
-    sentences = copy_rows(original.sentences.all(), study, "text digest struck")
+    sentences = copy_rows(original.sentences.all(), study, "text digest struck columns")
     links = {"source_id": sentences, "sentence_id": sentences}
     copy_rows(original.candidates.all(), study, "source_id sentence_id variant methods", links)
     return {}
@@ -110,7 +117,7 @@ DESIGN = TaskDesign(
                 Field("candidate", "Candidate"),
                 Field("methods", "Methods", False, ["method"], help_text="Joined by +"),
             ],
-            lambda study, table, name: candidates.add_sets(study=study, sets=read_sets(table)),
+            _store_sets,
         ),
         "sentences": Upload(
             "Upload a sentence pool",
@@ -141,7 +148,6 @@ DESIGN = TaskDesign(
             lasting=True,
         ),
     },
-    kind_of_items=lambda table: "sets",
     gold_about="One row for each source, with its paraphrase. We hide it among unrelated "
     "sentences; to choose those yourself, give each a row, and mark the paraphrase as correct.",
     gold_fields=[
@@ -160,9 +166,7 @@ DESIGN = TaskDesign(
     clear=candidates.clear_sentences,
     forget=candidates.forget_sets,
     copy_materials=_copy_materials,
-    follow_settings=lambda edit, former: [],
     materials_page="study-pool",
-    checks=lambda study: [],
     facts=lambda study: {"own_methods": method_names(study)},
     tabs=[
         ("study-design", "Candidate sets"),

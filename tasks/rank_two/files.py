@@ -13,6 +13,7 @@ from exchange.imports.options import Options, Unclear
 from exchange.imports.questions import Question, Responses, is_blank
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
+from exchange.task_interface import ItemContent
 from experiments.models import Kind, Study
 from experiments.storage.bulk import as_json
 from experiments.storage.edits import Edit
@@ -62,18 +63,18 @@ FIELDS = [
 UNMAPPED: tuple[str, ...] = ()
 
 
-def answer_cells(
-    source: str, options: list[str], methods: list, order: list[int], choice: list[int]
-) -> tuple:
-    first, second = choice
-    methods = methods or [[] for _ in options]
+def answer_cells(item: ItemContent, order: list[int], choice: list[int]) -> tuple:
+    """The two picks with their methods, and the candidates as they were shown."""
+    (first, second), options = choice, item.options
+    methods = item.methods or [[] for _ in options]
     picks = (options[first], options[second], *(JOINER.join(methods[pick]) for pick in choice))
     shown = (as_json([each[i] for i in order]) if order else "" for each in (options, methods))
-    return source, *picks, *shown
+    return item.source, *picks, *shown
 
 
-def item_cells(source: str, options: list[str], methods: list) -> tuple:
-    return source, as_json(options), as_json(methods)
+def item_cells(item: ItemContent) -> tuple:
+    """The source, its candidates and their methods."""
+    return item.source, as_json(item.options), as_json(item.methods)
 
 
 @dataclass

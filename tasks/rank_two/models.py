@@ -19,6 +19,8 @@ class Sentence(models.Model):
     study = staged_study_key("sentences")
     text = models.TextField()
     digest = models.CharField(max_length=32)  # sentences can be too long to index
+    # The researcher's own, for its sets as a source: each a text, or one for each candidate's text.
+    columns = models.JSONField(null=True, blank=True)
     struck = models.BooleanField(default=False)
 
     class Meta:

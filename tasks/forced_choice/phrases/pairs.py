@@ -7,13 +7,16 @@ new design has replaced it.
 import random
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, repeat
+from typing import TypeVar
 
 from django.db.models import Q, QuerySet
 
 from common.phrasing import counted, plain, quoted, skipped
 from experiments.changes import Outcome, check_texts, refuse_gold, require_editable, why_locked
-from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Stimulus, Study
-from experiments.storage.bulk import as_json, batches, id_list, ids_of
+from experiments.design import own_columns
+from experiments.design.own_columns import Cells
+from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Stimulus, Study
+from experiments.storage.bulk import as_json, id_list, ids_of, json_or_null, update_column
 from experiments.storage.discarding import discard, held_items
 from experiments.storage.edits import Edit, editing
 from phraselab.design.pairing import balanced_pairs, feasible_per_side
@@ -23,6 +26,7 @@ from tasks.forced_choice.phrases.stimuli import (
     phrase_ids,
     phrases_of,
     stage_phrases,
+    stored_phrases,
     struck_ids,
 )
 
@@ -30,6 +34,7 @@ MAX_PAIRS = 5_000_000  # in one addition
 PAIRED_AT_ONCE = 1_000  # up to this many phrases, every change rebuilds the design on the spot
 _BETWEEN_REPORTS = 20_000  # pairs
 
+T = TypeVar("T")
 Phrase = tuple[int, str]  # a stimulus's id and text
 ReadyPair = tuple[str, str, str]  # prompt, left, right
 
@@ -44,7 +49,7 @@ def is_large(study: Study) -> bool:
     return study.stimuli.all()[PAIRED_AT_ONCE:].exists()
 
 
-def add_phrases(*, study: Study, phrases: Sequence[str]) -> Outcome:
+def add_phrases(*, study: Study, phrases: Sequence[str], columns: Cells | None = None) -> Outcome:
     """Add phrases, each paired `study.per_side` times on each side.
 
     Phrases that differ only in case or spacing are one phrase, and known ones are skipped.
@@ -64,6 +69,11 @@ def add_phrases(*, study: Study, phrases: Sequence[str]) -> Outcome:
         refuse_gold(study, texts)
         ids = phrase_ids(edit, texts)
         new = [(ids[text], text) for text in texts]
+        if columns:
+            rows = _first_rows(phrases)
+            values = [(json_or_null(own_columns.values_in(columns, rows[t])), pk) for pk, t in new]
+            edit.for_batches(_set_columns, values)
+            own_columns.record_stimulus_columns(edit, columns)
         if not known:
             notes += _pair_afresh(edit, new)
         elif _rebuilds_at_once(study):
@@ -74,17 +84,21 @@ def add_phrases(*, study: Study, phrases: Sequence[str]) -> Outcome:
 
 
 def add_pairs(
-    *, study: Study, pairs: Sequence[tuple[str, str]], prompts: Sequence[str] | None = None
+    *,
+    study: Study,
+    pairs: Sequence[tuple[str, str]],
+    prompts: Sequence[str] | None = None,
+    columns: Cells | None = None,
 ) -> Outcome:
     """Add ready (left, right) pairs, each perhaps with a prompt. Known pairs are skipped."""
     _check_size(len(pairs))
     given = zip(prompts or repeat(""), pairs, strict=False)
-    distinct = list(dict.fromkeys((prompt, left, right) for prompt, (left, right) in given))
+    distinct = _first_rows((prompt, left, right) for prompt, (left, right) in given)
     with editing(study) as edit:
         known = _known_pairs(study, list({left for _, left, _ in distinct}))
         new = [pair for pair in distinct if pair not in known]
         refuse_gold(study, chain.from_iterable(pair[1:] for pair in new))
-        stage_pairs(edit, new)
+        stage_pairs(edit, new, own=_own_values(edit, columns, [distinct[pair] for pair in new]))
         struck = set(phrases_of(study).filter(struck=True).values_list("text", flat=True))
     notes = skipped(len(pairs) - len(distinct), len(distinct) - len(new), "pair")
     if waiting := sum(left in struck or right in struck for _, left, right in new):
@@ -98,15 +112,17 @@ def stage_pairs(
     answered: Sequence[int] | None = None,
     import_number: int | None = None,
     turned: Sequence[int] | None = None,
+    own: Iterable[tuple] | None = None,
 ) -> list[int]:
     """Stage an item for every ready pair, and return the ids.
 
-    Each brings `answered` answers, of which `turned` saw its options reversed.
+    Each brings `answered` answers, of which `turned` saw its options reversed. `own` has
+    each one's `columns` and `group`.
     """
     for _, left, right in pairs:
         if left == right:
             raise InputError(f"{quoted(left)} is paired with itself.")
-    check_texts(list({prompt for prompt, _, _ in pairs} - {""}), MAX_SENTENCE_LENGTH)
+    check_texts(list({prompt for prompt, _, _ in pairs} - {""}), MAX_TEXT_LENGTH)
     texts = list(dict.fromkeys(chain.from_iterable(pair[1:] for pair in pairs)))
     ids, struck = phrase_ids(edit, texts), struck_ids(edit.study)
     encoded = {text: as_json(text) for text in texts}
@@ -114,21 +130,15 @@ def stage_pairs(
         (
             *(prompt, f"[{encoded[left]},{encoded[right]}]", ids[left], ids[right]),
             *(ids[left] in struck or ids[right] in struck, count, count, turns, random.random()),
+            *more,
         )
-        for (prompt, left, right), count, turns in zip(
-            pairs, answered or repeat(0), turned or repeat(0), strict=False
+        for (prompt, left, right), count, turns, more in zip(
+            pairs, answered or repeat(0), turned or repeat(0), own or repeat(()), strict=False
         )
     )
     names = [
-        "source",
-        "options",
-        "left_id",
-        "right_id",
-        "retired",
-        "answered",
-        "taken",
-        "turned",
-        "shuffle",
+        *("source", "options", "left_id", "right_id", "retired", "answered", "taken", "turned"),
+        *(["shuffle", "columns", "group"] if own else ["shuffle"]),
     ]
     return edit.insert_items(
         names, _reporting(edit, rows, len(pairs)), ready_made=True, import_number=import_number
@@ -218,6 +228,28 @@ def follow_settings(edit: Edit) -> list[str]:
     return ["Rebuild the pairs on the Design page."] if is_balanced(study) else []
 
 
+def _first_rows(keys: Iterable[T]) -> dict[T, int]:
+    rows: dict[T, int] = {}
+    for row, key in enumerate(keys):
+        rows.setdefault(key, row)
+    return rows
+
+
+def _own_values(edit: Edit, columns: Cells | None, rows: list[int]) -> list[tuple] | None:
+    if not (columns and rows):
+        return None
+    own_columns.record_item_columns(edit, columns)
+    groups = own_columns.group_numbers(edit.study, columns)
+    return [
+        (json_or_null(own_columns.values_in(columns, row)), groups[row] if groups else None)
+        for row in rows
+    ]
+
+
+def _set_columns(rows: list[tuple[str | None, int]]) -> None:
+    update_column(Stimulus, "columns", rows)
+
+
 def _pairs(study: Study) -> QuerySet[Item]:
     """The design's pairs, in use or not."""
     return study.items.filter(kind=Kind.REAL, replaced=False)
@@ -229,8 +261,7 @@ def _kept(study: Study, struck: Collection[int]) -> list[Phrase]:
 
 
 def _known_pairs(study: Study, lefts: list[str]) -> set[ReadyPair]:
-    some = batches(lefts) if study.stimuli.exists() else ()
-    ids = [pk for batch in some for pk in ids_of(study.stimuli.filter(text__in=batch))]
+    ids = [pk for _, pk, _ in stored_phrases(study, lefts)]
     pairs = _pairs(study).filter(left__in=id_list(ids)).values_list("source", "options")
     return {(prompt, left, right) for prompt, (left, right) in (pairs if ids else ())}
 

@@ -1,17 +1,17 @@
 """The phrases of a forced-choice study, as rows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from django.db.models import F, QuerySet
 
 from corpora.models import Corpus
 from experiments.changes import check_texts
-from experiments.models import MAX_PHRASE_LENGTH, Stimulus, Study
+from experiments.models import MAX_TEXT_LENGTH, Stimulus, Study
 from experiments.storage import bulk
-from experiments.storage.bulk import batches
 from experiments.storage.edits import Edit
 
 REPLACED = Stimulus.StruckBy.REPLACEMENT
+_LOOKED_UP = 10_000  # texts; more would not fit in one query
 
 
 def phrases_of(study: Study) -> QuerySet[Stimulus]:
@@ -32,18 +32,21 @@ def split_phrase(text: str, *, adjective_last: bool = False) -> tuple[str, str]:
     return (words[1], words[0]) if adjective_last else (words[0], words[1])
 
 
+def stored_phrases(study: Study, texts: Collection[str]) -> list[tuple[str, int, str]]:
+    """The text, id and `struck_by` of those of the texts that the study has."""
+    rows, wanted = study.stimuli.values_list("text", "pk", "struck_by"), set(texts)
+    if len(wanted) <= _LOOKED_UP:
+        return list(rows.filter(text__in=wanted))
+    return [row for row in rows if row[0] in wanted]
+
+
 def phrase_ids(edit: Edit, texts: Sequence[str]) -> dict[str, int]:
     """The id of each of the researcher's texts, staging those that the study lacks."""
-    study, ids = edit.study, {}
-    check_texts(texts, MAX_PHRASE_LENGTH)
-    revived: list[int] = []
-    for batch in batches(texts) if study.stimuli.exists() else ():
-        for text, pk, why in study.stimuli.filter(text__in=batch).values_list(
-            "text", "pk", "struck_by"
-        ):
-            ids[text] = pk
-            if why == REPLACED:
-                revived.append(pk)
+    study = edit.study
+    check_texts(texts, MAX_TEXT_LENGTH)
+    stored = stored_phrases(study, texts)
+    ids = {text: pk for text, pk, _ in stored}
+    revived = [pk for _, pk, why in stored if why == REPLACED]
     edit.update_ids(Stimulus, revived, struck=False, struck_by="")
     new = [text for text in texts if text not in ids]
     if (generated := study.provenance.get("generated")) and (added := len(new) + len(revived)):

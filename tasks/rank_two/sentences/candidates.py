@@ -10,24 +10,29 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from common.phrasing import counted, quoted, skipped
 from experiments.changes import Outcome, check_texts, real_items, refuse_gold, require_editable
-from experiments.models import MAX_SENTENCE_LENGTH, Item, Kind, Study, new_shuffle
-from experiments.storage.bulk import as_json, batches, id_list, ids_of
+from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Study, new_shuffle
+from experiments.storage.bulk import as_json, batches, id_list, ids_of, json_or_null
 from experiments.storage.discarding import discard, held_items
 from experiments.storage.edits import Edit, editing
 from phraselab.design.candidate_sets import MOST_OPTIONS, CandidateSet, agreement, strike
 from phraselab.errors import InputError
 from tasks.rank_two.models import Candidate, Sentence
+from tasks.rank_two.sentences.own_columns import BySource, columns_of, keep_columns, stored_columns
+
+_NONE: BySource = {}
 
 
-def add_sets(*, study: Study, sets: Sequence[CandidateSet]) -> Outcome:
+def add_sets(*, study: Study, sets: Sequence[CandidateSet], columns: BySource = _NONE) -> Outcome:
     """Add an item for each set whose source the study does not have yet."""
     distinct = list({each.source: each for each in sets}.values())
     with editing(study) as edit:
         known = _set_counts(study, [each.source for each in distinct])
         new = [each for each in distinct if each.source not in known]
         refuse_gold(study, (each.source for each in new))
-        _stage_candidates(edit, new, sentence_ids(edit, _texts_of(new)), Counter())
-        shown = _stage_items(edit, strike(new, struck_sentences(study)))
+        ids = sentence_ids(edit, _texts_of(new))
+        _stage_candidates(edit, new, ids, Counter())
+        keep_columns(edit, {each.source: ids[each.source] for each in new}, columns)
+        shown = _stage_items(edit, strike(new, struck_sentences(study)), columns=columns)
     notes = skipped(len(sets) - len(distinct), len(known), "source")
     if waiting := len(new) - len(shown):
         notes.append(f"A struck sentence keeps {counted(waiting, 'new set')} from being shown.")
@@ -66,13 +71,15 @@ def replace_sets(
     return len(_stage_items(edit, strike(sets, struck_sentences(edit.study))))
 
 
-def add_sentences(*, study: Study, sentences: Sequence[str]) -> Outcome:
+def add_sentences(*, study: Study, sentences: Sequence[str], columns: BySource = _NONE) -> Outcome:
     """Add to the pool that candidate sets are chosen from."""
     distinct = list(dict.fromkeys(sentences))
     with editing(study) as edit:
         require_editable(study)
         known = len(_stored_ids(study.sentences.all(), distinct))
-        count = len(sentence_ids(edit, distinct)) - known
+        ids = sentence_ids(edit, distinct)
+        keep_columns(edit, ids, columns)
+    count = len(ids) - known
     notes = skipped(len(sentences) - len(distinct), known, "sentence")
     return Outcome(f"Added {counted(count, 'sentence')} to the pool.", count, notes)
 
@@ -177,7 +184,7 @@ def sentence_ids(
 ) -> dict[str, int]:
     """The id of each text, staging those that are not `among` the study's sentences."""
     texts = list(dict.fromkeys(texts))
-    check_texts(texts, MAX_SENTENCE_LENGTH)
+    check_texts(texts, MAX_TEXT_LENGTH)
     ids = _stored_ids(edit.study.sentences.all() if among is None else among, texts)
     new = [text for text in texts if text not in ids]
     staged = edit.insert(Sentence, ["text", "digest"], ((text, _digest(text)) for text in new))
@@ -215,15 +222,18 @@ def _stage_items(
     answered: Sequence[int] | None = None,
     struck: Collection[str] = (),
     import_number: int | None = None,
+    columns: BySource = _NONE,
 ) -> list[int]:
+    own = {**stored_columns(edit.study), **columns}
     rows = (
         (
             *(each.source, as_json(each.options), as_json(each.methods), count, count),
             *(any(text in struck for text in (each.source, *each.options)), new_shuffle()),
+            json_or_null(columns_of(each, own)),
         )
         for each, count in zip(sets, answered or repeat(0), strict=False)
     )
-    names = ["source", "options", "methods", "answered", "taken", "retired", "shuffle"]
+    names = ["source", "options", "methods", "answered", "taken", "retired", "shuffle", "columns"]
     return edit.insert_items(names, rows, import_number=import_number)
 
 

@@ -157,7 +157,7 @@ def test_the_quiz_allows_two_tries_and_ends_in_its_own_exit():
 
 
 def test_rank_two_gold_passes_in_either_place():
-    assert [answering.passes(choice, 3) for choice in ([3, 0], [0, 3], [0, 1])] == [
+    assert [answering.passes(choice, 3, None) for choice in ([3, 0], [0, 3], [0, 1])] == [
         True,
         True,
         False,
