@@ -26,6 +26,7 @@ class Assumptions:
     fee: float = 0  # the platform's, as a share of pay
     gold_share: float = 0
     excluded_share: float = 0.05
+    person_sd: float = 0.6  # of the effect among participants
 
     def effort(self, judgments: int) -> dict[str, Any]:
         """Gold and excluded answers take time and pay, but are not judgments."""

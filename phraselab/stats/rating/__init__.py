@@ -1,0 +1,1 @@
+"""The analysis of ratings. See docs/rating.md."""
