@@ -1,5 +1,6 @@
 """Teams and their logs, and the links and tokens that let people in."""
 
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from django.conf import settings
@@ -30,11 +31,11 @@ class Team(models.Model):
         membership = self.memberships.filter(user=user.pk).first()
         return Role(membership.role) if membership else None
 
-    @property
-    def subject(self) -> Any:
-        """The study or corpus. Found through the relation, since both live in higher layers."""
-        relations = (r for r in self._meta.related_objects if r.one_to_one)
-        return next(filter(None, (getattr(self, r.name, None) for r in relations)), None)
+    @cached_property
+    def subject(self) -> "Shared | None":
+        """What the team works on, whichever kind of `Shared` thing that is."""
+        found = (kind.objects.filter(team=self).first() for kind in Shared.__subclasses__())
+        return next(filter(None, found), None)
 
 
 class SharedQuerySet(models.QuerySet):
@@ -51,6 +52,10 @@ class Shared(models.Model):
 
     class Meta:
         abstract = True
+
+    def page_frame(self) -> dict[str, Any]:
+        """The context that shows the team's page under this thing's heading and tabs."""
+        return {"frame": f"{self._meta.app_label}/base.html", str(self._meta.model_name): self}
 
 
 class Membership(models.Model):

@@ -28,11 +28,8 @@ def team_page(request: HttpRequest, team_id: int) -> HttpResponse:
         "roles": Role,
         "listing": Listing(request, team.changes.all(), search=["author", "text"]),
     }
-    if subject := team.subject:  # shown under the study's or corpus's own heading and tabs
-        context |= {
-            "frame": f"{subject._meta.app_label}/base.html",
-            subject._meta.model_name: subject,
-        }
+    if team.subject:
+        context |= team.subject.page_frame()
     return render(request, "accounts/team.html", context)
 
 

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from accounts.teams import log_change
 from common.phrasing import plain, quoted
 from common.writers import short_transaction
+from experiments.collected import collected
 from experiments.models import Item, Kind, State, Study
 from jobs.models import Job
 from jobs.queue import latest
@@ -57,7 +58,7 @@ def live_step(study: Study) -> Job | None:
 
 def is_frozen(study: Study) -> bool:
     """Whether real answers exist."""
-    return study.answers.exists()
+    return collected().answer_count(study, at_most=1) > 0
 
 
 def why_locked(study: Study) -> str:

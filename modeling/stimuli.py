@@ -1,4 +1,4 @@
-"""Writing computed values to many phrases without holding up annotators."""
+"""Writing computed values to many stimuli without holding up annotators."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,7 +9,7 @@ from experiments.storage.bulk import in_pieces
 
 
 def update_stimuli(columns: Sequence[str], rows: Iterable[tuple]) -> None:
-    """Each row is the values of `columns`, then the phrase's id."""
+    """Store each row, which holds the values of `columns` and then the id of a stimulus."""
     assignments = ", ".join(f"{connection.ops.quote_name(name)} = %s" for name in columns)
     statement = f"UPDATE {Stimulus._meta.db_table} SET {assignments} WHERE id = %s"
     with connection.cursor() as cursor:

@@ -11,7 +11,7 @@ from django.http import Http404
 
 from accounts.models import Role, Team
 from common.writers import short_transaction
-from corpora.models import Corpus
+from corpora.models import Corpus, ScoreSet
 from corpora.spaces.files import space_summary, write_record
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
@@ -60,6 +60,12 @@ def delete_scores(corpus: Corpus, name: str) -> None:
     """Remove a set with its model, if there is one of that name."""
     corpus.score_sets.filter(name=name).delete()
     shutil.rmtree(folder_of(corpus, name), ignore_errors=True)
+
+
+def delete_scores_of(team_id: int) -> None:
+    """Remove every set that belongs to a team, from whichever corpus."""
+    for scores in list(ScoreSet.objects.filter(team=team_id).select_related("corpus")):
+        delete_scores(scores.corpus, scores.name)
 
 
 def visible_sets(corpus: Corpus, user: Any) -> list[dict[str, Any]]:

@@ -65,7 +65,7 @@ class Removal:
         for heir in filter(None, self.other_imports):
             staying = [pk for pk, each in self.heirs.items() if each == heir]
             self.edit.update_ids(Annotator, staying, imported_id=heir)
-        self.edit.later(publish, successor and successor.pk, self.record.pk)
+        self.edit.later(publish, successor.pk if successor else None, self.record.pk)
 
     def delete(self) -> int:
         """Uncount the answers, and delete them with what only they needed. Returns how many."""

@@ -5,6 +5,7 @@ from typing import Any
 from django.urls import reverse
 
 from experiments.changes import changing
+from experiments.collected import collected
 from experiments.lifecycle.unseen import remove_unseen
 from experiments.models import State, Study
 from experiments.storage.locks import FOR_EVER, study_lock
@@ -23,7 +24,8 @@ def delete_study(*, study: Study, user: Any, confirmation: str) -> Job | None:
         raise InputError(f"To delete the study, type its short name: {study.slug}")
     _require_not_open(study)
     live = study.team.jobs.filter(state__in=LIVE)
-    large = any(rows.all()[DELETED_AT_ONCE:].exists() for rows in (study.items, study.answers))
+    answers = collected().answer_count(study, at_most=DELETED_AT_ONCE + 1)
+    large = answers > DELETED_AT_ONCE or study.items.all()[DELETED_AT_ONCE:].exists()
     key = f"delete-study:{study.pk}"
     for job in (others := list(live.exclude(key=key))):
         cancel(job)

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import DatabaseError, connection
 
 from common.writers import short_transaction
-from corpora.spaces.score_sets import delete_scores
+from corpora.spaces.score_sets import delete_scores_of
 from experiments.lifecycle.studies import create_study
 from experiments.models import Study, UnfinishedEdit
 from experiments.storage.bulk import delete_in_pieces, delete_rows
@@ -50,8 +50,7 @@ def remove_unseen(study_id: int) -> None:
         return
     finish_abandoned(study_id)
     shutil.rmtree(study.folder, ignore_errors=True)
-    if study.corpus:
-        delete_scores(study.corpus, f"study-{study.slug}")
+    delete_scores_of(study.team_id)
     for relation in Study._meta.related_objects:
         if relation.one_to_many:
             field = relation.field

@@ -1,7 +1,6 @@
 """The list of studies, and making, cloning and deleting one."""
 
 from django.contrib import messages
-from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -12,6 +11,7 @@ from common.forms import bound
 from common.listing import Listing
 from experiments.access import study_view
 from experiments.changes import real_items
+from experiments.collected import collected
 from experiments.design.generation import usable_corpora
 from experiments.lifecycle.cloning import clone_study
 from experiments.lifecycle.deleting import delete_study
@@ -33,12 +33,8 @@ def study_list(request: HttpRequest) -> HttpResponse:
     listing = Listing(request, studies, search=["title", "slug"], sorts=sorts, per_page=ONE_PAGE)
     rows = []
     for study in listing.page:
-        totals = study.annotators.filter(preview=False).aggregate(
-            judgments=Sum("real_answers", filter=Q(excluded=False), default=0),
-            people=Count("pk", filter=Q(answers__gt=0)),
-        )
         wanted = real_items(study).count() * study.overlap
-        rows.append({"study": study, "wanted": wanted, **totals})
+        rows.append({"study": study, "wanted": wanted, **collected().totals(study)})
     demo = visible_jobs(request.user).filter(key="demo").first()
     context = {
         "listing": listing,
@@ -93,5 +89,5 @@ def delete(request: HttpRequest, study: Study) -> HttpResponse:
             return redirect("study-list")
         except InputError as error:
             form.add_error(None, str(error))
-    context = {"study": study, "form": form, "answers": study.answers.count()}
+    context = {"study": study, "form": form, "answers": collected().answer_count(study)}
     return render(request, "experiments/delete.html", context)

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from django.db.models import F, Q
+from django.db.models import F
 
+from experiments.collected import collected
 from experiments.models import Item, Study
 from experiments.storage import bulk
 from experiments.storage.edits import Edit
@@ -11,8 +12,7 @@ from experiments.storage.edits import Edit
 
 def held_items(study: Study) -> set[int]:
     """The items that real annotators have been dealt and may still answer."""
-    hands = study.annotators.filter(preview=False).exclude(hand=[]).values_list("hand", flat=True)
-    return {trial["item"] for hand in hands for trial in hand}
+    return collected().held_items(study)
 
 
 def discard(edit: Edit, ids: Sequence[int], held: Collection[int]) -> None:
@@ -27,7 +27,7 @@ def retire_for_good(edit: Edit, ids: Sequence[int]) -> None:
 
 
 def _delete_unanswered(ids: list[int]) -> None:
-    in_use = Q(answers__isnull=False) | Q(taken__gt=F("answered"))
-    kept = set(bulk.with_ids(Item, ids).filter(in_use).values_list("pk", flat=True))
+    leased = bulk.with_ids(Item, ids).filter(taken__gt=F("answered"))
+    kept = {*leased.values_list("pk", flat=True), *collected().answered_items(ids)}
     bulk.update_ids(Item, list(kept), {"retired": True, "replaced": True})
     bulk.delete_ids(Item, [pk for pk in ids if pk not in kept])

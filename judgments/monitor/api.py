@@ -57,16 +57,6 @@ class Annotators(RowList):
 
 
 @extend_schema(parameters=[serializers.SearchQuery])
-class ScoreList(RowList):
-    """Phrases, as of the latest refit. Sort by phrase, shown, chosen, score or pooled."""
-
-    serializer_class, columns = serializers.ScoreSerializer, tables.PHRASES
-
-    def get_queryset(self) -> QuerySet:
-        return tables.phrases(self.study)
-
-
-@extend_schema(parameters=[serializers.SearchQuery])
 class Questions(RowList):
     """The real items. Sort by item, answers or wanted."""
 
@@ -77,7 +67,7 @@ class Questions(RowList):
 
 
 @extend_schema(parameters=[serializers.AnswerQuery])
-class Answers(RowList):
+class AnswerList(RowList):
     """Single answers, newest first. Sort by when, time or gold."""
 
     serializer_class, columns = serializers.StoredAnswerSerializer, tables.ANSWERS
@@ -152,9 +142,8 @@ views = [
     path("progress/", StudyProgress.as_view()),
     path("annotators/", Annotators.as_view()),
     path("annotators/<int:annotator_id>/", OneAnnotator.as_view()),
-    path("scores/", ScoreList.as_view()),
     path("questions/", Questions.as_view()),
-    path("answers/", Answers.as_view()),
+    path("answers/", AnswerList.as_view()),
     path("gold-health/", GoldHealthList.as_view()),
     path("payments/", Payments.as_view()),
 ]

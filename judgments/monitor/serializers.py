@@ -1,18 +1,19 @@
 """The shapes of the researcher's monitoring API."""
 
 from decimal import Decimal
+from typing import Any
 
 from rest_framework import serializers
 
-from experiments.models import Item, Stimulus
+from experiments.models import Item
 from judgments.models import Annotator, Answer, Decision
 from judgments.quality.exclusion import LONGEST_REASON
 
 LARGEST_ID = 2**53
 
 
-def id_field(**options: bool) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=LARGEST_ID, **options)  # type: ignore[arg-type]
+def id_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=LARGEST_ID, **options)
 
 
 class ConcernSerializer(serializers.Serializer):
@@ -62,23 +63,6 @@ class AnnotatorDetailSerializer(AnnotatorSerializer):
         fields = [*AnnotatorSerializer.Meta.fields, "details", "decisions"]
 
 
-class ScoreSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Stimulus
-        fields = [
-            "id",
-            "text",
-            "shown",
-            "chosen",
-            "pooled",
-            "low",
-            "high",
-            "converged",
-            "predictors",
-            "uploaded",
-        ]
-
-
 class QuestionSerializer(serializers.ModelSerializer):
     class Meta:
         model = Item
@@ -112,7 +96,7 @@ class AnnotatorQuery(SearchQuery):
 class AnswerQuery(SortQuery):
     annotator = id_field(required=False)
     item = id_field(required=False)
-    phrase = id_field(required=False)
+    phrase = id_field(required=False, source="stimulus")
 
 
 class GoldHealthSerializer(serializers.Serializer):

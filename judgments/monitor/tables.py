@@ -18,7 +18,8 @@ class SearchAndSorts:
     sorts: Mapping[str, Any] = field(default_factory=dict)
 
 
-def _ratio(part: str, whole: str) -> Any:
+def ratio(part: str, whole: str) -> Any:
+    """One column over another, to sort by; null where the second is 0."""
     return Cast(part, FloatField()) / NullIf(Cast(whole, FloatField()), 0.0)
 
 
@@ -28,19 +29,9 @@ ANNOTATORS = SearchAndSorts(
         "annotator": "pseudonym",
         "status": "status",
         "answers": "answers",
-        "gold": _ratio("gold_right", "gold_seen"),
-        "time": _ratio("total_ms", "timed_answers"),
+        "gold": ratio("gold_right", "gold_seen"),
+        "time": ratio("total_ms", "timed_answers"),
         "seen": "last_seen_at",
-    },
-)
-PHRASES = SearchAndSorts(
-    ["text"],
-    {
-        "phrase": "text",
-        "shown": "shown",
-        "chosen": "chosen",
-        "score": _ratio("chosen", "shown"),
-        "pooled": "pooled",
     },
 )
 # Items are searched by `items`, since their texts are in other tables.
@@ -62,18 +53,15 @@ def annotators(study: Study, show: str = "") -> QuerySet:
     return people.defer("hand", "training").order_by(F("last_seen_at").desc(), "pk")
 
 
-def phrases(study: Study) -> QuerySet:
-    return study.stimuli.filter(Q(struck=False) | Q(shown__gt=0)).order_by("text")
-
-
 def items(study: Study, text: str = "") -> QuerySet:
     found = study.items.filter(kind=Kind.REAL, retired=False).order_by("id")
     if not (text := text.strip()):
         return found
-    if not study.stimuli.exists():
-        return found.filter(source__icontains=text)
-    matching = study.stimuli.filter(text__icontains=text).values("pk")
-    return found.filter(Q(left__in=matching) | Q(right__in=matching))
+    stimuli = study.stimuli.filter(text__icontains=text).values("pk")
+    in_options = Q(source="", left=None, options__icontains=text)
+    return found.filter(
+        Q(source__icontains=text) | in_options | Q(left__in=stimuli) | Q(right__in=stimuli)
+    )
 
 
 def answers(
@@ -81,10 +69,10 @@ def answers(
     *,
     annotator: int | None = None,
     item: int | None = None,
-    phrase: int | None = None,
+    stimulus: int | None = None,
 ) -> QuerySet:
     rows = Answer.objects.select_related("item", "annotator").order_by("-id")
-    if annotator is item is phrase is None:
+    if annotator is item is stimulus is None:
         return rows.filter(study=study)
     # Narrowed through their own indexes: with the study named, SQLite would walk all its answers.
     if annotator is not None:
@@ -93,9 +81,9 @@ def answers(
         )
     if item is not None:
         rows = rows.filter(item__in=list(study.items.filter(pk=item).values_list("pk", flat=True)))
-    if phrase is not None:
-        pairs = study.items.filter(Q(left__pk=phrase) | Q(right__pk=phrase))
-        rows = rows.filter(item__in=list(pairs.values_list("pk", flat=True)))
+    if stimulus is not None:
+        showing = study.items.filter(Q(left__pk=stimulus) | Q(right__pk=stimulus))
+        rows = rows.filter(item__in=list(showing.values_list("pk", flat=True)))
     return rows
 
 

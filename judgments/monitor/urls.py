@@ -15,6 +15,5 @@ pages = [
     path("annotators/<int:annotator_id>/erase/", views.erase_annotator, name="annotator-erase"),
     path("items/", views.item_list, name="study-items"),
     path("items/<int:item_id>/", views.item_page, name="study-item"),
-    path("items/phrases/<int:phrase_id>/", views.phrase_page, name="study-phrase"),
 ]
 urlpatterns = [path("studies/<slug:slug>/", include(pages))]

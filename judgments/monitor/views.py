@@ -19,26 +19,20 @@ from judgments.monitor import tables
 from judgments.quality.exclusion import exclude, reinstate
 from judgments.quality.gold_health import gold_health, retire_gold
 from phraselab.errors import InputError
-from phraselab.semantics.measures import LABELS
 
 
 def listed(request: Any, rows: QuerySet, columns: tables.SearchAndSorts) -> Listing:
     return Listing(request, rows, search=columns.search, sorts=columns.sorts)
 
 
-def with_answers(request: Any, study: Study, template: str, **subject: Any) -> HttpResponse:
-    """A page about one annotator, item or phrase, above its answers."""
-    which = {name: row.pk for name, row in subject.items()}
-    listing = listed(request, tables.answers(study, **which), tables.ANSWERS)
+def with_answers(
+    request: Any, study: Study, template: str, rows: QuerySet, **context: Any
+) -> HttpResponse:
+    """A page about one thing, such as an annotator or an item, above the `rows` of its answers."""
+    listing = listed(request, rows, tables.ANSWERS)
     answers = [(answer, tables.as_shown(answer)) for answer in listing.page]
-    context = {"study": study, "listing": listing, "answers": answers, **subject}
-    if item := subject.get("item"):
-        context["candidates"] = list(zip_longest(item.options, item.methods, fillvalue=()))
-    if phrase := subject.get("phrase"):
-        values = phrase.predictors | phrase.uploaded
-        names = [*(name for name in LABELS if name in values), *sorted(values.keys() - LABELS)]
-        context["predictors"] = [(LABELS.get(name, name), values[name]) for name in names]
-    return render(request, template, context)
+    context |= {"study": study, "listing": listing, "answers": answers}
+    return render(request, study.task_app.templates(template), context)
 
 
 def find_annotator(study: Study, annotator_id: int) -> Annotator:
@@ -59,7 +53,8 @@ def annotator_list(request: Any, study: Study) -> HttpResponse:
 @study_view()
 def annotator_page(request: Any, study: Study, annotator_id: int) -> HttpResponse:
     annotator = find_annotator(study, annotator_id)
-    return with_answers(request, study, "monitor/annotator.html", annotator=annotator)
+    rows = tables.answers(study, annotator=annotator.pk)
+    return with_answers(request, study, "monitor/annotator.html", rows, annotator=annotator)
 
 
 @require_POST
@@ -101,27 +96,19 @@ def gold_page(request: Any, study: Study) -> HttpResponse:
 @require_GET
 @study_view()
 def item_list(request: Any, study: Study) -> HttpResponse:
-    """Phrases where the task has them, unless the questions themselves are asked for."""
-    has_phrases = study.stimuli.exists()
-    if has_phrases and "questions" not in request.GET:
-        template, listing = "phrases", listed(request, tables.phrases(study), tables.PHRASES)
-    else:
-        rows = tables.items(study, request.GET.get("q", ""))
-        template, listing = "items", listed(request, rows, tables.ITEMS)
-    context = {"study": study, "listing": listing, "has_phrases": has_phrases}
-    context["unsettled"] = study.stimuli.filter(converged=False).exists()
-    return render(request, f"monitor/{template}.html", context)
+    """The real items, unless the task's `pages.item_list` has something better to show first."""
+    own = getattr(study.task_app.part("pages"), "item_list", None)
+    if own and "questions" not in request.GET and (page := own(request, study)):
+        return page
+    listing = listed(request, tables.items(study, request.GET.get("q", "")), tables.ITEMS)
+    context = {"study": study, "listing": listing}
+    return render(request, study.task_app.templates("monitor/items.html"), context)
 
 
 @require_GET
 @study_view()
 def item_page(request: Any, study: Study, item_id: int) -> HttpResponse:
     item = get_object_or_404(study.items, pk=item_id)
-    return with_answers(request, study, "monitor/item.html", item=item)
-
-
-@require_GET
-@study_view()
-def phrase_page(request: Any, study: Study, phrase_id: int) -> HttpResponse:
-    phrase = get_object_or_404(study.stimuli, pk=phrase_id)
-    return with_answers(request, study, "monitor/phrase.html", phrase=phrase)
+    rows = tables.answers(study, item=item.pk)
+    options = list(zip_longest(item.options, item.methods, fillvalue=()))
+    return with_answers(request, study, "monitor/item.html", rows, item=item, options=options)

@@ -1,4 +1,4 @@
-"""`study add-items`: add phrases, pairs or candidate sets to a study, also while it collects."""
+"""`study add-items`: add items to a study, also while it collects."""
 
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from server.cli._reading import table_options, table_parameters
 @command()
 @argument("slug")
 @argument("file", type=Path, help="as for `study create --items`")
-@option("--column", help="the phrase column's name or number, if not the first")
+@option("--column", help="in a plain list, the column's name or number, if not the first")
 @table_parameters
 def run(options: CommandLine) -> dict[str, Any]:
     study = find_study(options.slug)

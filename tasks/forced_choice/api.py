@@ -23,6 +23,7 @@ from experiments.endpoints.steps import DONE, QUEUED, STEP, DesignView, Searchab
 from tasks.forced_choice.models import Word
 from tasks.forced_choice.phrases import requests, words
 from tasks.forced_choice.phrases.predictors import own_predictors, remove_predictor
+from tasks.forced_choice.phrases.scores import ScoreList
 from tasks.forced_choice.surprisal.api import StudySurprisal
 
 
@@ -130,6 +131,7 @@ _of_a_study = [
     path("words/review/", ReviewWords.as_view()),
     path("sensitive-words/", SensitiveWords.as_view()),
     path("predictors/", Predictors.as_view()),
+    path("scores/", ScoreList.as_view()),
     path("surprisal/", StudySurprisal.as_view()),
 ]
 urlpatterns = [path("studies/<slug:slug>/", include(_of_a_study))]

@@ -23,6 +23,7 @@ from tasks.forced_choice.models import Word
 from tasks.forced_choice.phrases import requests, words
 from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
 from tasks.forced_choice.phrases.predictors import own_predictors, remove_predictor
+from tasks.forced_choice.phrases.scores import item_list  # noqa: F401 (the Items tab asks for it)
 from tasks.forced_choice.phrases.stimuli import phrases_of
 
 
