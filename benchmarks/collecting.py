@@ -24,11 +24,11 @@ import psutil
 
 from benchmarks.crowd_load import OurAnnotator, Outcome, cpu_seconds, run_load
 from benchmarks.otree_peer import otree
+from harness.gold_simulation import share_stopped
+from harness.installation import Installation
+from harness.servers import Postgres, Redis, wait_for
+from harness.stalling import STALLS, stalled
 from phraselab.tables import read_table, write_table
-from tests.support.gold_simulation import share_stopped
-from tests.support.installation import Installation
-from tests.support.servers import Postgres, Redis, wait_for
-from tests.support.stalling import STALLS, stalled
 
 PEOPLE = 20
 ANSWER_IN_ADVANCE = """

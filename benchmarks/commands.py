@@ -14,8 +14,8 @@ from pathlib import Path
 from xopen import xopen
 
 from benchmarks.files import judgments
+from harness.installation import Installation
 from phraselab.tables import read_table, write_table
-from tests.support.installation import Installation
 
 ANSWER_COLUMNS = ["annotator", "left", "right", "chosen", "response_ms", "answered_at"]
 SMALL_CHARACTERS = 100_000

@@ -10,9 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from harness.installation import Installation
 from phraselab.design.pairing import balanced_pairs
 from phraselab.tables import write_table
-from tests.support.installation import Installation
 
 # The same pairs stored in the ordinary Django way, without reading or pairing.
 PLAIN_DJANGO = """

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.installation import Installation
+from harness.installation import Installation
 
 PRELUDE = """
 from django.contrib.auth.models import User

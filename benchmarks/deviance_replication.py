@@ -4,31 +4,17 @@ import argparse
 import math
 import tempfile
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from harness.space_agreement import ML, SETS, measure_all
 from phraselab.corpus.ingest import ingest
 from phraselab.corpus.store import TokenStore
 from phraselab.semantics.build import build_space
-from phraselab.semantics.evaluation import evaluate, spearman
-from phraselab.semantics.evaluation_sets import COLUMN_NAMES, read_set
 from phraselab.semantics.measures import LABELS, MEASURES
-from phraselab.semantics.predictors import score_phrases
 from phraselab.semantics.settings import SpaceSettings
-from phraselab.semantics.space import Space
-from phraselab.tables import read_table
 
 # Table 3, in the order of MEASURES. For DENSITY it is the accuracy of the negated measure.
 PAPER_ACCURACY = [0.549, 0.564, 0.566, 0.521, 0.565, 0.509, 0.566, 0.554, 0.567, 0.570]
 PAPER_ACCURACY += [0.512, 0.498, 0.535, 0.516]
-ML = "mitchell-lapata-2010.csv"
-SETS = {
-    "rg-65.tsv": "RG-65",
-    "men.tsv": "MEN",
-    "almuhareb-poesio-402.tsv": "Almuhareb-Poesio (purity)",
-    ML: "Mitchell-Lapata",
-}
 PAPER_QUALITY = {  # Tables B1 and C1
     ("rg-65.tsv", "Reduced space"): 0.77,
     ("rg-65.tsv", "Full space"): 0.82,
@@ -42,37 +28,6 @@ PAPER_QUALITY = {  # Tables B1 and C1
     (ML, "Dil"): 0.41,
     (ML, "Lf"): 0.37,
 }
-
-
-def expected_accuracy(values: np.ndarray, scores: np.ndarray) -> float:
-    """How often the phrase with the higher value would be chosen in a random pairing.
-
-    Single answers are not published. A score is a phrase's chance against a random opponent, so
-    the winner's mean percentile follows from the scores alone; this is exact if a pair's chance
-    is 1/2 plus the difference of its scores.
-    """
-    ordered = np.sort(values)
-    percentile = sum(np.searchsorted(ordered, values, side) for side in ("left", "right")) / 2
-    return 0.5 + 4 * float(np.cov(percentile / len(values), scores)[0, 1])
-
-
-def measure_all(space: Space, store: TokenStore, human: Path) -> dict[str, Any]:
-    found: dict[str, Any] = {
-        name: evaluate(space, store, read_set(read_table(human / name, expect=COLUMN_NAMES)))
-        for name in SETS
-    }
-    choices = read_table(human / "an-choices.csv")
-    table, scores = score_phrases(space, store, choices.text(0)), np.array(choices.numbers("score"))
-    found["choices"] = {}
-    for name in MEASURES:
-        values = table[name].to_numpy() * (-1 if name.startswith("density") else 1)
-        known = ~np.isnan(values)
-        found["choices"][name] = {
-            "covered": known.mean(),
-            "spearman": spearman(values, scores),
-            "accuracy": expected_accuracy(values[known], scores[known]),
-        }
-    return found
 
 
 def _share(fraction: float) -> str:

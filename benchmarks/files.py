@@ -23,9 +23,9 @@ from pathlib import Path
 import httpx
 import psutil
 
+from harness.installation import Installation
+from harness.servers import wait_for
 from phraselab.tables import write_table
-from tests.support.installation import Installation
-from tests.support.servers import wait_for
 
 PREPARE = """
 import random

@@ -8,14 +8,18 @@ from time import monotonic, sleep
 
 import httpx
 
-from tests.support.installation import Installation
+from harness.installation import Installation
 
 FILL = """
 from itertools import combinations, islice
 from judgments.outside_answers import OutsideAnswer, store_answers
-from tests.support.crowd import open_study
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.studies import create_study
+from tasks.forced_choice.phrases.pairs import add_pairs
 pairs = list(islice(combinations([f"phrase {{i}}" for i in range(2000)], 2), {answers}))
-study = open_study(pairs=pairs, overlap=2, cap=1_000_000)
+study = create_study(slug="crowd", task="forced-choice", overlap=2, protocol={{"cap": 1_000_000}})
+add_pairs(study=study, pairs=pairs)
+set_state(study=study, state="open")
 person = study.annotators.create(pseudonym="large")
 items = study.items.order_by("shuffle").values_list("pk", flat=True)
 store_answers(study=study, answers=[OutsideAnswer(person.pk, item, [0, 1], [0]) for item in items])

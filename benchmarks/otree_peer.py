@@ -16,7 +16,7 @@ import aiohttp
 import httpx
 import psutil
 
-from tests.support.servers import free_port, wait_for
+from harness.servers import free_port, wait_for
 
 PAIRS_EACH = {"live": 200, "pages": 50}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.installation import Installation
+from harness.installation import Installation
 
 SET_UP = """
 from django.contrib.auth.models import User

@@ -1,40 +1,17 @@
 """Washtell's Table 1: the three measures against Mitchell and Lapata's ratings of phrase pairs."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
 from benchmarks.sentences import command_line, stored_corpus
+from harness.sentence_ratings import TYPES, by_type, read_ratings, scored
 from phraselab.semantics.sentences.compare import paper_measures
 from phraselab.semantics.sentences.compexp import CompExp
 from phraselab.semantics.sentences.index import SentenceIndex
 from phraselab.semantics.sentences.measure import Measure
 from phraselab.semantics.sentences.vectorbag import VectorBag
-from phraselab.tables import read_table
 
-PAIR = ["type", "left", "right"]
-TYPES = ["adjectivenouns", "compoundnouns", "verbobjects"]
 RESAMPLES = 200
-
-
-def read_ratings(data: Path) -> pd.DataFrame:
-    """With `item`, the pair's number, and `tuning`, true for a random half of each type's pairs."""
-    ratings = read_table(data / "human/mitchell-lapata-2010.csv").frame()
-    pairs = ratings[PAIR].drop_duplicates().sort_values(PAIR).reset_index(drop=True)
-    pairs["tuning"] = pairs.sample(frac=1, random_state=0).groupby("type").cumcount() % 2 == 0
-    return ratings.merge(pairs.reset_index(names="item"))
-
-
-def scored(measure: Measure, ratings: pd.DataFrame) -> pd.DataFrame:
-    return ratings.assign(score=measure.pairs(ratings["left"].tolist(), ratings["right"].tolist()))
-
-
-def by_type(ratings: pd.DataFrame) -> list[float]:
-    """Spearman's rho over all single ratings. Every pair must have a score."""
-    assert ratings["score"].notna().all()
-    groups = dict(list(ratings.groupby("type")))
-    return [groups[t]["rating"].corr(groups[t]["score"], method="spearman") for t in TYPES]
 
 
 def standard_error(ratings: pd.DataFrame) -> float:

@@ -66,3 +66,11 @@ def test_nothing_below_the_tasks_names_one():
     keys = [key.replace("-", "[-_ ]") for key in all_tasks() if "-" in key]
     named = re.compile("|".join([*keys, r"""task(\.key)? ?[!=]= ?["']"""]), re.IGNORECASE)
     assert [place for place, line in lines_below("tasks") if named.search(line)] == []
+
+
+def test_tests_and_benchmarks_share_only_the_harness():
+    others = {"tests": "benchmarks", "benchmarks": "tests", "harness": "(tests|benchmarks)"}
+    for folder, other in others.items():
+        imported = re.compile(rf"^ *(from|import) {other}\b", re.MULTILINE)
+        files = (ROOT / folder).rglob("*.py")
+        assert [path.name for path in files if imported.search(path.read_text())] == []

@@ -50,7 +50,7 @@ class PlannedSizeSerializer(serializers.Serializer):
     answers = serializers.IntegerField(help_text="With gold and excluded answers.")
     power = serializers.FloatField()
     reliability = serializers.FloatField()
-    pooled_reliability = serializers.FloatField(required=False, help_text="Forced choice only.")
+    pooled_reliability = serializers.FloatField(required=False, help_text="If the task pools.")
     items_needed = serializers.IntegerField(
         required=False, help_text="For 80% power at this `per_item`, where the task can tell."
     )

@@ -14,6 +14,7 @@ from server.cli._options import CommandLine, together
 COLUMNS = {
     "judgments": ("judgments", ","),
     "power": ("power", ".0%"),
+    "items_needed": ("items for 80%", ","),
     "reliability": ("reliability", ".2f"),
     "pooled_reliability": ("pooled", ".2f"),
     "hours": ("hours", ",.1f"),
@@ -49,8 +50,9 @@ def run(options: CommandLine) -> dict[str, Any]:
 
 def describe(result: dict[str, Any]) -> str:
     columns = {name: column for name, column in COLUMNS.items() if name in result["sizes"][0]}
-    lines = ["".join(f"{title:>12}" for title, _ in columns.values())]
+    lines = [size["finding"] for size in result["sizes"] if size["planned"] and size.get("finding")]
+    lines.append("".join(f"{title:>14}" for title, _ in columns.values()))
     for size in result["sizes"]:
-        cells = "".join(f"{size[name]:>12{digits}}" for name, (_, digits) in columns.items())
+        cells = "".join(f"{size[name]:>14{digits}}" for name, (_, digits) in columns.items())
         lines.append(cells + ("  planned" if size["planned"] else ""))
     return "\n".join([*lines, f"Simulated. Costs are in {result['currency']}."])

@@ -11,7 +11,7 @@ from accounts import invitations
 from accounts.models import Invitation, Role, Token
 from accounts.teams import new_team
 from experiments.lifecycle.studies import create_study
-from tests.support.installation import PASSWORD
+from harness.installation import PASSWORD
 
 pytestmark = pytest.mark.django_db
 

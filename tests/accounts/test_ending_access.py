@@ -8,9 +8,9 @@ from accounts.invitations import invite
 from accounts.models import ResetLink
 from accounts.signin import reset_account
 from accounts.tokens import issue_token
+from harness.installation import PASSWORD
 from phraselab.errors import InputError
 from tests.accounts.test_accounts import sign_in, sign_up
-from tests.support.installation import PASSWORD
 
 pytestmark = pytest.mark.django_db
 

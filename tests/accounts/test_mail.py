@@ -12,9 +12,9 @@ from aiosmtpd.smtp import AuthResult
 from django.test import Client
 
 from accounts.signin import reset_account
+from harness.installation import PASSWORD
 from tests.accounts.test_accounts import sign_in
 from tests.accounts.test_ending_access import NEW, let_in, script_of, use, works
-from tests.support.installation import PASSWORD
 
 pytestmark = pytest.mark.django_db
 

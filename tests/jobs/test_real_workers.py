@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.servers import wait_for
+from harness.servers import wait_for
 
 
 @pytest.fixture

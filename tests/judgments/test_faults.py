@@ -9,8 +9,8 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from tests.support.installation import Installation
-from tests.support.servers import Postgres, Redis, wait_for
+from harness.installation import Installation
+from harness.servers import Postgres, Redis, wait_for
 
 STORED = """
 import json

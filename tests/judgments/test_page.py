@@ -8,8 +8,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.installation import Installation
-from tests.support.servers import wait_for
+from harness.installation import Installation
+from harness.servers import wait_for
 
 AWKWARD = [
     ("null", "NA"), ("nan", "true"), ("007", "红色 汽车"), ("מכונית אדומה", 'say "so", <b>'),

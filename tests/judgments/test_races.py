@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from tests.support.installation import Installation
-from tests.support.servers import wait_for
+from harness.installation import Installation
+from harness.servers import wait_for
 
 STUDIES = """
 from tests.support.crowd import open_study

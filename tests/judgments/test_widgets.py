@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from harness.installation import Installation
 from tests.judgments.test_page import begin, options, serve, stored
-from tests.support.installation import Installation
 
 STUDIES = """
 from tests.support.crowd import *

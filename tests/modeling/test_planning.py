@@ -97,6 +97,7 @@ def test_a_plan_that_was_only_a_jobs_result_is_kept_and_marked(signed_in, empty,
     run_jobs()
     made = signed_in.get(API).json()
     latest_plan(empty).delete()
+    Job.objects.update(function="modeling.planning.work.plan")  # as release 1 named it
     migration = import_module("modeling.migrations.0002_plans")
     migration.store_plans(apps, SimpleNamespace(connection=connection))
     page = signed_in.get(PAGE)

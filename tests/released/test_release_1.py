@@ -10,10 +10,10 @@ import pytest
 
 from exchange.archive.restoring import restore_study
 from exchange.export.package import export_study
+from harness.installation import Installation
+from harness.servers import wait_for
 from jobs.run import Run
 from modeling.refitting import current_result
-from tests.support.installation import Installation
-from tests.support.servers import wait_for
 
 STUDIES = {"phrases": 75, "sentences": 48, "pairs": 12}  # with their answers, gold included
 

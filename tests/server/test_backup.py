@@ -2,7 +2,7 @@ import os
 
 import httpx
 
-from tests.support.installation import Installation
+from harness.installation import Installation
 
 JUDGMENTS = "worker,left,right,chosen\nw1,null,红色 汽车,null\nw2,-ing form,null,null\n"
 STATE = """

@@ -10,7 +10,7 @@ import httpx
 import pytest
 import yaml
 
-from tests.support.servers import wait_for
+from harness.servers import wait_for
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())
 SERVICES = COMPOSE["services"]

@@ -1,6 +1,6 @@
 import httpx
 
-from tests.support.servers import wait_for
+from harness.servers import wait_for
 
 
 def test_a_first_start_offers_studies_to_answer_and_simulated_copies(offline, page):

@@ -10,10 +10,10 @@ import httpx
 import pytest
 
 from common.disk import DISK_FULL
+from harness.installation import Installation
+from harness.servers import Redis, TlsRedis, wait_for
 from jobs import presence
 from tests.server.test_web import TOKEN
-from tests.support.installation import Installation
-from tests.support.servers import Redis, TlsRedis, wait_for
 from tests.support.simulated import designed_study
 
 needs_redis = pytest.mark.skipif(not Redis.available, reason="Needs redis-server.")

@@ -5,7 +5,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.support.servers import wait_for
+from harness.servers import wait_for
 
 HEAVY = {"numpy", "pandas", "scipy", "numba", "pyarrow", "vl_convert", "sqlalchemy"}
 

@@ -10,9 +10,9 @@ import httpx
 import psutil
 import pytest
 
-from tests.support.installation import Installation
-from tests.support.servers import wait_for
-from tests.support.stalling import STALLS, stalled
+from harness.installation import Installation
+from harness.servers import wait_for
+from harness.stalling import STALLS, stalled
 
 TOKEN = """
 from django.contrib.auth.models import User

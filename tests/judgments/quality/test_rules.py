@@ -4,8 +4,8 @@ import pytest
 from scipy.stats import binom
 
 from experiments.protocol import Protocol
+from harness.gold_simulation import share_stopped
 from judgments.quality.rules import chance_of_errors, fails_gold
-from tests.support.gold_simulation import share_stopped
 
 
 @pytest.mark.parametrize(("errors", "trials"), [(0, 5), (4, 9), (30, 100), (1300, 12_000)])

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from benchmarks import tagger
+from harness import tagger_accuracy
 from phraselab.corpus.concordance import concordance
 from phraselab.corpus.formats.column_roles import conllu_columns
 from phraselab.corpus.formats.tagsets import coarse_tag
@@ -142,10 +142,10 @@ def test_real_samples(shared_data, tmp_path, name, tokens, sentences):
 
 
 def test_the_tagger_beats_the_bare_lexicon_on_ewt(shared_data):
-    sentences = tagger.treebank(shared_data)
-    tags = tagger.built_in(sentences)
-    assert tagger.f1(sentences, tags, "ADJ") > 85
-    assert tagger.f1(sentences, tags, "NOUN") > 87
+    sentences = tagger_accuracy.treebank(shared_data)
+    tags = tagger_accuracy.built_in(sentences)
+    assert tagger_accuracy.f1(sentences, tags, "ADJ") > 85
+    assert tagger_accuracy.f1(sentences, tags, "NOUN") > 87
 
 
 def token_lines(*rows):

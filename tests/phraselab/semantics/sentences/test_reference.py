@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 
-from benchmarks.sentence_replication import by_type, read_ratings, scored
+from harness.sentence_ratings import by_type, read_ratings, scored
 from phraselab.corpus.ingest import ingest
 from phraselab.semantics.sentences.compare import paper_measures
 from phraselab.semantics.sentences.index import SentenceIndex

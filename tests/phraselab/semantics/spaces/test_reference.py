@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from benchmarks.deviance_replication import measure_all
+from harness.space_agreement import measure_all
 from phraselab.corpus.ingest import ingest
 from phraselab.semantics.build import build_space
 

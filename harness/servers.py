@@ -105,7 +105,7 @@ class TlsRedis(Redis):
         self.url = self.url.replace("redis:", "rediss:")
 
 
-if __name__ == "__main__":  # python -m tests.support.servers COMMAND...
+if __name__ == "__main__":  # python -m harness.servers COMMAND...
     with Postgres() as postgres, Redis() as redis:
         urls = {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url}
         sys.exit(subprocess.call(sys.argv[1:], env=os.environ | urls))

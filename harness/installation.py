@@ -13,7 +13,7 @@ import httpx
 import psutil
 import psycopg
 
-from tests.support.servers import Redis, free_port, wait_for
+from harness.servers import Redis, free_port, wait_for
 
 PASSWORD = "correct horse battery"
 
