@@ -28,6 +28,10 @@ class Task(AppConfig):
         """Whether the task has an optional part."""
         return find_spec(f"{self.name}.{name}") is not None
 
+    def optional(self, part: str, name: str) -> Any:
+        """What a part has under this name; None if the task has no such thing."""
+        return getattr(self.part(part), name, None) if part in self else None
+
     def templates(self, shared: str) -> list[str]:
         """A shared template's name, after that of the task's own version of it."""
         return [f"{self.label}/{shared.rpartition('/')[2]}", shared]

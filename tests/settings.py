@@ -1,4 +1,4 @@
-"""The real settings, in a throwaway home."""
+"""The real settings and the toy task, in a throwaway home."""
 
 import atexit
 import os
@@ -8,8 +8,8 @@ import tempfile
 os.environ["PHRASELAB_HOME"] = tempfile.mkdtemp(prefix="phraselab-test-")
 atexit.register(shutil.rmtree, os.environ["PHRASELAB_HOME"], ignore_errors=True)
 
-from server.settings import *  # noqa: E402, F403
 from server.settings import DATABASES, PHRASELAB_HOME  # noqa: E402
+from tests.toy_task.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # In a file, so that threads and other processes meet the same locks as in production.

@@ -56,7 +56,7 @@ def read_items(
     expected = [name for upload in uploads.values() for name in names_of(upload.fields)]
     table = read_table(path, expect=[column or "", *expected], **options)
     plain_list = uploads.get(design_of(task).list_upload)
-    headed = plain_list and table.has(plain_list.fields[0].name)
+    headed = not plain_list or table.has(plain_list.fields[0].name)
     if len(table.columns) == 1 and table.find(*expected) and not headed:
         # A list may begin with a word, such as "left", that names a column only beside others.
         table = read_table(path, expect=[column or ""], **options)

@@ -2,7 +2,6 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.urls import reverse
@@ -30,7 +29,7 @@ from phraselab.tables import write_table
 @require_GET
 def design(request: HttpRequest, study: Study) -> HttpResponse:
     """The task's own first page of the design, or else a list of its items."""
-    if page := _page_of_task(study, "design"):
+    if page := study.task_app.optional("pages", "design"):
         return page(request, study)
     items = plain_items.materials(study).order_by("pk")
     if request.GET.get("show") == "sensitive":
@@ -39,15 +38,11 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
     return render_design(request, study, "items", listing=listing)
 
 
-def _page_of_task(study: Study, name: str) -> Any:
-    return "pages" in study.task_app and getattr(study.task_app.part("pages"), name, None)
-
-
 @study_view(Role.EDITOR)
 @form_page
 def generate(request: HttpRequest, study: Study) -> HttpResponse:
     """The task's page for drawing stimuli, if it has one."""
-    if not (page := _page_of_task(study, "generate")):
+    if not (page := study.task_app.optional("pages", "generate")):
         raise Http404
     return page(request, study)
 

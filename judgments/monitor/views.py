@@ -97,7 +97,7 @@ def gold_page(request: Any, study: Study) -> HttpResponse:
 @study_view()
 def item_list(request: Any, study: Study) -> HttpResponse:
     """The real items, unless the task's `pages.item_list` has something better to show first."""
-    own = getattr(study.task_app.part("pages"), "item_list", None)
+    own = study.task_app.optional("pages", "item_list")
     if own and "questions" not in request.GET and (page := own(request, study)):
         return page
     listing = listed(request, tables.items(study, request.GET.get("q", "")), tables.ITEMS)

@@ -49,7 +49,7 @@ def test_a_short_list_scales_the_design_down_and_says_so(empty, count, pairs):
 
 
 @pytest.mark.parametrize(
-    "phrases, message", [(["one", "one"], "at least 2"), (["a", "b" * 601], "600 characters")]
+    "phrases, message", [(["one", "one"], "at least 2"), (["a", "b" * 20_001], "20,000 characters")]
 )
 def test_a_refused_list_leaves_nothing(empty, phrases, message):
     with pytest.raises(InputError, match=message):

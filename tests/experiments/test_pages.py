@@ -6,6 +6,7 @@ from django.urls import reverse
 from accounts.models import Role
 from experiments.design import uploads
 from experiments.design.materials import review
+from experiments.lifecycle.studies import create_study
 from experiments.models import Study
 from experiments.pages.settings import SECTIONS, page_name
 from experiments.texts import texts_for
@@ -117,8 +118,10 @@ def test_striking_returns_to_the_same_page_of_the_review(signed_in, study):
 
 
 @pytest.mark.parametrize("section", SECTIONS)
-def test_saving_an_untouched_section_changes_nothing(signed_in, study, section):
-    url = f"/studies/odd/{page_name(section).removeprefix('study-').replace('-', '/')}/"
+def test_saving_an_untouched_section_changes_nothing(signed_in, study, researcher, section):
+    if section == "task":
+        study = create_study(slug="toy", task="toy", owner=researcher)
+    url = f"/studies/{study.slug}/{page_name(section).removeprefix('study-').replace('-', '/')}/"
     values = {field.name: field.value() for field in signed_in.get(url).context["form"]}
     sent = {
         name: str(value).replace("\n", "\r\n")
@@ -129,9 +132,11 @@ def test_saving_an_untouched_section_changes_nothing(signed_in, study, section):
 
 
 def test_every_setting_and_text_has_a_place():
-    placed = {name for each in SECTIONS.values() for name in (*each.protocol, *each.texts)}
+    placed = {name for each in SECTIONS.values() for name in each.protocol}
+    texts = set(texts_for("forced-choice"))
+    placed |= {key for each in SECTIONS.values() for key in filter(each.texts, texts)}
     rules = {field.name for field in Study.protocol.related.related_model._meta.fields}
-    assert (rules | set(texts_for("forced-choice"))) - placed == {"id", "study", "texts"}
+    assert (rules | texts) - placed == {"id", "study", "texts"}
 
 
 def test_texts_and_limits_are_saved_or_refused(signed_in, study):

@@ -1,0 +1,16 @@
+def rows(texts):
+    methods = ("bigram", "vectorbag", "random")
+    table = [("source", "candidate", "methods", "Topic")]
+    for n, source in enumerate(texts):
+        table += [(source, texts[n - k], name, f"t{n % 3}") for k, name in enumerate(methods, 1)]
+    return table
+
+
+def choose(trial, chance):
+    return chance.sample(range(len(trial["options"])), 2)
+
+
+def answer(page):
+    for place in 2, 0:
+        page.locator(".option").nth(place).click()
+    page.get_by_role("button", name="Send").click()

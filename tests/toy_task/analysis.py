@@ -1,0 +1,26 @@
+import pandas as pd
+
+from modeling.task_interface import TaskTable
+
+
+def prepare(run, study):
+    return []
+
+
+def inputs(study, answers):
+    return (table(study, answers).rows,)
+
+
+def analyse(run, inputs, previous):
+    agreed = inputs[0]["agreed"]
+    return {"judgments": len(agreed), "models": [], "messages": [], "agreed": int(agreed.sum())}
+
+
+def publish(run, study, inputs, analysis):
+    pass
+
+
+def table(study, answers):
+    rows = pd.DataFrame({"agreed": [int(choice == (0,)) for choice in answers["choice"]]})
+    meanings = {"agreed": "1 if they called it true"}
+    return TaskTable(rows.set_axis(answers.index), meanings, "agreed ~ (1|annotator)", "binomial")
