@@ -1,0 +1,1 @@
+"""Best-worst scaling: counted and pooled scores of texts, and their reliability."""
