@@ -87,6 +87,8 @@ class Study(Shared):
         validators=[MinValueValidator(1), MaxValueValidator(MAX_OVERLAP)],
         help_text="How many different people answer each item.",
     )
+    # If its design has lists, each is answered whole, by `overlap` people. Otherwise 0.
+    lists = models.PositiveSmallIntegerField(default=0, db_default=0, editable=False)
     per_side = models.PositiveSmallIntegerField(
         "showings on each side",
         default=5,

@@ -12,7 +12,7 @@ from experiments.models import State, Study
 from experiments.platforms import ENTRIES
 from experiments.protocol import Platform
 from judgments import exits
-from judgments.assignment import pool
+from judgments.assignment import lists, pool
 from judgments.assignment.sql import Sql
 from judgments.fingerprints import fingerprinter
 from judgments.models import Annotator, ErasedFingerprint, Status, Submission
@@ -86,7 +86,11 @@ class Arrival:
             return self.exit(exits.CLOSED)
         if study.state != State.OPEN:
             return self.exit(exits.PAUSED)
-        return None if pool.has_unfinished_item(Sql(), study.pk) else self.exit(Status.FULL)
+        if study.lists:
+            unfinished = lists.has_unfinished_list(Sql(), study.pk, study.lists, study.overlap)
+        else:
+            unfinished = pool.has_unfinished_item(Sql(), study.pk)
+        return None if unfinished else self.exit(Status.FULL)
 
     def require_id(self) -> None:
         """Without the service's id for them, a person would work and could not be paid."""

@@ -37,6 +37,7 @@ class Status(models.TextChoices):
 class Flag(models.TextChoices):
     SPEEDING = "speeding"
     ONE_SIDE = "one_side", "Always one side"
+    ONE_RATING = "one_rating", "One rating throughout"
     LEAVES_TAB = "leaves_tab", "Leaves the tab"
     IMPOSSIBLE_TIMES = "impossible_times", "Impossible times"
     ALL_GOLD_WRONG = "all_gold_wrong", "All gold wrong"
@@ -80,6 +81,8 @@ class Annotator(models.Model):
     fast_answers = models.PositiveIntegerField(default=0)
     first_picks = models.PositiveIntegerField(default=0)  # chose the option shown first
     last_picks = models.PositiveIntegerField(default=0)
+    repeats = models.PositiveIntegerField(default=0)  # on a scale: the same point as the last time
+    last_point = models.PositiveSmallIntegerField(null=True)
     tab_leaves = models.PositiveIntegerField(default=0)  # trials during which they left the tab
     impossible_times = models.PositiveIntegerField(default=0)  # see Answer.impossible_time
 
@@ -87,6 +90,8 @@ class Annotator(models.Model):
     dealt = models.PositiveIntegerField(default=0)
     hand = models.JSONField(default=list)
     training = models.JSONField(default=dict)
+    list_number = models.PositiveSmallIntegerField(default=0)  # from 1; see assignment.lists
+    list_left = models.PositiveIntegerField(default=0)  # its trials that they have yet to answer
     session_start = models.PositiveIntegerField(default=0)
     holding = models.BooleanField(default=False)  # a sweep has leases to end, or steps to take
     lease_until = models.FloatField(default=0)
@@ -151,6 +156,7 @@ class Answer(models.Model):
     number = models.PositiveIntegerField()  # its place among this person's trials, from 1
     order = models.JSONField()  # indexes into item.options, as shown
     choice = models.JSONField()  # indexes into item.options, best first
+    details = models.JSONField(null=True)  # further texts by name, such as a comment
     gold = models.BooleanField(default=False)
     correct = models.BooleanField(null=True)  # gold only
     late = models.BooleanField(default=False)  # arrived after its lease had ended

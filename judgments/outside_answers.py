@@ -53,10 +53,10 @@ class Tallies:
                 "pk", "correct", "details", "retired", "replaced"
             )
         }
-        self._passes, rules = answering(study.task).passes, study.protocol
-        zeros = dict.fromkeys(COUNTERS, 0)
+        task, rules = answering(study.task), study.protocol
+        self._passes, zeros = task.passes, dict.fromkeys(COUNTERS, 0) | {"last_point": None}
         self.people: dict[int, Any] = defaultdict(
-            lambda: SimpleNamespace(person=SimpleNamespace(**zeros), rules=rules)
+            lambda: SimpleNamespace(person=SimpleNamespace(**zeros), rules=rules, task=task)
         )
 
     def count(
@@ -82,8 +82,9 @@ class Tallies:
     def changes(self, last_trials: Mapping[int, int], sign: int = 1) -> list[Change]:
         """The argument of `count_on_people`; with a `sign` of -1, to take the answers away."""
         return [
-            (pk, last_trials.get(pk, 0), {k: sign * n for k, n in vars(each.person).items() if n})
+            (pk, last_trials.get(pk, 0), {k: sign * counts[k] for k in COUNTERS if counts[k]})
             for pk, each in sorted(self.people.items())
+            for counts in [vars(each.person)]
         ]
 
 

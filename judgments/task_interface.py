@@ -7,10 +7,16 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, Protocol
 
+from experiments.models import Study
 from experiments.registry import task_named
+
+LONGEST_DETAIL = 2_000
 
 
 class Answering(Protocol):
+    """`OPTIONS`, `PICKS`, `arrange` and `passes` are needed; a task may leave out the rest."""
+
+    ON_A_SCALE: bool  # the options are the points of a scale, lowest first
     OPTIONS: range  # how many options an item may have
     PICKS: tuple[int, ...]  # how many of them an answer may name, best first; 0 is a tie
 
@@ -20,11 +26,33 @@ class Answering(Protocol):
     def passes(self, choice: Sequence[int], correct: int, details: Any) -> bool:
         """Whether an answer is good enough, given the item's `correct` option and `details`."""
 
+    def further(self, details: Any) -> dict[str, Sequence[str]]:
+        """What an answer to an item may add, by name: its choices, or none for free text."""
+
+    def page(self, study: Study) -> dict[str, Any]:
+        """What its widget needs to know of the study; the widget finds it in `setup.page`."""
+
+    def list_order(self, study_id: int, number: int, person: str) -> list[tuple[str, list[int]]]:
+        """If `Study.lists` is set: a list's blocks, each with its items in this person's order."""
+
+    def block_instructions(self, study: Study) -> dict[str, str]:
+        """The Markdown that is shown before a block, by the block's name."""
+
 
 @cache
 def answering(task: str) -> Answering:
     """The answering of the task with this key."""
     return task_named(task).part("answering")
+
+
+def on_a_scale(task: Answering) -> bool:
+    """Whether the task's options are the points of a scale."""
+    return getattr(task, "ON_A_SCALE", False)
+
+
+def further_answers(task: Answering, details: Any) -> dict[str, Sequence[str]]:
+    """What an answer to an item with these `details` may hold besides its choice."""
+    return task.further(details) if hasattr(task, "further") else {}
 
 
 def is_sound(task: Answering, choice: Sequence[int], count: int) -> bool:

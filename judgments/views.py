@@ -16,6 +16,7 @@ from experiments.texts import texts_for
 from judgments.arrival import Arrival, arrive
 from judgments.exits import NO_CONSENT
 from judgments.refusal import Refusal
+from judgments.task_interface import answering
 
 
 def _door(arrival: Arrival) -> dict[str, Any]:
@@ -43,9 +44,12 @@ def annotate(request: HttpRequest, slug: str) -> HttpResponse:
     kinds, task = texts_for(study.task), study.task_app
     plain = {key: text for key, text in texts.items() if not kinds[key].markdown}
     screening = protocol.screening()
+    asking = answering(study.task)
+    blocks = asking.block_instructions(study) if study.lists else {}
     setup = {
         "task": study.task,
         "widget": static(f"{task.label}/widget.js"),
+        "page": asking.page(study) if hasattr(asking, "page") else {},
         "texts": plain,
         "joinUrl": reverse("api-join", args=[slug]),
         "scope": f"phraselab:{slug}:{'preview' if arrival.preview else 'live'}:"
@@ -63,6 +67,7 @@ def annotate(request: HttpRequest, slug: str) -> HttpResponse:
             key: plain[key] if key in plain else prose_html(text) for key, text in texts.items()
         },
         "protocol": protocol,
+        "blocks": [(name, prose_html(text)) for name, text in blocks.items() if text],
         "screening": [(question, texts[question]) for question in screening],
         "optional": list(protocol.optional_questions().items()),
         "widget_style": static(f"{task.label}/widget.css"),

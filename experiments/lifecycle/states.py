@@ -89,6 +89,10 @@ def _design(study: Study) -> list[Check]:
     if not (count := real_items(study).count()):
         return [Check("bad", f"There are no {task.item_name}s yet.", "study-design")]
     text = f"{counted(count, task.item_name)}, with {counted(study.overlap, 'answer')} wanted"
+    if study.lists:
+        trials = counted(study.protocol.session_length or 0, "trial")
+        people = counted(study.overlap, "participant")
+        text = f"{counted(study.lists, 'list')} of {trials}, with {people} wanted"
     checks = task.checks(study)
     if any(check.level == "bad" for check in checks):
         return checks
@@ -114,11 +118,14 @@ def _gold(study: Study) -> list[Check]:
     if (training := protocol.practice_trials + protocol.quiz_trials) > sum(counts.values()):
         text = f"Practice and the quiz need {counted(training, 'gold question')}."
         checks.append(Check("bad", f"{text} Add gold, or turn them off.", "study-gold"))
-    if not hidden or not protocol.gold_rate:
+    if not hidden or not (protocol.gold_rate or study.lists):
         text = "There is no hidden gold, so nobody who guesses will be stopped."
         return [*checks, Check("warn", text, "study-gold")]
     text = f"{counted(hidden, 'hidden gold question')}."
-    if hidden < ENOUGH_GOLD:
+    if study.lists and hidden < protocol.min_gold:
+        rule = f"Nobody is stopped before {counted(protocol.min_gold, 'answer')} to gold."
+        return [*checks, Check("warn", f"Only {text} {rule}", "study-gold")]
+    if hidden < ENOUGH_GOLD and not study.lists:
         return [*checks, Check("warn", f"Only {text} Long sessions will run out.", "study-gold")]
     return [*checks, Check("good", text, "study-gold")]
 

@@ -128,6 +128,8 @@ def update_settings(
     """
     notes: list[str] = []
     before = study.options
+    if study.lists and "session_length" in _changes(study.protocol, protocol):
+        raise InputError("Each person answers one whole list, which sets the session length.")
     if "options" in values:
         values = {**values, "options": checked_options(study.task, before, values["options"])}
     if _OF_THE_DESIGN.isdisjoint([*_changes(study, values), *_changes(study.protocol, protocol)]):

@@ -33,6 +33,7 @@ class Section:
     options: bool = False  # whether it has the task's own
 
 
+_SET_BY_LISTS = ("cap", "session_length", "gold_rate")
 _OF_CONSENT = ("consent", "debrief")
 SECTIONS = {
     "general": Section("General", "", study=["title", "corpus", "seed", "per_side", "fixed_sides"]),
@@ -94,9 +95,13 @@ class SectionForm(forms.Form):
                     why_locked(study)
                 )
             self.initial[name] = getattr(study, name)
+        if study.lists and (overlap := self.fields.get("overlap")):
+            overlap.label, overlap.help_text = "Participants per list", "How many finish each list."
         if "pay_per_answer" in section.study:
             self.initial["pay_per_answer"] = f"{study.pay_per_answer.normalize():f}"
         for name in section.protocol:
+            if study.lists and name in _SET_BY_LISTS:
+                continue
             if request.can_edit or name not in PRIVATE_SETTINGS:
                 self.fields[name] = model_field(Protocol, name)
                 self.initial[name] = getattr(study.protocol, name)
@@ -129,7 +134,7 @@ class SectionForm(forms.Form):
         return update_settings(
             study=self.study,
             values=values,
-            protocol={name: data[name] for name in self.section.protocol},
+            protocol={name: data[name] for name in self.section.protocol if name in data},
             texts={key: data[f"text_{key}"] for key in self.texts},
         )
 

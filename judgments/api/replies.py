@@ -7,6 +7,7 @@ from judgments.assignment.serving import NextStep
 from judgments.assignment.state import AnnotatorState, Trial
 from judgments.exits import CLOSED, PAUSED, Exit, preview_exit, visit_exit
 from judgments.models import Status
+from judgments.task_interface import on_a_scale
 
 Reply = dict[str, Any]
 
@@ -45,11 +46,22 @@ def step_reply(step: NextStep) -> Reply:
 
 def _trial(state: AnnotatorState, trial: Trial) -> Reply:
     shown = {"id": state.trial_id(trial), "source": trial.source, "options": trial.options}
+    if trial.block:
+        shown["block"] = trial.block
     if trial.details:
         shown |= trial.details.get("shown", {})
     if trial.kind == Kind.PRACTICE:
-        expected = trial.order.index(trial.correct or 0)
-        shown |= {"phase": "practice", "expected": expected, "feedback": trial.feedback}
+        shown |= {"phase": "practice", "feedback": trial.feedback, **_expected(state, trial)}
     elif trial.kind == Kind.QUIZ:
         shown["phase"] = "quiz_again" if "failed_quiz" in state.training else "quiz"
     return shown
+
+
+def _expected(state: AnnotatorState, trial: Trial) -> Reply:
+    if (key := trial.correct) is None:
+        return {}
+    expected: Reply = {"expected": trial.order.index(key)}
+    if on_a_scale(task := state.task):
+        points = range(len(trial.options))
+        expected["accepted"] = [each for each in points if task.passes([each], key, trial.details)]
+    return expected

@@ -68,6 +68,11 @@ class SentAnswerSerializer(serializers.Serializer):
         help_text="By default, the time since the trial was handed out.",
     )
     left_tab = serializers.BooleanField(required=False)
+    details = serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="What the task takes besides the choice, such as `comment`.",
+    )
     ahead = _ahead()
 
 
@@ -76,7 +81,13 @@ class TrialSerializer(serializers.Serializer):
     source = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
     options = serializers.ListField(child=serializers.CharField())
     phase = serializers.ChoiceField(["practice", "quiz", "quiz_again"], required=False)
+    block = serializers.CharField(required=False, help_text="Of the person's list.")
     expected = serializers.IntegerField(required=False, help_text="Practice only.")
+    accepted = serializers.ListField(
+        child=serializers.IntegerField(),
+        required=False,
+        help_text="Practice on a scale only: every point that fits.",
+    )
     feedback = serializers.CharField(required=False, allow_blank=True, help_text="Practice only.")
 
 

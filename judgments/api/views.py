@@ -54,11 +54,15 @@ def _sent_answer(body: dict[str, Any]) -> SentAnswer:
         raise _malformed("choice must be a list of indexes into the trial's options.")
     if type(left_tab) is not bool:
         raise _malformed("left_tab must be true or false.")
+    if (details := body.get("details")) is not None and not (
+        type(details) is dict and all(type(text) is str for text in details.values())
+    ):
+        raise _malformed("details must be an object of texts.")
     if response_ms is None:
-        return SentAnswer(trial, choice, None, left_tab)
+        return SentAnswer(trial, choice, None, left_tab, details)
     if type(response_ms) not in (int, float) or not 0 <= response_ms <= LONGEST_RESPONSE_MS:
         raise _malformed("response_ms must be a number of milliseconds.")
-    return SentAnswer(trial, choice, round(response_ms), left_tab)
+    return SentAnswer(trial, choice, round(response_ms), left_tab, details)
 
 
 class JoinView(AnnotatorView):

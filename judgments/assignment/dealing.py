@@ -6,18 +6,22 @@ import time
 import orjson
 
 from experiments.models import Kind
-from judgments.assignment import leases, pool
+from judgments.assignment import leases, lists, pool
 from judgments.assignment.state import AnnotatorState, Trial
 from judgments.models import Status
 from judgments.quality.rules import gold_chance
 
 # The lists in `AnnotatorState.training` of items that were shown but have no stored answer.
-SHOWN_UNSTORED = ("practice", "quiz", "failed_quiz", "preview")
+TRAINING = ("practice", "quiz", "failed_quiz")
+SHOWN_UNSTORED = (*TRAINING, "preview")
 
 
 def deal(state: AnnotatorState, size: int) -> None:
     """Fill the person's hand to `size` trials, as far as there is work for them."""
     if not _train(state, size):
+        return
+    if state.rules.lists:
+        _deal_list(state, size)
         return
     # Answers from an offline queue can fill the batch after further trials were dealt for it.
     if (room := state.room) < 0:
@@ -26,6 +30,19 @@ def deal(state: AnnotatorState, size: int) -> None:
     while len(state.showing) < size and state.room > 0:
         if not (_deal_gold(state) or _deal_real(state)):
             break
+
+
+def _deal_list(state: AnnotatorState, size: int) -> None:
+    """Real and gold items alike come in the list's order. Retired ones are passed over."""
+    if not lists.keep_place(state, _unstored(state, TRAINING)):
+        return
+    for trial in state.hand:
+        trial.lapsed = trial.lapsed and not pool.item_in_use(state.sql, trial.item)
+    while len(state.showing) < size and state.room > 0 and (due := lists.next_item(state)):
+        if item := pool.item_in_use(state.sql, due[1]):
+            _take(state, item[0], item[1:])
+            state.hand[-1].block = due[0]
+    state.person.list_left = lists.undealt(state) + len(state.paid_trials)
 
 
 def _take(
@@ -47,9 +64,12 @@ def _take(
         state.training.setdefault("preview", []).append(item_id)
 
 
-def _shown(state: AnnotatorState, lists: tuple[str, ...] = SHOWN_UNSTORED) -> list[int]:
-    held = [trial.item for trial in state.hand]
-    return held + [item for name in lists for item in state.training.get(name, ())]
+def _unstored(state: AnnotatorState, names: tuple[str, ...]) -> list[int]:
+    return [item for name in names for item in state.training.get(name, ())]
+
+
+def _shown(state: AnnotatorState, names: tuple[str, ...] = SHOWN_UNSTORED) -> list[int]:
+    return [trial.item for trial in state.hand] + _unstored(state, names)
 
 
 def _renew(state: AnnotatorState, size: int) -> None:
@@ -96,7 +116,10 @@ def _train(state: AnnotatorState, size: int) -> bool:
             if len(state.showing) >= size:
                 return False
             shown = _shown(state, ("practice", "quiz"))  # a second try may repeat the first
-            item = pool.draw_known_item(state, kind, besides=shown)
+            if kind == Kind.PRACTICE:
+                item = pool.next_practice_item(state, besides=shown)
+            else:
+                item = pool.draw_known_item(state, kind, besides=shown)
             if not (item := item or pool.draw_known_item(state, Kind.GOLD, besides=shown)):
                 break
             _take(state, kind, item)

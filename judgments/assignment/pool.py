@@ -129,8 +129,26 @@ def has_unfinished_item(sql: Sql, study_id: int, person: int = 0, held: Sequence
     return sql.row(query, study_id, person, person, *held) is not None
 
 
+def item_in_use(sql: Sql, item_id: int) -> tuple | None:
+    """An item's kind, and then what is shown of it. None if it has been retired."""
+    query = f"SELECT kind, {_SHOWN} FROM experiments_item WHERE id = %s AND NOT retired"
+    return sql.row(query, item_id)
+
+
+def next_practice_item(state: AnnotatorState, *, besides: Sequence[int]) -> tuple | None:
+    """Practice comes in the order in which it was stored, and may lack an expected answer."""
+    # Adding 0 keeps PostgreSQL from walking every study's items in the order of their ids.
+    return state.sql.row(
+        f"""SELECT {_SHOWN} FROM experiments_item WHERE id = (
+            SELECT MIN(id + 0) FROM experiments_item {sqlite_only("INDEXED BY items_by_kind")}
+            WHERE study_id = %s AND kind = 'practice' AND NOT retired {_other_than(besides)})""",
+        state.person.study_id,
+        *besides,
+    )
+
+
 def draw_known_item(state: AnnotatorState, kind: str, *, besides: Sequence[int]) -> tuple | None:
-    """A random gold, practice or quiz item that this person has not had."""
+    """A random gold or quiz item that this person has not had."""
     query = f"SELECT {_SHOWN} {_KNOWN} {_other_than(besides)} AND shuffle >= %s ORDER BY shuffle"
     values = (state.person.study_id, str(kind), state.person.id, *besides)
     return state.sql.row(f"{query} LIMIT 1", *values, random.random()) or state.sql.row(
@@ -150,13 +168,10 @@ def draw_preview_item(state: AnnotatorState, *, besides: Sequence[int]) -> tuple
 
 
 def count_answer(sql: Sql, trial: Trial) -> bool:
-    """Turn a lease into an answer; a late answer takes a slot anew. False if the item is gone."""
-    if not trial.leased:
-        _add_slots(sql, trial, 1)
-    counted = sql.row(
-        "UPDATE experiments_item SET answered = answered + 1 WHERE id = %s RETURNING id", trial.item
-    )
-    return counted is not None
+    """Turn a lease into an answer; one without a lease takes a slot. False if the item is gone."""
+    slot = "" if trial.leased else f", taken = taken + 1, {_TURNED_BY(_is_turned(trial))}"
+    statement = f"UPDATE experiments_item SET answered = answered + 1{slot} WHERE id = %s"
+    return sql.row(f"{statement} RETURNING id", trial.item) is not None
 
 
 def return_slots(sql: Sql, trials: Sequence[Trial]) -> None:

@@ -6,24 +6,24 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from experiments.models import Kind
-from experiments.storage.bulk import as_json
+from experiments.storage.bulk import as_json, json_or_null
 from judgments.assignment import pool
 from judgments.assignment.sql import marks
-from judgments.assignment.state import TRIALS_PER_PERSON, AnnotatorState, Trial
+from judgments.assignment.state import PAID_KINDS, TRIALS_PER_PERSON, AnnotatorState, Trial
 from judgments.models import Answer, Status
 from judgments.pay.submissions import earn
 from judgments.quality.exclusion import apply_gold_rule
 from judgments.quality.tally import flags_for, tally
 from judgments.refusal import Refusal
-from judgments.task_interface import is_sound
+from judgments.task_interface import LONGEST_DETAIL, further_answers, is_sound
 
 LONGEST_RESPONSE_MS = 2**31 - 1
 CLOCK_SLACK_SECONDS = 0.2
 
 _INSERT = f"""
     INSERT INTO judgments_answer (study_id, item_id, annotator_id, number, "order", choice, gold,
-        correct, late, response_ms, server_ms, impossible_time, answered_at)
-    VALUES ({marks(13)})"""
+        correct, late, response_ms, server_ms, impossible_time, answered_at, details)
+    VALUES ({marks(14)})"""
 
 
 @dataclass(slots=True)
@@ -34,6 +34,7 @@ class SentAnswer:
     choice: list[int]  # indexes into the options as shown, best first
     response_ms: int | None = None  # if absent, the time since the trial was dealt
     left_tab: bool = False
+    details: dict[str, str] | None = None  # further texts by name, such as a comment
 
 
 def record(state: AnnotatorState, sent: SentAnswer) -> None:
@@ -48,7 +49,10 @@ def record(state: AnnotatorState, sent: SentAnswer) -> None:
         _check_repeat(state, number, sent.choice)
         return
     _check_choice(state, trial, sent.choice)
+    details = _checked_details(state, trial, sent.details) if sent.details else None
     state.hand.remove(trial)
+    if state.person.list_left and trial.kind in PAID_KINDS:
+        state.person.list_left -= 1
     choice = [trial.order[index] for index in sent.choice]
     key = trial.correct
     correct = None if key is None else state.task.passes(choice, key, trial.details)
@@ -57,7 +61,7 @@ def record(state: AnnotatorState, sent: SentAnswer) -> None:
     elif trial.kind != Kind.PRACTICE and state.person.preview:
         state.person.answers += 1
     elif trial.kind != Kind.PRACTICE:
-        _store(state, trial, sent, choice, correct)
+        _store(state, trial, sent, choice, correct, details)
 
 
 def _check_choice(state: AnnotatorState, trial: Trial, choice: list[int]) -> None:
@@ -66,6 +70,19 @@ def _check_choice(state: AnnotatorState, trial: Trial, choice: list[int]) -> Non
         picks = " or ".join(map(str, state.task.PICKS))
         wanted = "one index" if picks == "1" else f"{picks} different indexes"
         raise Refusal(400, "bad_choice", f"choice must hold {wanted} from 0 to {count - 1}.")
+
+
+def _checked_details(
+    state: AnnotatorState, trial: Trial, sent: dict[str, str]
+) -> dict[str, str] | None:
+    """Those that are not empty. Too long a text is cut, since refusing it would lose the answer."""
+    allowed, kept = further_answers(state.task, trial.details), {}
+    for name, text in sent.items():
+        if name not in allowed or (text and text not in (allowed[name] or [text])):
+            raise Refusal(400, "bad_choice", f"details.{name[:40]} does not fit this trial.")
+        if text := text.replace("\0", "")[:LONGEST_DETAIL]:
+            kept[name] = text
+    return kept or None
 
 
 def _check_repeat(state: AnnotatorState, number: int, choice: list[int]) -> None:
@@ -77,7 +94,12 @@ def _check_repeat(state: AnnotatorState, number: int, choice: list[int]) -> None
 
 
 def _store(
-    state: AnnotatorState, trial: Trial, sent: SentAnswer, choice: list[int], correct: bool | None
+    state: AnnotatorState,
+    trial: Trial,
+    sent: SentAnswer,
+    choice: list[int],
+    correct: bool | None,
+    details: dict[str, str] | None,
 ) -> None:
     sql, person, gold = state.sql, state.person, trial.kind == Kind.GOLD
     scored = correct
@@ -104,6 +126,7 @@ def _store(
         *(as_json(trial.order), as_json(choice), gold, correct, trial.lapsed),
         *(response_ms, server_ms, impossible),
         sql.database.ops.adapt_datetimefield_value(timezone.now()),
+        json_or_null(details),
     )
     earn(state)
     sides = () if trial.fixed else trial.order

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from experiments.models import State
-from judgments.assignment import leases, pool
+from judgments.assignment import leases, lists, pool
 from judgments.assignment.catching_up import catch_up
 from judgments.assignment.dealing import deal
 from judgments.assignment.sql import Sql, in_transaction
@@ -57,6 +57,8 @@ def _serve(token: str, ahead: int, action: Action | None, sql: Sql) -> NextStep:
     if state is None:
         raise unknown_token()
     step, showing = NextStep(state), len(state.showing)
+    if lists.has_lapsed(state):
+        leases.take_back(state, state.paid_trials)
     if action:
         action(state)
     else:  # they are coming back to the page, so nothing is on their screen yet
@@ -85,8 +87,12 @@ def _advance(step: NextStep, size: int) -> None:
     if step.trials or not state.working:
         return
     may_wait = not person.preview and state.room > 0
-    held = [trial.item for trial in state.hand]
-    if may_wait and pool.has_unfinished_item(state.sql, person.study_id, person.id, held):
+    held, rules = [trial.item for trial in state.hand], state.rules
+    if rules.lists:
+        wanted = (person.study_id, rules.lists, rules.overlap)
+        if person.list_number or not lists.has_unfinished_list(state.sql, *wanted):
+            _run_out(state)
+    elif may_wait and pool.has_unfinished_item(state.sql, person.study_id, person.id, held):
         step.contended = pool.has_free_item(state)
     else:
         _run_out(state)
@@ -104,7 +110,9 @@ def finish(state: AnnotatorState) -> None:
     person = state.person
     collecting = person.preview or state.rules.state in (State.OPEN, State.PAUSED)
     # Trials whose lease has ended are still work, unless others have taken it all.
-    has_work = state.showing or pool.has_free_item(state) or pool.renewable_trials(state)
+    has_work = bool(state.showing or person.list_left)
+    if not (has_work or state.rules.lists):
+        has_work = bool(pool.has_free_item(state) or pool.renewable_trials(state))
     early = person.session_length and state.answers_left > 0
     _run_out(state)
     if collecting and has_work and (early or not state.session_answers):

@@ -47,10 +47,14 @@ class AnnotatorRow:
     fast_answers: int
     first_picks: int
     last_picks: int
+    repeats: int
+    last_point: int | None
     tab_leaves: int
     impossible_times: int
     claimed_until: float
     dealt: int
+    list_number: int
+    list_left: int
     session_start: int
     session_length: int
     holding: bool
@@ -62,12 +66,14 @@ class AnnotatorRow:
 
 
 class Rules(NamedTuple):
-    """The columns of `Study` (the first four) and of `Protocol` that collection goes by."""
+    """The columns of `Study` (the first six) and of `Protocol` that collection goes by."""
 
     state: str
     task: str
     pay_per_answer: Any  # as `unbooked_rate`
     fixed_sides: bool
+    lists: int
+    overlap: int
     cap: int
     lease_minutes: float
     gold_rate: float
@@ -95,14 +101,15 @@ class Trial:
     lapsed: bool = False  # taken back: not shown, but an answer is still accepted
     fixed: bool = False  # its sides mean something, so choosing one is no habit
     details: Any = None  # see `Item.details`
+    block: str = ""  # of the person's list
 
 
 _PERSON = [field.name for field in fields(AnnotatorRow)]
 _SAVED = _PERSON[4:-1]  # `flags` is JSON, and is saved beside the other JSON columns
 _saved_values = attrgetter(*_SAVED)
 _COLUMNS = [
-    *(f"s.{name}" for name in Rules._fields[:4]),
-    *(f"p.{name}" for name in Rules._fields[4:]),
+    *(f"s.{name}" for name in Rules._fields[:6]),
+    *(f"p.{name}" for name in Rules._fields[6:]),
     *(f"a.{name}" for name in (*_PERSON, "hand", "training")),
 ]
 _FIRST_OF_PERSON, _FLAGS = len(Rules._fields), _COLUMNS.index("a.flags")
@@ -178,6 +185,8 @@ class AnnotatorState:
     def answers_left(self) -> int:
         """How many more answers their batch and the cap allow."""
         person = self.person
+        if person.list_number:
+            return person.list_left
         limit = min(self.rules.cap, PREVIEW_LENGTH) if person.preview else self.rules.cap
         if person.session_length:
             limit = min(limit, person.session_start + person.session_length)

@@ -10,6 +10,8 @@ from django.db.models.functions import Least
 from django.utils import timezone
 
 from experiments.models import Kind, State, Study
+from judgments.assignment.lists import places
+from judgments.assignment.sql import Sql
 from judgments.models import Annotator, Status
 from judgments.pay.accounts import statement
 
@@ -44,7 +46,16 @@ class Progress:
 def quota(study: Study) -> Quota:
     items = study.items.filter(kind=Kind.REAL, retired=False)
     filled = Sum(Least("answered", "target", output_field=IntegerField()), default=0)
-    return Quota(**items.aggregate(filled=filled, wanted=Sum("target", default=0)))
+    found = Quota(**items.aggregate(filled=filled, wanted=Sum("target", default=0)))
+    if not (study.lists and study.annotators.filter(list_number__gt=0, preview=False).exists()):
+        return found
+    # What people gave before they dropped out is analysed, but finishes no list.
+    share = found.wanted / study.lists
+    done = sum(
+        share if each.finished >= study.overlap else min(each.judgments, share - 1)
+        for each in places(Sql(), study.pk, study.lists).values()
+    )
+    return found._replace(filled=round(done))
 
 
 def progress(study: Study) -> Progress:

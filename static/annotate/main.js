@@ -12,6 +12,7 @@ const EXPLAINED = ["bad_link", "already_joined"];
 const session = new Session(setup);
 const { store } = session;
 const trials = new Trials(await loadTask(), session, render);
+const blocks = new Map([...document.querySelectorAll("[data-block]")].map((b) => [b.dataset.block, b]));
 let poll;
 let focusedOption;
 
@@ -50,6 +51,9 @@ function awaitTrial() {
 }
 
 function showTrial(trial) {
+  const block = blocks.get(trial.block);
+  if (block && store.get("block") !== trial.block) return show(block.id);
+  $("help-block").replaceChildren(...(block?.querySelector(".prose").cloneNode(true).childNodes ?? []));
   trials.show(trial);
   focusedOption?.focus({ preventScroll: true });
   focusedOption = null;
@@ -105,6 +109,12 @@ $("start").onclick = () => {
   store.set("started", true);
   session.refresh();
 };
+for (const [name, block] of blocks) {
+  block.querySelector("button").onclick = () => {
+    store.set("block", name);
+    render();
+  };
+}
 $("open-help").onclick = () => $("help").showModal();
 $("open-data").onclick = () => {
   $("participant").textContent = session.participant;

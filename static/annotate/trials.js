@@ -1,6 +1,8 @@
 // What every task shares: timing, keys, and the feedback after a practice trial.
 // A task's widget.js exports `draw(trial, send)`, which fills #options and calls `send(choice)`,
-// and `press(key, focused)`, which says whether it used the key.
+// and `press(key, focused)`, which says whether it used the key. An answer with further parts is
+// `send(choice, details)`; `draw` gets a third function that stops the clock before it asks them.
+// It may export `nameOf(accepted)`, the words for what a practice trial expected.
 
 import { $, fill, setup, show, text } from "./screens.js";
 
@@ -24,6 +26,7 @@ export class Trials {
   current = null;
   givingFeedback = false;
   #shownAt = 0;
+  #stoppedAt = null;
   #leftTab = false;
   #lastPressed = null;
 
@@ -51,7 +54,9 @@ export class Trials {
     $("feedback").hidden = true;
     $("reminder").hidden = !trial.phase?.startsWith("quiz");
     show("trial");
-    this.task.draw(trial, (choice) => this.#answer(trial, choice));
+    this.#stoppedAt = null;
+    const stopClock = () => (this.#stoppedAt = this.#elapsed);
+    this.task.draw(trial, (choice, details) => this.#answer(trial, choice, details), stopClock);
     keepWordsWhole();
     if (!$("trial").contains(document.activeElement) || document.activeElement === $("onward")) {
       $("question").focus({ preventScroll: true });
@@ -65,21 +70,24 @@ export class Trials {
     this.#leftTab = document.hidden;
   }
 
-  #answer(trial, choice) {
+  #answer(trial, choice, details) {
     if (trial !== this.current) return;
     this.current = null;
     if (trial.phase === "practice") this.#giveFeedback(trial, choice);
-    const response_ms = Math.min(Math.round(this.#elapsed), LONGEST_MS);
-    this.session.answer(trial, { choice, response_ms, left_tab: this.#leftTab });
+    const response_ms = Math.min(Math.round(this.#stoppedAt ?? this.#elapsed), LONGEST_MS);
+    this.session.answer(trial, { choice, details, response_ms, left_tab: this.#leftTab });
   }
 
-  #giveFeedback({ expected, options, feedback }, choice) {
+  #giveFeedback({ expected, accepted = [expected], options, feedback }, choice) {
+    if (expected === undefined && !feedback) return;
     this.givingFeedback = true;
-    const verdict = choice.includes(expected) ? "feedback_right" : "feedback_wrong";
-    fill("verdict", text(verdict, { answer: options[expected] }));
+    const right = accepted.some((option) => choice.includes(option));
+    const answer = this.task.nameOf?.(accepted) ?? options[expected];
+    const verdict = text(right ? "feedback_right" : "feedback_wrong", { answer });
+    fill("verdict", expected === undefined ? "" : verdict);
     fill("explanation", feedback);
     for (const button of $("options").children) button.disabled = true;
-    $("options").children[expected].classList.add("expected");
+    for (const option of accepted) $("options").children[option]?.classList.add("expected");
     $("sending").hidden = true;
     $("feedback").hidden = false;
     $("onward").focus();
@@ -101,7 +109,7 @@ export class Trials {
     if (event.repeat && event.key === "Enter") event.preventDefault();
     if (event.repeat || !this.current) return;
     // By position, since some layouts need Shift for digits and others have digits of their own.
-    const digit = /^(?:Digit|Numpad)([1-9])$/.exec(event.code)?.[1];
+    const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
     if (this.task.press(digit ?? event.key, event.target)) event.preventDefault();
   }
 }
