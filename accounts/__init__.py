@@ -1,0 +1,1 @@
+"""Researchers' accounts, their teams and roles, and how they sign in."""

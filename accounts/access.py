@@ -1,3 +1,5 @@
+"""Checks that a researcher may see or change something."""
+
 from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
@@ -20,17 +22,20 @@ def require_role(user: Any, team: Team, role: Role) -> Role:
 
 
 def get_shared(user: Any, model: type[S], role: Role, **lookup: Any) -> S:
+    """Find a study or corpus, and refuse unless the user has this role in its team."""
     shared = get_object_or_404(model.objects.select_related("team"), **lookup)
     require_role(user, shared.team, role)
     return shared
 
 
 def get_team(user: Any, team_id: int, role: Role) -> Team:
+    """Find a team, and refuse unless the user has this role in it."""
     team = get_object_or_404(Team, pk=team_id)
     require_role(user, team, role)
     return team
 
 
 def require_administrator(user: Any) -> None:
+    """Refuse anyone who is not an administrator of the installation."""
     if not user.is_superuser:
         raise PermissionDenied("Only an administrator of this installation can do this.")

@@ -75,6 +75,7 @@ class OneTimeLinkSerializer(serializers.Serializer):
 
 
 def link_reply(request: Any, link: str) -> Response:
+    """The reply that hands over a new link, as a full address."""
     return Response({"link": request.build_absolute_uri(link)}, status=201)
 
 

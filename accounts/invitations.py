@@ -43,6 +43,7 @@ def withdraw(*, team: Team, invitation_id: int, by: Any) -> None:
 
 
 def first_account_link() -> str | None:
+    """A new link that makes the first administrator; None once an account exists."""
     if User.objects.exists():
         return None
     Invitation.objects.filter(administrator=True).delete()  # links printed at earlier starts
@@ -50,10 +51,12 @@ def first_account_link() -> str | None:
 
 
 def open_invitations() -> QuerySet[Invitation]:
+    """The invitations that can still be used."""
     return Invitation.objects.filter(expires_at__gt=timezone.now())
 
 
 def find(secret: str) -> Invitation:
+    """The open invitation with this secret; refuses one that is used or expired."""
     if invitation := open_invitations().filter(digest=digest(secret)).first():
         return invitation
     raise InputError("This invitation has been used or has expired. Ask for a new one.")

@@ -18,6 +18,7 @@ from common.listing import Listing
 
 @require_GET
 def team_page(request: HttpRequest, team_id: int) -> HttpResponse:
+    """The page of a team's members, invitations and log."""
     team = get_team(request.user, team_id, Role.VIEWER)
     context = {
         "team": team,
@@ -35,6 +36,7 @@ def team_page(request: HttpRequest, team_id: int) -> HttpResponse:
 
 @require_POST
 def invite_member(request: HttpRequest, team_id: int) -> HttpResponse:
+    """Make a link that lets somebody join the team, and show it."""
     team = get_team(request.user, team_id, Role.OWNER)
     path = invitations.invite(by=request.user, team=team, role=cleaned(RoleForm, request)["role"])
     return show_invitation(request, path, back=reverse("team", args=[team_id]))

@@ -17,6 +17,7 @@ def new_team(owner: Any = None) -> Team:
 
 
 def log_change(team: Team, user: Any, text: str) -> None:
+    """Add a line to the team's log. Without a user, it has no author."""
     Change.objects.create(team=team, author=user.get_username() if user else "", text=text)
 
 

@@ -23,11 +23,13 @@ from common.listing import Listing
 
 
 def show_secret(request: Any, *, title: str, text: str, secret: str, back: str) -> HttpResponse:
+    """The page that shows a new link or token, this once."""
     context = {"title": title, "text": text, "secret": secret, "back": back}
     return render(request, "accounts/secret.html", context)
 
 
 def show_invitation(request: Any, path: str, *, back: str) -> HttpResponse:
+    """The page that shows a new invitation's link."""
     text = "Send this link to the person you are inviting. It works once, within seven days."
     link = request.build_absolute_uri(path)
     return show_secret(request, title="Invitation", text=text, secret=link, back=back)
@@ -35,6 +37,7 @@ def show_invitation(request: Any, path: str, *, back: str) -> HttpResponse:
 
 @login_not_required
 def invitation(request: Any, secret: str) -> HttpResponse:
+    """The page behind an invitation's link, which makes an account or joins a team."""
     found = invitations.find(secret)
     known = request.user.is_authenticated
     form = None if known else bound(AccountForm, request)
@@ -68,6 +71,7 @@ def account(request: Any) -> HttpResponse:
 
 @require_POST
 def revoke_token(request: Any, token_id: int) -> HttpResponse:
+    """Delete one of the user's own API tokens."""
     get_object_or_404(Token, pk=token_id, user=request.user).delete()
     messages.success(request, "The token is revoked.")
     return redirect("account")
@@ -84,6 +88,7 @@ def people(request: Any) -> HttpResponse:
 
 @require_POST
 def invite_person(request: Any) -> HttpResponse:
+    """Make a link that creates an account. Only administrators may."""
     require_administrator(request.user)
     return show_invitation(request, invitations.invite(by=request.user), back="/people/")
 

@@ -28,6 +28,7 @@ class Paging(PageNumberPagination):
 
 
 def valid(serializer: BaseSerializer) -> Any:
+    """The serializer's checked data; invalid data ends the request with status 400."""
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data
 

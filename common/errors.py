@@ -55,14 +55,17 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """The reply to a request that is malformed or too large."""
     if isinstance(exception, RequestDataTooBig):
         return refusal(request, 413, "The request is larger than this server accepts.")
     return refusal(request, 400, "The server could not make sense of this request.")
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """The reply to a request that the user may not make."""
     return refusal(request, 403, str(exception) or "You may not do this.")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """The reply for an address that does not exist, or is hidden from the user."""
     return refusal(request, 404, "There is nothing at this address, or it is not shared with you.")

@@ -1,3 +1,5 @@
+"""How forms are drawn, and shortcuts for reading one from a request."""
+
 from typing import Any, TypeVar
 
 from django.forms import BaseForm

@@ -18,6 +18,8 @@ POLICY = (
 
 
 def content_security_policy(get_response: Handler) -> Handler:
+    """Middleware that tells browsers which scripts and styles a page may load."""
+
     def add_policy(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)

@@ -1,3 +1,5 @@
+"""Adds the replies for refused requests to the API's OpenAPI description."""
+
 from typing import Any
 
 from drf_spectacular.openapi import AutoSchema

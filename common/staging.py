@@ -44,6 +44,7 @@ def _root() -> Path:
 
 
 def stage(upload: UploadedFile, *, user_id: int | None) -> Staged:
+    """Keep an uploaded file, so that a later request or a job can read it."""
     purge()
     staged = Staged(f"{user_id}-{secrets.token_hex(16)}")
     staged.folder.mkdir(parents=True, mode=0o700)
@@ -60,6 +61,7 @@ def scratch() -> TemporaryDirectory:
 
 
 def find_staged(token: str, *, user_id: int | None) -> Staged | None:
+    """The staged file with this token, if it still exists and is this user's."""
     if re.fullmatch(rf"{user_id}-[0-9a-f]{{32}}", token) and Staged(token).path.exists():
         return Staged(token)
     return None

@@ -1,3 +1,5 @@
+"""The addresses that charts need."""
+
 from django.urls import path
 
 from common import views

@@ -1,3 +1,5 @@
+"""Downloads, and the views that serve chart files and the script that draws charts."""
+
 import json
 from importlib.metadata import version
 
@@ -18,10 +20,12 @@ CHART_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf"}
 
 
 def chart_signature(spec_text: str) -> str:
+    """Proof that this server wrote a chart's specification."""
     return Signer(salt="chart").signature(spec_text)
 
 
 def download(content: bytes | str, filename: str, content_type: str) -> HttpResponse:
+    """A response that the browser saves under this file name."""
     disposition = content_disposition_header(True, filename) or "attachment"
     return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})
 
@@ -41,6 +45,7 @@ def chart_file(request: HttpRequest) -> HttpResponse:
 @require_GET
 @cache_control(private=True, max_age=24 * 3600)
 def chart_library(request: HttpRequest) -> FileResponse:
+    """The script that draws charts in a browser. The first request builds it."""
     path = settings.PHRASELAB_HOME / "run" / f"vega-{version('vl-convert-python')}.js.gz"
     if not path.exists():
         in_side_process(charts.write_browser_bundle, path=str(path))

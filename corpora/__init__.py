@@ -1,0 +1,1 @@
+"""Stored corpora, with their semantic spaces and sentence measures."""

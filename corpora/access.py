@@ -1,3 +1,5 @@
+"""Finds the corpus that a page or API address names, and checks the user's role."""
+
 from collections.abc import Callable
 from functools import wraps
 from typing import Any

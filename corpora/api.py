@@ -1,3 +1,5 @@
+"""The API for listing, uploading, previewing and removing corpora."""
+
 from django.db.models import QuerySet
 from django.urls import path
 from drf_spectacular.utils import extend_schema

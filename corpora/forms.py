@@ -1,3 +1,5 @@
+"""The forms that upload a corpus and say how it is to be read."""
+
 from importlib.metadata import entry_points
 from typing import Any
 

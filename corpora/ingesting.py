@@ -25,6 +25,7 @@ COMMONEST_SHOWN = 24
 
 
 def open_store(corpus: Corpus) -> TokenStore:
+    """The corpus's stored tokens."""
     return TokenStore.open(corpus.store_folder)
 
 

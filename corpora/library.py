@@ -27,6 +27,7 @@ from phraselab.semantics.settings import SpaceSettings
 
 
 def find_corpus(name: str, *, ready: bool = True) -> Corpus:
+    """The corpus of this name. Unless `ready` is off, it must have been read to the end."""
     if not (corpus := Corpus.objects.filter(name=name).first()):
         known = ", ".join(Corpus.objects.values_list("name", flat=True)[:10])
         hint = f"There are: {known}." if known else "Add one with `corpus add`."
@@ -35,12 +36,14 @@ def find_corpus(name: str, *, ready: bool = True) -> Corpus:
 
 
 def require_ready(corpus: Corpus) -> Corpus:
+    """Return the corpus, or refuse if it has not been read to the end."""
     if not corpus.ready:
         raise InputError(f"The corpus '{corpus}' has not been read to the end yet.")
     return corpus
 
 
 def create_corpus(*, name: str, settings: IngestSettings, owner: Any = None) -> Corpus:
+    """Make an empty corpus with its team and folder."""
     if not re.fullmatch(r"[-\w]{1,50}", name, re.ASCII) or name == "new":
         raise InputError(
             f"'{name}' cannot name a corpus. Use up to 50 letters, digits, hyphens and "
@@ -81,15 +84,18 @@ def uploaded_files(corpus: Corpus) -> list[Path]:
 
 
 def awaits_confirmation(corpus: Corpus) -> bool:
+    """Whether files were uploaded, but nobody has yet asked for them to be read."""
     return not corpus.ready and not adding_job(corpus) and bool(uploaded_files(corpus))
 
 
 def adding_job(corpus: Corpus) -> Job | None:
+    """The job that is reading the corpus, if there is one."""
     job = latest(corpus.job_key)
     return job if job and job.live else None
 
 
 def preview_upload(corpus: Corpus, settings: IngestSettings | None = None) -> dict[str, Any]:
+    """The first sentences of the uploaded files, as these settings would read them."""
     if not awaits_confirmation(corpus):
         raise InputError(f"The corpus '{corpus}' has no uploaded files waiting to be read.")
     settings = settings or IngestSettings(**corpus.reading)
@@ -104,6 +110,7 @@ def change_reading(*, corpus: Corpus, settings: IngestSettings) -> None:
 
 
 def start_reading(*, corpus: Corpus, user: Any) -> Job:
+    """Queue the reading of the uploaded files, unless that is under way."""
     if job := adding_job(corpus):
         return job
     preview_upload(corpus)
@@ -148,11 +155,13 @@ def remove_corpus(*, corpus: Corpus) -> None:
 
 
 def discard(corpus: Corpus) -> None:
+    """Delete a corpus with its team and files, without asking who uses it."""
     folder = corpus.folder
     corpus.team.delete()
     shutil.rmtree(folder, ignore_errors=True)
 
 
 def discard_unfinished(*, corpus_id: int) -> None:
+    """Undo an upload whose job failed or was cancelled."""
     if corpus := Corpus.objects.filter(pk=corpus_id, ready=False).first():
         discard(corpus)

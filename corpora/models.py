@@ -1,3 +1,5 @@
+"""A corpus, and the sets of scored phrases that its predictions can be trained on."""
+
 from pathlib import Path
 
 from django.conf import settings

@@ -1,3 +1,5 @@
+"""What the corpus API takes and returns."""
+
 from rest_framework import serializers
 
 from common.table_upload import encoding_field

@@ -1,3 +1,5 @@
+"""The addresses of the corpus pages."""
+
 from django.urls import path
 
 from corpora import views

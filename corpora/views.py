@@ -1,3 +1,5 @@
+"""The pages that list, upload, show and remove corpora."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -19,12 +21,14 @@ SORTS = {"name": "name", "tokens": "tokens", "added": "created_at"}
 
 
 def corpus_list(request: HttpRequest) -> HttpResponse:
+    """The page of the corpora that the user may see."""
     corpora = Corpus.objects.visible_to(request.user).defer("summary")
     listing = Listing(request, corpora, search=["name"], sorts=SORTS)
     return render(request, "corpora/list.html", {"listing": listing})
 
 
 def new(request: HttpRequest) -> HttpResponse:
+    """The page that uploads a corpus's files."""
     warm_up(side_calls.load_preview)
     form = bound(UploadForm, request)
     if form.is_valid():
@@ -41,6 +45,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @corpus_view(Role.EDITOR, ready=False)
 def preview(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """The page that shows how the uploaded files will be read, and starts the reading."""
     if not library.awaits_confirmation(corpus):
         return redirect(corpus)
     form = bound(ReadingForm, request, initial=corpus.reading)
@@ -58,6 +63,7 @@ def preview(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 
 @corpus_view(Role.VIEWER, ready=False)
 def detail(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """A corpus's own page."""
     context = {"job": library.adding_job(corpus), "waiting": library.awaits_confirmation(corpus)}
     return render(request, "corpora/detail.html", context | _about(request, corpus))
 
@@ -65,6 +71,7 @@ def detail(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 @require_POST
 @corpus_view(Role.OWNER, ready=False)
 def remove(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """Remove a corpus, or say why that cannot be done."""
     try:
         library.remove_corpus(corpus=corpus)
     except InputError as error:

@@ -1,0 +1,1 @@
+"""Getting data in and out of a study: imports, exports and archives."""

@@ -50,6 +50,7 @@ def writing_zip(path: Path) -> Iterator[ZipFile]:
 
 
 def write_manifest(file: ZipFile, kind: str, format_version: int, **facts: Any) -> None:
+    """Add the file that says what the zip is, who wrote it, and further `facts`."""
     about = {"kind": kind, "version": format_version, "phraselab": version("phraselab")}
     manifest = {**about, "created_at": timezone.now(), **facts}
     file.writestr(MANIFEST, orjson.dumps(manifest, default=_portable, option=orjson.OPT_INDENT_2))

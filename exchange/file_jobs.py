@@ -128,6 +128,7 @@ def _finish(run: Run, study: Study) -> dict[str, Any]:
 
 
 def restore_upload(run: Run, *, token: str, slug: str, user_id: int) -> dict[str, Any]:
+    """Make a study from an uploaded archive."""
     upload = Staged(token)
     owner = User.objects.filter(pk=user_id).first()
     if run.committed:

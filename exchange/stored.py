@@ -49,6 +49,7 @@ def _folder(study: Study) -> Path:
 
 
 def find_stored(study: Study, name: str) -> StoredFile | None:
+    """The study's prepared download of this name, if there is one."""
     if not _NAME.fullmatch(name):
         return None
     path = _folder(study) / name

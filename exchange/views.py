@@ -149,11 +149,13 @@ def stored_response(study: Study, name: str, user: Any) -> FileResponse:
 @require_safe
 @study_view()
 def download(request: HttpRequest, study: Study, name: str) -> FileResponse:
+    """Send one of the study's prepared exports or archives."""
     return stored_response(study, name, request.user)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def restore(request: HttpRequest) -> HttpResponse:
+    """The page that makes a study from an uploaded archive."""
     form = bound(RestoreForm, request)
     if form.is_valid():
         upload = stage(form.cleaned_data["file"], user_id=request.user.pk)

@@ -1,0 +1,1 @@
+"""Studies, their items, gold and settings, and what a task must provide."""

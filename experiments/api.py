@@ -1,3 +1,5 @@
+"""The API's addresses for studies and their design. The views are in `endpoints`."""
+
 from django.urls import include, path
 
 from experiments.endpoints import design, studies

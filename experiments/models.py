@@ -25,10 +25,12 @@ MAX_ID = 2**63 - 1
 
 
 def new_preview_key() -> str:
+    """The secret in a study's preview link."""
     return secrets.token_urlsafe(16)
 
 
 def new_shuffle() -> float:
+    """A random number that gives an item its place among equally wanted ones."""
     return random.random()
 
 

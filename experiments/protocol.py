@@ -17,6 +17,7 @@ from experiments.texts import validate_texts, wording
 
 
 def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
+    """Validators for a number from `low` to `high`."""
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
@@ -26,6 +27,7 @@ def new_code() -> str:
 
 
 def code_field(label: str, help_text: str) -> models.CharField:
+    """A field for a code that a recruitment service knows, random by default."""
     letters = RegexValidator(r"^[A-Za-z0-9_-]+\Z", "Use letters, digits, - and _ only.")
     return models.CharField(
         label, max_length=40, default=new_code, validators=[letters], help_text=help_text
@@ -207,6 +209,7 @@ class Protocol(models.Model):
 
 
 def consent_digest(text: str) -> str:
+    """A short hash that identifies one wording of the consent text."""
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

@@ -168,6 +168,7 @@ def wording(*, task: str, title: str, changed: Mapping[str, str]) -> dict[str, s
 
 
 def validate_texts(changed: object) -> None:
+    """Refuse a researcher's own wording if it names an unknown text or is unfit to show."""
     if not isinstance(changed, dict):
         raise ValidationError("Texts are given as an object of names and their wording.")
     for key, text in changed.items():

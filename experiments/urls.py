@@ -1,3 +1,5 @@
+"""The addresses of the pages that make, design and launch a study."""
+
 from django.urls import include, path
 
 from experiments.design.uploads import upload_kinds

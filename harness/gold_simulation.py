@@ -4,6 +4,7 @@ from judgments.quality.rules import fails_gold, gold_chance
 
 
 def share_stopped(rules, *, accuracy, trials, people, chance):
+    """The share of simulated people of this accuracy whom the gold rule stops."""
     schedule = [gold_chance(position, rules.gold_rate) for position in range(trials)]
     limits = {"min_accuracy": rules.min_accuracy, "min_gold": rules.min_gold}
 

@@ -20,6 +20,7 @@ def read_ratings(data: Path) -> pd.DataFrame:
 
 
 def scored(measure: Measure, ratings: pd.DataFrame) -> pd.DataFrame:
+    """The ratings, with the measure's `score` for each pair."""
     return ratings.assign(score=measure.pairs(ratings["left"].tolist(), ratings["right"].tolist()))
 
 

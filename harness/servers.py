@@ -12,12 +12,14 @@ from pathlib import Path
 
 
 def free_port():
+    """A loopback port that nothing listens on."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
 
 
 def wait_for(condition, seconds=120, what="the condition"):
+    """Call `condition` until it gives something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:
@@ -27,6 +29,7 @@ def wait_for(condition, seconds=120, what="the condition"):
 
 
 def postgres_program(name):
+    """The path of one of PostgreSQL's programs, if it is installed."""
     found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     return str(found[-1]) if found else shutil.which(name)
 

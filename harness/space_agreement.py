@@ -35,6 +35,7 @@ def expected_accuracy(values: np.ndarray, scores: np.ndarray) -> float:
 
 
 def measure_all(space: Space, store: TokenStore, human: Path) -> dict[str, Any]:
+    """The space's result on each of SETS, and each measure's on the `choices`."""
     found: dict[str, Any] = {
         name: evaluate(space, store, read_set(read_table(human / name, expect=COLUMN_NAMES)))
         for name in SETS

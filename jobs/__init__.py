@@ -1,0 +1,1 @@
+"""Long work that is done in the background, with progress, cancelling and retries."""

@@ -1,3 +1,5 @@
+"""The table of jobs."""
+
 from datetime import timedelta
 
 from django.conf import settings

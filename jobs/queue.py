@@ -51,6 +51,7 @@ def enqueue(
 
 
 def latest(key: str) -> Job | None:
+    """The newest job with this key, in whatever state."""
     return Job.objects.filter(key=key).first()
 
 

@@ -60,4 +60,5 @@ class TerminalProgress:
 
 
 def terminal_run() -> Run:
+    """A run for a command, which shows its progress on standard error."""
     return Run(progress=TerminalProgress())

@@ -1,3 +1,5 @@
+"""The addresses of the job pages."""
+
 from django.urls import path
 
 from jobs import views

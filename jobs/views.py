@@ -1,3 +1,5 @@
+"""The pages that list, follow and cancel jobs."""
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -12,6 +14,7 @@ from jobs.models import Job
 
 
 def job_to_cancel(user: object, pk: int) -> Job:
+    """The job with this id; refuses a user who may not cancel it."""
     job = get_object_or_404(queue.visible_jobs(user), pk=pk)
     if not queue.visible_jobs(user, Role.EDITOR).filter(pk=pk).exists():
         raise PermissionDenied("Only an editor can cancel someone else's job.")
@@ -20,6 +23,7 @@ def job_to_cancel(user: object, pk: int) -> Job:
 
 @require_GET
 def job_list(request: HttpRequest) -> HttpResponse:
+    """The page of the jobs that the user may see."""
     # Live refits that went well would drown out everything else.
     jobs = queue.visible_jobs(request.user).exclude(user=None, state=Job.State.DONE)
     return render(request, "jobs/list.html", {"listing": Listing(request, jobs, search=["title"])})
@@ -27,6 +31,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
+    """A job's progress or error. A finished job leads on to its result."""
     job = get_object_or_404(queue.visible_jobs(request.user), pk=job_id)
     if job.result_url:
         return redirect(job.result_url)
@@ -35,6 +40,7 @@ def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
 
 @require_GET
 def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
+    """The progress bar alone, which a page polls."""
     job = get_object_or_404(queue.visible_jobs(request.user), pk=job_id)
     if job.state == Job.State.DONE:
         return HttpResponseClientRefresh()  # the page around the bar now has more to show
@@ -43,6 +49,7 @@ def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
 
 @require_POST
 def job_cancel(request: HttpRequest, job_id: int) -> HttpResponse:
+    """Ask a job to stop, and say so if that came too late."""
     job = job_to_cancel(request.user, job_id)
     queue.cancel(job)
     if job.committed:

@@ -1,0 +1,1 @@
+"""Annotators and their answers: joining, assignment, quality control and pay."""

@@ -13,11 +13,13 @@ from judgments.imported import WithoutUnseenImports, import_field
 
 
 def new_pseudonym() -> str:
+    """The random name under which an annotator appears in pages and exports."""
     # The leading letter keeps spreadsheets from reading it as a number.
     return f"p{secrets.token_hex(5)}"
 
 
 def new_token() -> str:
+    """The secret with which an annotator's browser identifies itself."""
     return secrets.token_hex(24)
 
 

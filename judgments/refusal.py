@@ -12,4 +12,5 @@ class Refusal(InputError):
 
 
 def unknown_token() -> Refusal:
+    """The refusal of a request without a valid annotator token."""
     return Refusal(401, "unknown_token", "Send the token from joining as Authorization: Bearer.")

@@ -1,3 +1,5 @@
+"""The API for a study's current and past results, and its report."""
+
 from typing import Any
 
 from django.db.models import QuerySet

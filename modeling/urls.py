@@ -1,3 +1,5 @@
+"""The addresses of a study's overview, results and report."""
+
 from django.urls import include, path
 
 from modeling import views

@@ -6,7 +6,7 @@ Progress = Callable[[float, str], None]  # (fraction done, what is happening)
 
 
 def silent(fraction: float, message: str) -> None:
-    pass
+    """A `Progress` that reports nothing."""
 
 
 def within(progress: Progress, start: float, end: float) -> Progress:

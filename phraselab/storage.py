@@ -77,6 +77,7 @@ def remove_unfinished(folder: Path) -> None:
 
 
 def is_written(folder: Path | str) -> bool:
+    """Whether a folder of arrays has been written to the end."""
     return (Path(folder) / MANIFEST).is_file()
 
 

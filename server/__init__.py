@@ -1,0 +1,1 @@
+"""What puts the apps together: settings, addresses, processes and the command line."""

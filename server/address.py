@@ -20,14 +20,17 @@ address_options = together(
 
 
 def netloc(host: str, port: int) -> str:
+    """A host and port as a URL writes them."""
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 def local_url(host: str, port: int) -> str:
+    """The address at which this machine reaches a server that listens here."""
     return "http://" + netloc({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
 
 
 def public_url(host: str = LOOPBACK[0], port: int = DEFAULT_PORT) -> str:
+    """The address to give to people: PHRASELAB_URL if that is set."""
     return settings.PHRASELAB_URL or local_url(host, port)
 
 

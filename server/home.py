@@ -9,6 +9,7 @@ from platformdirs import user_data_path
 
 
 def prepare_home() -> Path:
+    """Return the data folder, making it first if it does not exist."""
     home = Path(os.environ.get("PHRASELAB_HOME") or user_data_path("phraselab"))
     home = home.expanduser().resolve()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -17,6 +18,7 @@ def prepare_home() -> Path:
 
 
 def secret_key(home: Path) -> str:
+    """The installation's secret key, which the first call makes and stores."""
     path = home / "secret-key"
     with FileLock(home / "run" / "secret-key.lock"):
         if not path.exists() or not path.stat().st_size:

@@ -56,6 +56,7 @@ class Commands(click.Group):
 
 
 def main() -> None:
+    """Run the command that was typed, and turn a foreseeable failure into one line."""
     # Collecting garbage during imports and at exit would be a third of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
@@ -88,6 +89,7 @@ def in_words(error: Exception) -> str:
 
 
 def fail(message: str) -> NoReturn:
+    """Exit with status 1 and the message on one line."""
     sys.exit(f"phraselab: {' '.join(message.split())}")
 
 
@@ -144,6 +146,7 @@ def describe(result: dict[str, Any]) -> str:
 
 
 def inline(value: Any) -> str:
+    """A value of a result as text on one line."""
     if isinstance(value, dict):
         return ", ".join(f"{name} {inline(entry)}" for name, entry in value.items())
     return f"{value:.6g}" if isinstance(value, float) else str(value)

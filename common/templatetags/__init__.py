@@ -1,0 +1,1 @@
+"""Template tags that every dashboard page can use."""

@@ -27,6 +27,7 @@ def tab(context: Any, name: str, label: str, *args: Any, exact: bool = False) ->
 
 @register.inclusion_tag("common/_chart.html", takes_context=True)
 def chart(context: Any, spec: Spec, name: str = "Chart") -> dict[str, Any]:
+    """Draw a Vega-Lite chart, with buttons that download it under `name`."""
     text = orjson.dumps(themed(spec)).decode()
     csrf_token = context.get("csrf_token")
     return {
@@ -39,6 +40,7 @@ def chart(context: Any, spec: Spec, name: str = "Chart") -> dict[str, Any]:
 
 @register.simple_tag(takes_context=True)
 def sort_header(context: Any, listing: Listing, key: str, label: str, css: str = "") -> str:
+    """A column's heading that sorts the listing by `key`, or reverses that order."""
     order = {key: "ascending", f"-{key}": "descending"}.get(listing.sort, "none")
     query = context["request"].GET.copy()
     query["sort"] = f"-{key}" if order == "ascending" else key
@@ -53,16 +55,19 @@ def _missing(value: Any) -> bool:
 
 @register.filter
 def over(part: float, whole: float) -> float | None:
+    """One number divided by another; None if that is zero."""
     return part / whole if whole else None
 
 
 @register.filter
 def percent(value: Any, decimals: int = 0) -> str:
+    """A share as a percentage, or a dash if it is missing."""
     return MISSING if _missing(value) else f"{value:.{decimals}%}"
 
 
 @register.filter
 def fixed(value: Any, decimals: int = 2) -> str:
+    """A number with so many decimals, or a dash if it is missing."""
     return MISSING if _missing(value) else f"{value:,.{decimals}f}".replace("-", "−")
 
 
@@ -78,6 +83,7 @@ def significant(value: Any, digits: int = 3) -> str:
 
 @register.filter
 def p_value(value: Any) -> str:
+    """A p-value to four decimals, or a dash if it is missing."""
     if _missing(value):
         return MISSING
     return "< 0.0001" if value < 0.0001 else f"{value:.4f}"
@@ -85,6 +91,7 @@ def p_value(value: Any) -> str:
 
 @register.filter
 def duration(value: timedelta | float | None) -> str:
+    """Seconds or a timedelta in the largest unit that suits, such as "3 min"."""
     if value is None:
         return MISSING
     seconds = value.total_seconds() if isinstance(value, timedelta) else value

@@ -1,0 +1,1 @@
+"""Comparing sentences by measures that are computed from a corpus."""

@@ -20,6 +20,7 @@ MOST_TOKENS = 100
 
 
 def is_indexed(corpus: Corpus) -> bool:
+    """Whether the corpus has the index that comparing sentences needs."""
     return corpus.sentence_folder.is_dir()  # it appears only once it is complete
 
 
@@ -47,6 +48,7 @@ def build_index(run: Run, *, corpus_id: int, url: str) -> dict[str, Any]:
 
 
 def check_length(text: str) -> None:
+    """Refuse a text that is too long to compare while a page waits."""
     if (tokens := len(tokenize(text))) > MOST_TOKENS:
         raise InputError(
             f"A text can have {MOST_TOKENS} words and marks here, not {tokens}. "
@@ -55,6 +57,7 @@ def check_length(text: str) -> None:
 
 
 def compare_pair(*, corpus: Corpus, left: str, right: str) -> dict[str, Any]:
+    """How similar two texts are, by each of the corpus's measures."""
     check_length(left)
     check_length(right)
     if not is_indexed(corpus):

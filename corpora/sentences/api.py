@@ -1,3 +1,5 @@
+"""The API for indexing a corpus's sentences and comparing two texts."""
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers

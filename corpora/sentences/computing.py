@@ -26,11 +26,13 @@ class Generated:
 
 
 def ensure_index(run: Run, corpus: Corpus) -> SentenceIndex:
+    """The corpus's sentence index, which is built first if it has none."""
     store = TokenStore.open(corpus.store_folder)
     return SentenceIndex.ensure(store, corpus.sentence_folder, run.progress)
 
 
 def propose_register(run: Run, corpus: Corpus, size: int = 300) -> list[str]:
+    """Up to `size` lemmas of the corpus, by which a pool of sentences can be chosen."""
     return registers.propose_register(TokenStore.open(corpus.store_folder), size, run.progress)
 
 

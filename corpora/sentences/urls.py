@@ -1,3 +1,5 @@
+"""The addresses of a corpus's Sentences tab."""
+
 from django.urls import path
 
 from corpora.sentences import views

@@ -1,3 +1,5 @@
+"""The page that compares two sentences."""
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -39,6 +41,7 @@ class PairForm(forms.Form):
 @require_safe
 @corpus_view()
 def compare(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """The page that takes two texts and shows how similar they are."""
     form = PairForm(request.GET if {"left", "right"} & request.GET.keys() else None)
     indexed, result = actions.is_indexed(corpus), None
     if indexed and form.is_valid():
@@ -61,5 +64,6 @@ def compare(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 @require_POST
 @corpus_view(Role.EDITOR)
 def index(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """Start building the sentence index; the pair that was sent is compared afterwards."""
     pair = cleaned(PairForm, request)
     return redirect(actions.start_indexing(corpus=corpus, user=request.user, then=pair))

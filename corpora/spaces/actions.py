@@ -46,6 +46,7 @@ def _require_idle(corpus: Corpus) -> None:
 
 
 def start_build(*, corpus: Corpus, user: Any, settings: SpaceSettings) -> Job:
+    """Queue the building of the corpus's space."""
     _require_idle(corpus)
     call = Call(space_jobs.build, corpus_id=corpus.pk, settings=asdict(settings))
     title = f"Building the space of {corpus}"
@@ -63,6 +64,7 @@ def start_import(*, corpus: Corpus, user: Any, file: UploadedFile, encoding: str
 
 
 def start_export(*, corpus: Corpus, user: Any) -> Job:
+    """Queue the writing of the space's vectors for download."""
     files.require_space(corpus)
     title, key = f"Exporting the space of {corpus}", f"space-export-{corpus.pk}"
     call = Call(space_jobs.export, corpus_id=corpus.pk)
@@ -84,6 +86,7 @@ def start_evaluation(
 
 
 def remove_evaluation(*, corpus: Corpus, user: Any, name: str) -> None:
+    """Delete an evaluation set and its result."""
     folder = files.evaluation_folder(corpus, name)
     titles = {record["name"]: record["title"] for record in files.evaluations(corpus)}
     if name not in titles:
@@ -106,6 +109,7 @@ def add_scores(*, corpus: Corpus, user: Any, table: Table) -> Job:
 
 
 def start_training(*, corpus: Corpus, user: Any, name: str) -> Job:
+    """Queue the training of a prediction on a set of scores that the user may see."""
     about = score_sets.find_set(corpus, user, name)
     team = Team.objects.get(pk=about["team_id"])  # the job's title names the study
     title, key = f"Training on {about['title']}", f"train-{corpus.pk}-{name}"
@@ -114,6 +118,7 @@ def start_training(*, corpus: Corpus, user: Any, name: str) -> Job:
 
 
 def remove_scores(*, corpus: Corpus, user: Any, name: str) -> None:
+    """Delete an uploaded set of scores. Those of a study go only with the study."""
     about = score_sets.find_set(corpus, user, name)
     if not about["uploaded"]:
         raise InputError("These scores were not uploaded here. They go when their source does.")
@@ -122,6 +127,7 @@ def remove_scores(*, corpus: Corpus, user: Any, name: str) -> None:
 
 
 def start_scoring(*, corpus: Corpus, user: Any, table: Table) -> Job:
+    """Queue the computing of every predictor for a table's phrases."""
     _require_few(table)
     token = secrets.token_hex(16)
     files.write_record(files.scored_path(corpus, token).with_suffix(".json"), table.text("phrase"))

@@ -1,3 +1,5 @@
+"""The API for a corpus's space, its evaluations and its predictions for phrases."""
+
 from typing import Any
 
 from django.http import FileResponse, Http404

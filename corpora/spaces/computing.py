@@ -97,6 +97,7 @@ def import_file(
 
 
 def export_file(run: Run, corpus: Corpus, path: Path) -> dict[str, Any]:
+    """Write the space's vectors to `path` as word2vec text, and return their size."""
     space, run = _space_then(run, corpus)
     return {"rows": export_space(space, path, run.progress), "dimensions": space.vectors.shape[1]}
 

@@ -39,6 +39,7 @@ def space_summary(corpus: Corpus) -> dict[str, Any] | None:
 
 
 def require_space(corpus: Corpus) -> dict[str, Any]:
+    """The summary of the corpus's space; refuses if it has none."""
     if not (summary := space_summary(corpus)):
         raise InputError(f"The corpus '{corpus}' has no space yet. Build one first.")
     return summary
@@ -50,12 +51,14 @@ def export_path(corpus: Corpus, summary: dict[str, Any]) -> Path:
 
 
 def exported_file(corpus: Corpus) -> FileResponse:
+    """The download of the space's exported vectors."""
     return _attachment(
         export_path(corpus, space_summary(corpus) or {"built_at": ""}), f"{corpus}.txt"
     )
 
 
 def scored_file(corpus: Corpus, token: str) -> FileResponse:
+    """The download of a scored list of phrases."""
     return _attachment(scored_path(corpus, token), f"{corpus}-predictors.csv")
 
 
@@ -67,10 +70,12 @@ def _attachment(path: Path, name: str) -> FileResponse:
 
 
 def scored_path(corpus: Corpus, token: str) -> Path:
+    """Where the scored list with this token is kept."""
     return corpus.folder / "scored" / f"{token}.csv"
 
 
 def evaluation_folder(corpus: Corpus, name: str) -> Path:
+    """Where an evaluation set and its result are kept."""
     return corpus.folder / "evaluations" / name
 
 

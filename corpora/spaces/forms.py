@@ -1,3 +1,5 @@
+"""The forms for a space's settings, and for a file of vectors or judgments."""
+
 from dataclasses import fields
 from typing import Any
 

@@ -25,6 +25,7 @@ from phraselab.semantics.measures import (
 
 @corpus_view()
 def phrase(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """The page that looks up a phrase, and takes lists to score or to train on."""
     context = about(request, corpus)
     uploads = {
         "listed": ([score_sets.PHRASE], actions.start_scoring),
@@ -91,17 +92,20 @@ def _examples(corpus: Corpus) -> list[str]:
 @require_GET
 @corpus_view()
 def download_scored(request: HttpRequest, corpus: Corpus, token: str) -> FileResponse:
+    """Send a list of phrases with their predictors."""
     return files.scored_file(corpus, token)
 
 
 @require_POST
 @corpus_view(Role.EDITOR)
 def train(request: HttpRequest, corpus: Corpus, key: str) -> HttpResponse:
+    """Start training a prediction on a set of scores."""
     return redirect(actions.start_training(corpus=corpus, user=request.user, name=key))
 
 
 @require_POST
 @corpus_view(Role.EDITOR)
 def remove_scores(request: HttpRequest, corpus: Corpus, key: str) -> HttpResponse:
+    """Remove an uploaded set of scores."""
     actions.remove_scores(corpus=corpus, user=request.user, name=key)
     return redirect("corpus-phrase", corpus.name)

@@ -1,3 +1,5 @@
+"""What the API for spaces takes and returns."""
+
 from dataclasses import fields
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The addresses of the pages about a corpus's space."""
+
 from django.urls import include, path
 
 from corpora.spaces import phrase_views, views

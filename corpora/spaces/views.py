@@ -37,6 +37,7 @@ def about(request: HttpRequest, corpus: Corpus) -> dict[str, Any]:
 
 @corpus_view()
 def space(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """The page that describes the space, and builds it with other settings."""
     context = about(request, corpus)
     summary = context["space"]
     form = bound(SettingsForm, request, initial=summary and summary["asked"])
@@ -90,6 +91,7 @@ def _tuning_charts(trials: list[dict[str, Any]]) -> dict[str, Spec]:
 @require_POST
 @corpus_view(Role.EDITOR)
 def import_space(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """Start replacing the space with uploaded vectors."""
     sent = cleaned(FileForm, request)
     return redirect(actions.start_import(corpus=corpus, user=request.user, **sent))
 
@@ -97,17 +99,20 @@ def import_space(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 @require_POST
 @corpus_view(Role.EDITOR)
 def export_space(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """Start preparing the space's vectors for download."""
     return redirect(actions.start_export(corpus=corpus, user=request.user))
 
 
 @require_GET
 @corpus_view()
 def download_space(request: HttpRequest, corpus: Corpus) -> FileResponse:
+    """Send the exported vectors."""
     return files.exported_file(corpus)
 
 
 @corpus_view()
 def quality(request: HttpRequest, corpus: Corpus) -> HttpResponse:
+    """The page of the space's evaluations, which also takes a new set of judgments."""
     context = about(request, corpus)
     if request.method == "POST":
         sent = cleaned(FileForm, request)
@@ -119,5 +124,6 @@ def quality(request: HttpRequest, corpus: Corpus) -> HttpResponse:
 @require_POST
 @corpus_view(Role.EDITOR)
 def remove_evaluation(request: HttpRequest, corpus: Corpus, key: str) -> HttpResponse:
+    """Remove an evaluation set."""
     actions.remove_evaluation(corpus=corpus, user=request.user, name=key)
     return redirect("corpus-quality", corpus.name)

@@ -1,0 +1,1 @@
+"""A whole study in one file, from which another installation can carry on."""

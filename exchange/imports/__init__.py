@@ -1,0 +1,1 @@
+"""Adding answers that were collected elsewhere, and undoing that."""

@@ -1,3 +1,5 @@
+"""What the API for studies takes and returns."""
+
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
@@ -22,23 +24,27 @@ SETTINGS = [
 
 
 def number(limits: Limits) -> serializers.Field:
+    """A numeric field with these lowest, highest and default values."""
     lowest, highest, usual = limits
     kind = serializers.FloatField if isinstance(usual, float) else serializers.IntegerField
     return kind(min_value=lowest, max_value=highest, default=usual)
 
 
 def ids() -> serializers.ListField:
+    """A field for a list of row ids."""
     one = serializers.IntegerField(min_value=1, max_value=MAX_ID)
     return serializers.ListField(child=one, min_length=1, max_length=10_000)
 
 
 def seed() -> serializers.IntegerField:
+    """An optional field for the seed of a random draw."""
     return serializers.IntegerField(
         min_value=0, max_value=MAX_SEED, required=False, help_text="Becomes the study's seed."
     )
 
 
 def words(**options: Any) -> serializers.ListField:
+    """A field for a list of words."""
     return serializers.ListField(child=serializers.CharField(), **options)
 
 

@@ -21,6 +21,7 @@ STEP = DONE | QUEUED
 
 
 def reply(result: Outcome | Job) -> Response:
+    """The reply to a change: its outcome, or its job with status 202."""
     if isinstance(result, Job):
         return Response(JobSerializer(result).data, 202)
     return Response(OutcomeSerializer(result).data)

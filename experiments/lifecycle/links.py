@@ -12,6 +12,7 @@ from experiments.protocol import Platform
 
 
 def study_url(request: HttpRequest, study: Study) -> str:
+    """The full address at which annotators join the study."""
     path = reverse("annotate", args=[study.slug])
     return (
         settings.PHRASELAB_URL + path
@@ -32,4 +33,5 @@ def preview_link(request: HttpRequest, study: Study) -> str:
 
 
 def is_local(url: str) -> bool:
+    """Whether an address works only on this machine."""
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")

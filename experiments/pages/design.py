@@ -50,6 +50,8 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_POST
 def review(request: HttpRequest, study: Study) -> HttpResponse:
+    """Strike out, restore or withdraw the ticked materials."""
+
     def change() -> Outcome:
         outcome = materials.review(study=study, **cleaned(SelectionForm, request))
         return log_outcome(study, request.user, outcome)
@@ -60,6 +62,7 @@ def review(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_POST
 def clear(request: HttpRequest, study: Study) -> HttpResponse:
+    """Remove all of the study's materials and items."""
     return attempt(
         request,
         study,
@@ -71,6 +74,7 @@ def clear(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view(Role.EDITOR)
 @form_page
 def upload(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
+    """The page that uploads one kind of table and matches its columns."""
     if not (wanted := uploads_for(study.task).get(kind)):
         raise Http404
     step = upload_step(request, wanted.fields)

@@ -27,6 +27,7 @@ def model_field(model: type[models.Model], name: str, **options: Any) -> forms.F
 
 
 def number_field(limits: Limits, label: str, help_text: str = "") -> forms.Field:
+    """A numeric field with these lowest, highest and initial values."""
     lowest, highest, usual = limits
     kind = forms.FloatField if isinstance(usual, float) else forms.IntegerField
     return kind(
@@ -35,6 +36,7 @@ def number_field(limits: Limits, label: str, help_text: str = "") -> forms.Field
 
 
 def corpus_field(user: Any, study: Study | None, **options: Any) -> forms.ModelChoiceField:
+    """A menu of the corpora that the user may give to a study."""
     return forms.ModelChoiceField(usable_corpora(user, study), to_field_name="name", **options)
 
 

@@ -32,6 +32,7 @@ BUTTONS = {
 @study_view()
 @require_GET
 def launch(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page with the checklist, the study's links and the buttons that open or close it."""
     checks, links = checklist(study), entry_links(request, study)
     ready = all(check.level != "bad" for check in checks)
     moves = [
@@ -58,6 +59,8 @@ def launch(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_POST
 def change_state(request: HttpRequest, study: Study) -> HttpResponse:
+    """Move the study to the state that was asked for."""
+
     def change() -> Outcome:
         set_state(study=study, state=request.POST.get("state", ""), user=request.user)
         return Outcome(f"{LOGGED[study.state]}.")

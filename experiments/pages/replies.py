@@ -18,6 +18,7 @@ from phraselab.errors import InputError
 
 
 def announce(request: HttpRequest, result: Outcome | Job, url: str) -> HttpResponse:
+    """Go to the job's page; or, if the change is done, to `url` with its outcome."""
     if isinstance(result, Job):
         return redirect(result)
     messages.success(request, " ".join([result.summary, *result.notes]))
@@ -60,5 +61,6 @@ def render_design(request: Any, study: Study, template: str, **context: Any) -> 
 
 
 def only_for(study: Study, task: str) -> None:
+    """Answer 404 unless the study is of this task."""
     if study.task != task:
         raise Http404

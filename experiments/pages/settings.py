@@ -158,6 +158,7 @@ def _text_field(study: Study, key: str, text: PageText) -> forms.CharField:
 @study_view()
 @form_page
 def settings(request: HttpRequest, study: Study, name: str) -> HttpResponse:
+    """The page of one section of the study's settings."""
     has_options = design_of(study.task).options is not None
     sections = {key: each for key, each in SECTIONS.items() if has_options or not each.options}
     if not (section := sections.get(name)):
@@ -182,4 +183,5 @@ def settings(request: HttpRequest, study: Study, name: str) -> HttpResponse:
 
 
 def page_name(section: str) -> str:
+    """The URL name of a section of the settings."""
     return "study-settings" if section == "general" else f"study-settings-{section}"

@@ -28,6 +28,7 @@ form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 @require_GET
 def study_list(request: HttpRequest) -> HttpResponse:
+    """The front page: the user's studies, and how far each has got."""
     studies = Study.objects.visible_to(request.user).order_by("-pk")
     sorts = {"title": "title", "state": "state", "created": "created_at"}
     listing = Listing(request, studies, search=["title", "slug"], sorts=sorts, per_page=ONE_PAGE)
@@ -48,6 +49,7 @@ def study_list(request: HttpRequest) -> HttpResponse:
 
 @form_page
 def new(request: HttpRequest) -> HttpResponse:
+    """The page that makes a study from a preset."""
     initial = {name: request.GET[name] for name in ("corpus", "preset") if name in request.GET}
     form = bound(NewStudyForm, request, user=request.user, initial=initial)
     if form.is_valid():
@@ -67,6 +69,7 @@ def new(request: HttpRequest) -> HttpResponse:
 @study_view(Role.EDITOR)
 @form_page
 def clone(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page that copies a study's design and settings into a new draft."""
     form = bound(NameForm, request, initial={"title": f"{study.title[:190]}, copy"})
     if form.is_valid():
         try:
@@ -80,6 +83,7 @@ def clone(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view(Role.OWNER)
 @form_page
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page that deletes a study, once its short name is typed out."""
     form = bound(DeleteForm, request)
     if form.is_valid():
         try:

@@ -27,6 +27,7 @@ _SQLITE_CACHE_KB = 64_000
 
 
 def as_json(value: Any) -> str:
+    """A value as the text that a JSON column stores."""
     return orjson.dumps(value).decode()
 
 

@@ -36,6 +36,7 @@ class AnnotatorToken(BaseAuthentication):
 
 
 def bearer_token(request: HttpRequest) -> str:
+    """The annotator's token from the Authorization header; refuses a request without."""
     if not (match := BEARER.fullmatch(request.META.get("HTTP_AUTHORIZATION", ""))):
         raise unknown_token()
     return match[1]

@@ -1,0 +1,1 @@
+"""Deciding which item each annotator gets next, and storing the answer."""

@@ -22,14 +22,17 @@ if IS_POSTGRES:
 
 
 def postgres_only(clause: str) -> str:
+    """The SQL clause on PostgreSQL, and nothing on SQLite."""
     return clause if IS_POSTGRES else ""
 
 
 def sqlite_only(clause: str) -> str:
+    """The SQL clause on SQLite, and nothing on PostgreSQL."""
     return "" if IS_POSTGRES else clause
 
 
 def marks(count: int) -> str:
+    """Placeholders for so many SQL parameters."""
     return ", ".join(["%s"] * count)
 
 

@@ -1,0 +1,1 @@
+"""The researcher's view of a collection: progress, people, items and payments."""

@@ -44,6 +44,7 @@ class Progress:
 
 
 def quota(study: Study) -> Quota:
+    """How many of the answers that the real items want have been given."""
     items = study.items.filter(kind=Kind.REAL, retired=False)
     filled = Sum(Least("answered", "target", output_field=IntegerField()), default=0)
     found = Quota(**items.aggregate(filled=filled, wanted=Sum("target", default=0)))
@@ -59,6 +60,7 @@ def quota(study: Study) -> Quota:
 
 
 def progress(study: Study) -> Progress:
+    """How far the collection has got, how fast it goes and what it costs."""
     filled, wanted = quota(study)
     lately = Q(status=Status.WORKING, last_seen_at__gt=timezone.now() - ACTIVE_WITHIN)
     people = Annotator.objects.enrolled(study).aggregate(

@@ -13,6 +13,7 @@ LARGEST_ID = 2**53
 
 
 def id_field(**options: Any) -> serializers.IntegerField:
+    """A field for a row's id."""
     return serializers.IntegerField(min_value=0, max_value=LARGEST_ID, **options)
 
 

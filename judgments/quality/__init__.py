@@ -1,0 +1,1 @@
+"""Telling careful annotators from careless ones, by gold and by their habits."""

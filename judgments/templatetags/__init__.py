@@ -1,0 +1,1 @@
+"""Template tags that show what annotators have earned."""

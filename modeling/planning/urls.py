@@ -1,3 +1,5 @@
+"""The address of a study's Plan tab."""
+
 from django.urls import path
 
 from modeling.planning.views import plan_page

@@ -11,6 +11,7 @@ FEWEST_FUNCTION_WORDS = 0.15  # English prose has about 0.35
 
 
 def check_size(tag_counts: Mapping[Tag, int], skipped: Sequence[str]) -> None:
+    """Refuse a corpus without words, naming the reason if files were skipped."""
     if not any(count for tag, count in tag_counts.items() if tag != Tag.PUNCT):
         raise InputError(skipped[0] if skipped else "The corpus is empty: it holds no words.")
 
@@ -22,6 +23,7 @@ def reading_notes(
     skipped: Sequence[str],
     undecodable: int = 0,
 ) -> list[str]:
+    """What a researcher should know about how a corpus was read, such as skipped files."""
     notes = [f"Skipped: {reason}" for reason in skipped[:SKIPPED_SHOWN]]
     if len(skipped) > SKIPPED_SHOWN:
         notes.append(f"{len(skipped) - SKIPPED_SHOWN:,} more files were skipped.")
@@ -42,4 +44,5 @@ def reading_notes(
 
 
 def has_plain_text(formats: Collection[str]) -> bool:
+    """Whether any of these formats is bare text, which had to be tagged here."""
     return any(name.startswith(FORMATS["text"]) for name in formats)

@@ -61,6 +61,7 @@ class _Spool:
 def unpack(
     sources: list[dict], folder: str, settings: dict, progress: Progress = silent
 ) -> dict[str, Any]:
+    """Decompress and decode source files into pieces of text in `folder`, unless that is done."""
     if not is_written(folder):
         with writing(folder, TEXT, VERSION, durable=False) as writer:
             spool = _Spool(writer.path, IngestSettings(**settings))
@@ -124,6 +125,7 @@ def _check_decoding(
 
 
 def encode(text: str, columns: dict | None, folder: str, settings: dict) -> None:
+    """Turn one piece of text into arrays of tokens in `folder`, unless that is done."""
     if not is_written(folder):
         tokens = read_tokens(
             Path(text).read_bytes(),

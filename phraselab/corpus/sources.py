@@ -47,6 +47,7 @@ class Source:
 
 
 def find_sources(paths: Sequence[Path | str]) -> list[Source]:
+    """The files that these paths name, looking inside folders."""
     sources = []
     for path in map(Path, paths):
         if path.is_file():

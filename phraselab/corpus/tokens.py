@@ -71,6 +71,7 @@ def distinct(strings: pa.Array) -> tuple[pa.Array, np.ndarray]:
 
 
 def matches(strings: pa.Array, pattern: str) -> np.ndarray:
+    """For each string, whether the regular expression is found in it."""
     return pc.match_substring_regex(strings, pattern).to_numpy(zero_copy_only=False)
 
 

@@ -1,0 +1,1 @@
+"""Making a study's materials, and arranging them into balanced items."""

@@ -48,6 +48,7 @@ def method_names(sets: Iterable[CandidateSet]) -> list[str]:
 
 
 def to_rows(sets: Iterable[CandidateSet]) -> list[tuple[str, str, str]]:
+    """The sets as rows of source, candidate and methods."""
     return [
         (item.source, option, JOINER.join(methods))
         for item in sets

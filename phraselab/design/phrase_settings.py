@@ -1,3 +1,5 @@
+"""The settings for drawing adjective-noun phrases from a corpus, with their limits."""
+
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -28,4 +30,5 @@ class PhraseSettings:
 
 
 def folded(texts: Collection[str]) -> set[str]:
+    """The texts in lower case and with single spaces, for comparing them."""
     return {" ".join(text.lower().split()) for text in texts}

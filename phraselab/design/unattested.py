@@ -74,6 +74,7 @@ def generate_phrases(
 
 
 def usable(words: list[Word]) -> list[Word]:
+    """The words that are neither sensitive nor struck out."""
     return [word for word in words if not word.sensitive and not word.struck]
 
 

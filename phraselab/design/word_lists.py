@@ -89,6 +89,7 @@ def word_lists(
 
 
 def is_english(store: TokenStore) -> bool:
+    """Whether "the", "and" and "of" are as common in the corpus as in English."""
     found = store.words.matching(["the", "and", "of"])
     return bool(store.words.counts[found].sum() > 0.015 * store.tokens)
 

@@ -12,10 +12,12 @@ _THREADS = ThreadpoolController()
 
 
 def add(adjectives: np.ndarray, nouns: np.ndarray, adjective_weight: float) -> np.ndarray:
+    """Compose phrases as a weighted sum of their words' vectors."""
     return adjective_weight * adjectives + (1 - adjective_weight) * nouns
 
 
 def mult(adjectives: np.ndarray, nouns: np.ndarray) -> np.ndarray:
+    """Compose phrases by multiplying their words' vectors, component by component."""
     return adjectives * nouns
 
 

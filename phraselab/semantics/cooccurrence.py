@@ -59,6 +59,7 @@ def count_cooccurrences(
 
 
 def count_part(*, store_folder: str, work: str, shards: list[int]) -> str:
+    """Count the contexts in some shards of a corpus, and return the folder of the counts."""
     part = Path(work) / f"part-{shards[0]:05}"
     if is_written(part):
         return str(part)

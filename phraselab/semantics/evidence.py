@@ -19,6 +19,7 @@ _QUICK = [name for name in PREDICTORS if not name.startswith(("density", "isolat
 def gather_evidence(
     space: Space, store: TokenStore, phrases: Sequence[str], progress: Progress = silent
 ) -> tuple[pd.DataFrame, WordProfiles]:
+    """What a corpus says about these phrases: their predictors and word profiles."""
     profiles = WordProfiles.ensure(store, within(progress, 0, 0.75))
     table = score_phrases(space, store, phrases, within(progress, 0.75, 1), neighbourhoods=False)
     return as_evidence(space, table), profiles

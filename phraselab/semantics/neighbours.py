@@ -51,6 +51,7 @@ def _largest(scores: np.ndarray, count: int) -> np.ndarray:
 
 
 def reduced_neighbourhoods(queries: np.ndarray, rows: np.ndarray, count: int) -> Neighbourhoods:
+    """The `count` nearest rows to each query vector, in the reduced space."""
     found, cosines = nearest(queries, rows, count)
     total = rows[found].sum(axis=1)
     return Neighbourhoods(found, cosines, dots(total, total))

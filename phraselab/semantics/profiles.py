@@ -76,6 +76,7 @@ class WordProfiles:
 
 
 def build_profiles(store: TokenStore, folder: Path, progress: Progress = silent) -> None:
+    """Work out which words of the corpus are used alike, and store that in `folder`."""
     counts = count_windows(store, within(progress, 0, 0.5))
     progress(0.5, "Finding words that are used alike")
     blocks = (_by_row(_ppmi(counts.windows.pop(name)), weight) for name, weight in WINDOWS.items())

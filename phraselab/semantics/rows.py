@@ -29,6 +29,7 @@ class Rows:
 
 
 def choose_rows(store: TokenStore, pairs: csr_array, settings: SpaceSettings) -> Rows:
+    """The adjectives, nouns and phrases that are frequent enough to get a vector."""
     adjectives = _frequent(store, settings, Tag.ADJ)[: settings.adjectives]
     nouns = _frequent(store, settings, Tag.NOUN)[: settings.nouns]
     if min(len(adjectives), len(nouns)) == 0:
@@ -44,6 +45,7 @@ def choose_rows(store: TokenStore, pairs: csr_array, settings: SpaceSettings) ->
 
 
 def choose_columns(store: TokenStore, settings: SpaceSettings) -> np.ndarray:
+    """The frequent content words that serve as contexts, after skipping the commonest."""
     content = _frequent(store, settings, *CONTENT_TAGS)
     columns = content[settings.skipped :][: settings.columns]
     if len(columns) < 2:

@@ -16,12 +16,14 @@ _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
 def write_sparse(writer: FolderWriter, name: str, matrix: csr_array) -> None:
+    """Store a CSR matrix under this name in a folder of arrays."""
     writer.meta[f"{name}_shape"] = [int(size) for size in matrix.shape]
     for part in _SPARSE_PARTS:
         writer.array(f"{name}.{part}", getattr(matrix, part))
 
 
 def read_sparse(arrays: ArrayFolder, name: str) -> csr_array:
+    """The CSR matrix that `write_sparse` stored under this name."""
     parts = tuple(arrays.array(f"{name}.{part}") for part in _SPARSE_PARTS)
     return csr_array(parts, tuple(arrays.meta[f"{name}_shape"]))
 

@@ -5,10 +5,12 @@ from scipy.sparse import csr_array
 
 
 def dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The dot product of each row of `left` with the same row of `right`."""
     return np.vecdot(left, right)
 
 
 def lengths(rows: np.ndarray) -> np.ndarray:
+    """The Euclidean length of each row."""
     return np.sqrt(dots(rows, rows))
 
 
@@ -40,4 +42,5 @@ def ranks(ids: np.ndarray, size: int) -> np.ndarray:
 
 
 def blocks(count: int, size: int) -> list[slice]:
+    """Slices of at most `size` that together cover `count` rows."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

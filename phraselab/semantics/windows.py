@@ -65,6 +65,7 @@ class _Rows:
 
 
 def count_windows(store: TokenStore, progress: Progress) -> WindowCounts:
+    """Count the words that occur near each word, in a sample if the corpus is large."""
     vocabulary, random = _Rows(store), np.random.default_rng(0)
     count, contexts = len(vocabulary.frequency), min(CONTEXTS, len(store.lemmas))
     step = -(-store.tokens // TOKENS)

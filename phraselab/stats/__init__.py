@@ -1,0 +1,1 @@
+"""The statistics: mixed models, each task's analysis, and planning by simulation."""

@@ -34,6 +34,7 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
+    """Remove the apostrophe that kept a spreadsheet from reading a text as a formula."""
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 

@@ -1,3 +1,5 @@
+"""Pausing Python's garbage collector while many rows are made."""
+
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -40,6 +40,7 @@ def _with_comma(text: str) -> float | None:
 
 
 def is_number(cell: str) -> bool:
+    """Whether a cell can be read as a number, with a decimal point or comma."""
     text = _plain(cell)
     return _with_point(text) is not None or _with_comma(text) is not None
 

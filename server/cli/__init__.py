@@ -1,0 +1,1 @@
+"""A module for each command. Its `run` does the work, and `describe` words the result."""

@@ -35,6 +35,7 @@ def chosen_settings(options: CommandLine) -> SpaceSettings:
 
 
 def describe_space(summary: dict[str, Any]) -> str:
+    """A space's size and settings, as a command prints them."""
     lines = [
         "{adjectives:,} adjectives, {nouns:,} nouns and {phrases:,} phrases in {dimensions} "
         "dimensions; {lexical_functions:,} adjectives have a lexical function.".format(**summary)

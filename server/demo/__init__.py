@@ -1,0 +1,1 @@
+"""The studies that a new installation starts with."""

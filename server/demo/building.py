@@ -30,6 +30,7 @@ DELIVERIES, PAUSE_SECONDS = 40, 4
 
 
 def build(run: Run) -> dict[str, Any]:
+    """Add the demo's corpus, and for each task that has a demo, its two studies."""
     corpus = Corpus.objects.filter(name=CORPUS, ready=True).first() or _add_corpus(
         run.within(0, 0.2)
     )

@@ -1,3 +1,5 @@
+"""Asking for the demo to be built when an installation first starts."""
+
 from typing import Any
 
 from django.conf import settings

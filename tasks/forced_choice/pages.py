@@ -58,6 +58,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def generate(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page that draws phrases from the study's corpus."""
     initial = {
         "count": study.provenance.get("planned_size", 25_000),
         **_last_run(study),
@@ -77,6 +78,7 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_POST
 def rebuild(request: HttpRequest, study: Study) -> HttpResponse:
+    """Pair the phrases afresh."""
     return attempt(
         request, study, "study-design", lambda: requests.rebuild(study=study, user=request.user)
     )
@@ -85,6 +87,8 @@ def rebuild(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_POST
 def drop_predictor(request: HttpRequest, study: Study) -> HttpResponse:
+    """Remove one of the researcher's own predictors."""
+
     def change() -> Outcome:
         outcome = remove_predictor(study=study, name=request.POST.get("name", ""))
         return log_outcome(study, request.user, outcome)
@@ -95,6 +99,7 @@ def drop_predictor(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @form_page
 def word_lists(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page of the adjectives and nouns from which phrases are drawn."""
     only_for(study, KEY)
     if request.method == "POST":
         return attempt(
@@ -121,6 +126,8 @@ def word_lists(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_POST
 def strike_words(request: HttpRequest, study: Study) -> HttpResponse:
+    """Strike out or restore the ticked words."""
+
     def change() -> Outcome:
         outcome = words.review_words(study=study, **cleaned(SelectionForm, request))
         return log_outcome(study, request.user, outcome)
@@ -131,6 +138,7 @@ def strike_words(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @form_page
 def sensitive(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page that edits the list of sensitive words."""
     only_for(study, KEY)
 
     def change() -> Outcome:

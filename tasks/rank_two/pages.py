@@ -27,6 +27,7 @@ from tasks.rank_two.sentences.own_methods import method_names, remove_method
 
 
 def design(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page of the study's candidate sets."""
     if not study.candidates.exists() and not real_items(study).exists():
         return render_design(request, study, "sets_empty", pool=study.sentences.count())
     listing = Listing(request, sources(study), search=["text"], per_page=20)
@@ -52,6 +53,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 def generate(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page that makes candidate sets from the corpus or from an uploaded pool."""
     last, pool = study.provenance.get("generated"), study.sentences.filter(struck=False).count()
     initial: dict[str, Any] = {
         "size": study.provenance.get("planned_size", 1_000),
@@ -76,6 +78,7 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_GET
 def pool(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page of the sentences from which candidates are chosen."""
     only_for(study, KEY)
     rows = study.sentences.all()
     if (show := request.GET.get("show", "")) == "sensitive":
@@ -93,6 +96,7 @@ def pool(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @form_page
 def register(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page that edits or proposes the words by which the pool is chosen."""
     only_for(study, KEY)
 
     def change() -> Outcome | Job:
@@ -111,6 +115,8 @@ def register(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_POST
 def drop_method(request: HttpRequest, study: Study) -> HttpResponse:
+    """Remove one of the researcher's own methods."""
+
     def change() -> Outcome:
         outcome = remove_method(study=study, name=request.POST.get("name", ""))
         return log_outcome(study, request.user, outcome)

@@ -1,0 +1,1 @@
+"""The built-in tagger and lemmatiser for English."""

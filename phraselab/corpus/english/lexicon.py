@@ -139,4 +139,5 @@ class Lexicon:
 
 @cache
 def english_lexicon() -> Lexicon:
+    """The tagger's word lists, which are loaded once."""
     return Lexicon()

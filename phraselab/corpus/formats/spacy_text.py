@@ -16,6 +16,7 @@ LONGEST_TEXT = 100_000  # characters; a parser's memory grows with the length of
 
 @cache
 def load_pipeline(name: str) -> Any:
+    """The spaCy pipeline of this name; refuses if it or spaCy is not installed."""
     try:
         import spacy
     except ImportError:
@@ -33,6 +34,7 @@ def load_pipeline(name: str) -> Any:
 
 
 def read_with_spacy(lines: pa.Array, settings: IngestSettings) -> Tokens:
+    """Split, tag and lemmatise paragraphs of plain text with spaCy."""
     paragraphs = (" ".join(line.split()) for line in lines.to_pylist())
     texts = (p[at : at + LONGEST_TEXT] for p in paragraphs for at in range(0, len(p), LONGEST_TEXT))
     rows = []

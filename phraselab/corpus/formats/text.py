@@ -28,10 +28,12 @@ def is_wrapped(lines: list[str]) -> bool:
 
 
 def unwrap(text: str) -> str:
+    """Join the lines of each hard-wrapped paragraph."""
     return _SOFT_BREAK.sub(" ", text)
 
 
 def read_text(lines: pa.Array) -> Tokens:
+    """Split, tag and lemmatise paragraphs of plain text with the built-in English tagger."""
     return tag_english(*split_text(lines))
 
 

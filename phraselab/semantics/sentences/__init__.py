@@ -1,0 +1,1 @@
+"""Measures of how similar two sentences are."""

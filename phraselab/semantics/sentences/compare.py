@@ -57,6 +57,7 @@ def describe_pair(index: SentenceIndex, left: str, right: str) -> dict[str, Any]
 
 
 def describe_stored_pair(folder: Path, left: str, right: str) -> dict[str, Any]:
+    """`describe_pair`, with the sentence index that is stored in `folder`."""
     return describe_pair(SentenceIndex.open(folder), left, right)
 
 

@@ -24,6 +24,7 @@ _JOINT = re.compile("(?<=')|(-)")
 
 
 def is_word(token: str) -> bool:
+    """Whether a token has a letter or digit, and so is no punctuation."""
     return any(map(str.isalnum, token))
 
 

@@ -1,0 +1,1 @@
+"""Phrase scores that draw on opponents, shared words and predictors as well as own answers."""

@@ -88,6 +88,7 @@ class Structure:
 
 
 def own_and_intercept(phrases: int) -> dict[str, Term]:
+    """The effects that every pooling model has: each phrase's own, and a shared one."""
     return {
         OWN: Effects(np.arange(phrases), phrases),
         "intercept": Effects(np.zeros(phrases, int), 1),

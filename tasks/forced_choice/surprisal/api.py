@@ -1,3 +1,5 @@
+"""The API for adding a language model's surprisal as a predictor."""
+
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response

@@ -13,6 +13,7 @@ from tasks.forced_choice.surprisal.scoring import add_surprisal
 
 
 def job_key(study: Study) -> str:
+    """The key that lets a study have only one surprisal job at a time."""
     return f"surprisal-{study.pk}"
 
 

@@ -1,3 +1,5 @@
+"""The job that has a language model score a study's phrases."""
+
 import math
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The page for adding a language model's surprisal as a predictor."""
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -12,6 +14,7 @@ from tasks.forced_choice.surprisal.requests import job_key, request_surprisal
 
 @study_view()
 def surprisal_page(request: HttpRequest, study: Study) -> HttpResponse:
+    """Show whether the study has surprisals, and start computing them when asked."""
     if request.method == "POST":
         request_surprisal(study=study, user=request.user)
         return redirect("study-surprisal", study.slug)
