@@ -1,6 +1,7 @@
 """The files, gold and presets of a forced-choice study."""
 
 import random
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from common.phrasing import counted, plain, quoted
 from experiments.changes import NO_CORPUS, Outcome, check_texts
 from experiments.design.interface import Check, Preset, TaskDesign, Upload
-from experiments.design.own_columns import own_columns
+from experiments.design.own_columns import Cells, own_columns
 from experiments.models import MAX_TEXT_LENGTH, Gold, Item, Study
 from experiments.storage.copying import Ids, copy_rows
 from experiments.storage.edits import Edit
@@ -18,7 +19,7 @@ from phraselab.tables import Table
 from phraselab.tables.cells import name_key
 from phraselab.tables.mapping import Field
 from phraselab.tables.numbers import is_number
-from tasks.forced_choice.models import ACCEPTABLE, DEVIANT
+from tasks.forced_choice.models import ACCEPTABLE, DEVIANT, PROMPT_NAMES
 from tasks.forced_choice.phrases import pairs
 from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
 from tasks.forced_choice.phrases.drawing import propose_gold_phrases
@@ -27,6 +28,7 @@ from tasks.forced_choice.phrases.stimuli import follow_corpus, phrases_of
 
 GOLD_PAIRS = 500  # more than one person meets, few enough to notice a bad pair
 PHRASE = Field("phrase", "Phrase", position=0)
+_ROW_LABEL = re.compile(r"(\S*\d\S*)?")  # such as 17 or p17, which even a true repeat has anew
 _LIST_NAMES = {
     "phrases",
     "word",
@@ -52,17 +54,33 @@ def _store_pairs(study: Study, table: Table, name: str) -> Outcome:
         if one.split() == other.split():
             raise table.error(row, f"{quoted(one)} is paired with itself.")
     prompts = [text.strip() for text in table.text("prompt")] if table.has("prompt") else None
-    outcome = pairs.add_pairs(
-        study=study,
-        pairs=list(zip(left, right, strict=True)),
-        prompts=prompts,
-        columns=own_columns(table, ["left", "right", "prompt"]),
+    given = list(zip(left, right, strict=True))
+    columns = own_columns(table, ["left", "right", "prompt"])
+    _require_true_repeats(
+        table, list(zip(prompts, given, strict=True)) if prompts else given, columns
     )
+    outcome = pairs.add_pairs(study=study, pairs=given, prompts=prompts, columns=columns)
     if prompts and (example := next(filter(None, prompts), None)):
         outcome.notes.append(
             f"Annotators see each pair under its prompt, such as {quoted(example)}."
         )
     return outcome
+
+
+def _require_true_repeats(table: Table, questions: Sequence[tuple], columns: Cells) -> None:
+    """A repeated pair is skipped, which must not drop a row that says something else."""
+    first_rows: dict[tuple, int] = {}
+    for row, question in enumerate(questions if columns else ()):
+        if (first := first_rows.setdefault(question, row)) == row:
+            continue
+        for name, cells in columns.items():
+            if cells[row] != cells[first] and not _ROW_LABEL.fullmatch(cells[row]):
+                raise table.error(
+                    row,
+                    f"this is the pair of row {table.row_numbers[first]} with another "
+                    f"{quoted(name)}, which annotators do not see. To show that column above the "
+                    "pair, name it prompt; otherwise remove one of the rows.",
+                )
 
 
 def _kind_of_items(table: Table) -> str:
@@ -206,7 +224,7 @@ DESIGN = TaskDesign(
                     "prompt",
                     "Prompt",
                     required=False,
-                    aliases=["question", "context"],
+                    aliases=PROMPT_NAMES,
                     help_text="Shown above the pair.",
                 ),
             ],

@@ -26,7 +26,7 @@ from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHO
 from phraselab.stats.lme4_script import lme4_script
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field, guess_mapping
-from tasks.forced_choice.models import Word
+from tasks.forced_choice.models import PROMPT_NAMES, Word
 from tasks.forced_choice.phrases.pairs import stage_pairs
 
 ARCHIVED = [Word]
@@ -64,7 +64,9 @@ FIELDS = [
     Field("left", "Left phrase", aliases=("an1", "left_phrase", "phrase_left")),
     Field("right", "Right phrase", aliases=("an2", "right_phrase", "phrase_right")),
     Field("chosen", "Choice", aliases=_CHOICE_NAMES, help_text="The chosen text, or a code."),
-    Field("prompt", "Prompt", required=False, help_text="Shown above the pair."),
+    Field(
+        "prompt", "Prompt", required=False, aliases=PROMPT_NAMES, help_text="Shown above the pair."
+    ),
 ]
 UNMAPPED: tuple[str, ...] = (
     "winner_tie",

@@ -171,9 +171,12 @@ def test_pcibex_events_other_than_answers_are_left_out(study):
     assert study.annotators.count() == 2  # who shared an address
 
 
-def test_a_pair_is_one_item_either_way_round_and_another_under_another_prompt(study, exported):
+@pytest.mark.parametrize("name", ["prompt", "Question", "context"])
+def test_a_pair_is_one_item_either_way_round_and_another_under_another_prompt(
+    study, exported, name
+):
     rows = ["p,Red?,yes,no,yes", "q,Red?,no,yes,yes", "p,Wet?,yes,no,no"]
-    assert take(study, "rater,prompt,left,right,chosen\n" + "\n".join(rows))["items"] == 2
+    assert take(study, f"rater,{name},left,right,chosen\n" + "\n".join(rows))["items"] == 2
     written = records(exported(study) / "judgments.csv")
     names = ("prompt", "left", "right", "chosen")
     assert [",".join(map(row.get, names)) for row in written] == [row[2:] for row in rows]

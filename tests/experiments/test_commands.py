@@ -108,6 +108,14 @@ def test_columns_that_may_be_pairs_are_asked_about(study_command, text):
     assert not Study.with_unseen.exists()
 
 
+def test_rows_that_differ_in_an_unseen_column_are_not_dropped_as_repeats(study_command):
+    create = "create s --task forced-choice --items items.csv"
+    rows = "id,sentence,left,right\np1,Is ice hot?,Yes,No\np2,Is tea hot?,Yes,No\n"
+    with pytest.raises(InputError, match=r"row 3: .* row 2 with another “sentence”.*prompt"):
+        study_command(create, items=rows)
+    assert study_command(create, items=rows.replace("tea", "ice"))["items"] == 1
+
+
 def test_the_same_options_under_other_prompts_are_other_questions(study_command):
     rows = "prompt,left,right\nIs ice hot?,Yes,No\nIs tea hot?,Yes,No\nIs ice hot?,Yes,No\n"
     study_command("create s --task forced-choice --items items.csv --fixed-sides", items=rows)
