@@ -90,7 +90,7 @@ def _distribution(analysis: Analysis) -> Spec:
                 "type": "quantitative",
                 "bin": "binned",
                 "title": "Score",
-                "axis": {"format": ".1f", "values": [tenth / 10 for tenth in range(11)]},
+                "axis": {"format": ".1f", "values": [fifth / 5 for fifth in range(6)]},
             },
             "x2": {"field": "high"},
             "y": {"field": "phrases", "type": "quantitative", "title": "Phrases"},

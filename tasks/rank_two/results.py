@@ -6,9 +6,7 @@ from common.charts import Spec
 from common.templatetags.workbench import MISSING, fixed, p_value, percent
 from modeling.presentation import Effect, Section, Table, interval_chart
 from phraselab.design.candidate_sets import CONTROL
-from tasks.rank_two.methods import (
-    label,
-)
+from tasks.rank_two.methods import label
 
 Analysis = dict[str, Any]
 EXAMPLES_EACH = 5
@@ -192,8 +190,8 @@ def _annotators(analysis: Analysis) -> Section:
     return Section("annotators", "Answers per annotator", note, chart)
 
 
-def _totals(analysis: Analysis, count: str) -> str:
-    totals = ", ".join(f"{label(row['method'])} {row[count]:,}" for row in analysis["unanimous"])
+def _totals(methods: list[dict[str, Any]], count: str) -> str:
+    totals = ", ".join(f"{label(row['method'])} {row[count]:,}" for row in methods)
     return f"In all: {totals}. The {EXAMPLES_EACH} clearest of each are shown."
 
 
@@ -205,11 +203,12 @@ def _wins(analysis: Analysis) -> Section | None:
     ]
     note = "Candidates that one method alone chose, and that every annotator put first. "
     table = Table(["Method", "Source", "Candidate", "Answers"], rows, text_columns=3)
-    note += _totals(analysis, "win_count")
+    note += _totals(analysis["unanimous"], "win_count")
     return Section("table-3", "Table 3. Unanimous wins", note, table=table) if rows else None
 
 
 def _rejections(analysis: Analysis) -> Section | None:
+    measures = [method for method in analysis["unanimous"] if method["method"] != CONTROL]
     rows = [
         [
             label(method["method"]),
@@ -218,13 +217,12 @@ def _rejections(analysis: Analysis) -> Section | None:
             row["favourite"],
             f"{row['favourite_firsts']:,} of {row['answers']:,}",
         ]
-        for method in analysis["unanimous"]
+        for method in measures
         for row in method["rejections"][:EXAMPLES_EACH]
-        if method["method"] != CONTROL
     ]
     note = (
         "Candidates that one method alone chose and nobody placed, where most annotators put "
-        f"another method's candidate first. {_totals(analysis, 'rejection_count')}"
+        f"another method's candidate first. {_totals(measures, 'rejection_count')}"
     )
     table = Table(["Method", "Source", "Rejected", "Favourite", "Firsts"], rows, text_columns=4)
     return Section("table-4", "Table 4. Unanimous rejections", note, table=table) if rows else None
