@@ -85,7 +85,7 @@ def test_rank_two_takes_what_sentences_generate_writes(study_command, tmp_path):
         ("", {"items": "left,other\na,b\n"}, "right"),
         ("", {"items": "source,candidate\na,b\n"}, "rank-two"),
         ("--gold gold.csv", {"gold": "phrase,label\na b,fine\n"}, "row 2"),
-        ("--gold gold.csv", {"gold": "phrase,label\na b,deviant\n"}, "both acceptable and deviant"),
+        ("--gold gold.csv", {"gold": "phrase,label\na b,deviant\n"}, "makes no gold question"),
         ("--corpus missing", {}, "missing"),
         ("--overlap 0", {}, "overlap"),
         ("--practice 2 --open", {}, "need 2 gold questions"),

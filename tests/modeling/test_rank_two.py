@@ -33,7 +33,8 @@ def answered_study(owner, sets, answers):
 def test_the_results_page_shows_the_librarys_analysis(researcher, signed_in):
     sets = make_sets(80)
     answers = simulate_answers(sets, 15, 3)
-    analysis = current_result(Run(), answered_study(researcher, sets, answers)).analysis
+    study = answered_study(researcher, sets, answers)
+    analysis = current_result(Run(), study).analysis
     expected = analyse(answers, dict(enumerate(sets)))
     assert analysis["votes"] == expected["votes"]
     assert analysis["models"][-1] == pytest.approx(expected["models"][-1])
@@ -47,7 +48,7 @@ def test_the_results_page_shows_the_librarys_analysis(researcher, signed_in):
         "VECTOR",
         "COMPEX",
     ]
-    assert "rank-ordered logit" in methods.describe_analysis(analysis)
+    assert "rank-ordered logit" in methods.describe_analysis(study, analysis)
 
 
 @pytest.mark.parametrize(
@@ -60,4 +61,4 @@ def test_a_study_with_little_to_analyse(researcher, signed_in, count, message):
     assert analysis["judgments"] == count and message in " ".join(analysis["messages"])
     assert "table-2" not in [section.key for section in results.sections(analysis)]
     assert signed_in.get("/studies/ranks/results/").status_code == 200
-    assert "each of 1 source sentence" in methods.describe_design(study)
+    assert f"judged {min(count, 1)} source sentence" in methods.describe_design(study)
