@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from django.db.models import Model
 
 from exchange.imports.options import Options
-from exchange.imports.questions import Question, Responses
+from exchange.imports.questions import Identity, Question, Responses
 from exchange.sheet import Column, Sheet
 from experiments.models import Study
 from experiments.registry import task_named
@@ -69,6 +69,13 @@ class TaskFiles(Protocol):
         number: int,
     ) -> list[int]:
         """Stage a real item for each question, with its counters, for import `number`."""
+
+
+class IdentifyingFiles(Protocol):
+    """What `files` adds if questions with the same source and options can be different items."""
+
+    def identify(self, question: Question) -> Identity:
+        """Equal for one item. A stored one comes with its `methods` and `details` as JSON."""
 
 
 def task_files(task: str) -> TaskFiles:

@@ -37,6 +37,7 @@ class Provenance(TypedDict, total=False):
     item_columns: list[str]  # the names of the researcher's own columns, in their files' order
     stimulus_columns: list[str]
     gold_corpus: str  # where gold was last proposed from
+    materials: str  # a remark on the materials, for readers
     gold: str  # a remark on the gold, for readers
 
 

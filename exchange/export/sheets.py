@@ -78,7 +78,7 @@ def study_sheets(study: Study) -> list[Sheet]:
         "judgments",
         "One row per answer, in the order of arrival. The analysis uses the rows in which both "
         "gold and excluded are false.",
-        with_own([ANNOTATOR, *_around(task.ANSWER_COLUMNS, _JUDGMENT_COLUMNS)], own),
+        with_own(judgment_columns(study.task), own),
         _judgments(study, item_ids, tally),
         references={"annotator": "annotators", "item": "items"},
     )
@@ -90,6 +90,11 @@ def study_sheets(study: Study) -> list[Sheet]:
         key="item",
     )
     return [judgments, items, _annotators(study), *task.more_sheets(study, tally)]
+
+
+def judgment_columns(task: str) -> list[Column]:
+    """The columns of `judgments`, before the researcher's own."""
+    return [ANNOTATOR, *_around(task_files(task).ANSWER_COLUMNS, _JUDGMENT_COLUMNS)]
 
 
 def _leading(own: list[Column]) -> int:

@@ -1,19 +1,20 @@
 """Finding a file's questions among the study's items, and adding those that it lacks."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import chain, count
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 from orjson import loads
 
+from exchange.imports.questions import Question
 from exchange.imports.reading import Rows
 from exchange.snapshot import raw, stream
 from exchange.task_interface import task_files
 from experiments.changes import check_texts
 from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Study, new_shuffle
-from experiments.storage.bulk import as_json
+from experiments.storage.bulk import as_json, json_or_null
 from experiments.storage.edits import Edit
 from judgments.models import Answer
 from judgments.outside_answers import ItemCounts
@@ -30,14 +31,26 @@ class Items:
         # A group is a question in any order, and goes by its first row. A design may have it as
         # several items.
         groups: dict[tuple, int] = {}
-        keys = map(_key, rows.said.sources, rows.said.options, rows.gold)
+        said, identify = rows.said, getattr(task_files(study.task), "identify", None)
+        subjects: Sequence[Hashable] = said.sources
+        self.labels: Sequence[tuple] = said.options  # what tells each row's options apart
+        if identify:
+            shared = Memo(tuple)
+            identities = [shared[identify(said.question(row))] for row in range(len(rows.gold))]
+            subjects, self.labels = zip(*identities, strict=True)
+        keys = map(_key, subjects, self.labels, rows.gold)
         self.group = array("q", map(groups.setdefault, keys, count()))
-        self.stored: dict[int, tuple[int, tuple[str, ...]]] = {}  # item -> group and options
+        self.stored: dict[int, tuple[int, tuple]] = {}  # item -> group and labels
         items = study.items.filter(kind__in=[Kind.REAL, Kind.GOLD]).order_by("retired", "pk")
         items = items.filter(Q(replaced=False) | Exists(Answer.objects.filter(item=OuterRef("pk"))))
-        fields = ("pk", "source", raw("options"), "kind")
-        for pk, source, text, kind in stream(items.values_list(*fields)):
+        fields = ("pk", "source", raw("options"), "kind", raw("methods"), raw("details"))
+        for pk, source, text, kind, methods, details in stream(items.values_list(*fields)):
             options = tuple(loads(text))
+            if identify:
+                stored = Question(
+                    source, options, loads(methods), details=details and loads(details)
+                )
+                source, options = identify(stored)
             if (group := groups.get(_key(source, options, kind == "gold"))) is not None:
                 self.stored[pk] = group, options
         del groups
@@ -54,14 +67,14 @@ class Items:
             of_group.setdefault(group, []).append(pk)
         numbers = self.rows.exported.get("item")  # our export tells apart the items of one group
         first_rows: dict[Any, int] = {}
-        rows = zip(count(), self.group, said.options, said.picks, said.ordered)
+        rows = zip(count(), self.group, self.labels, said.picks, said.ordered)
         for row, group, shown, picks, ordered in rows:
             if found := of_group.get(group):
                 pk = next((pk for pk in found if self.stored[pk][1] == shown), found[0])
                 options = self.stored[pk][1]
             else:
                 first = first_rows.setdefault((group, numbers[row]), row) if numbers else group
-                pk, options = ~first, said.options[first]
+                pk, options = ~first, self.labels[first]
             order = in_order[len(shown)]
             if options != shown:
                 order = shared[tuple(map(options.index, shown))]
@@ -107,15 +120,16 @@ class Items:
                 right.setdefault(pk, options[expected])
         values = []
         for row in firsts:
-            source, options, *_ = said.question(row)
-            check_texts(options, MAX_TEXT_LENGTH)
+            source, options, *_, details, _ = said.question(row)
+            check_texts(list(filter(None, options)), MAX_TEXT_LENGTH)
             correct = options.index(right[~row]) if ~row in right else None
-            values.append((source, as_json(options), correct, correct is None, new_shuffle()))
-        names = ["source", "options", "correct", "retired", "shuffle"]
+            content = source, as_json(options), json_or_null(details)
+            values.append((*content, correct, correct is None, new_shuffle()))
+        names = ["source", "options", "details", "correct", "retired", "shuffle"]
         return edit.insert(Item, names, values, kind=Kind.GOLD, import_number=number)
 
 
-def _key(source: str, options: tuple[str, ...], gold: bool) -> tuple:
+def _key(source: Hashable, options: tuple, gold: bool) -> tuple:
     ordered = tuple(sorted(options))
     if source or gold:
         return ordered, source, gold

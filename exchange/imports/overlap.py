@@ -18,7 +18,7 @@ class _Said(NamedTuple):
     """An answer, stored or in the file, in terms that make the two comparable."""
 
     group: int | None
-    picks: tuple[str, ...]
+    picks: tuple
     at: datetime | None
     response_ms: int | None
 
@@ -49,7 +49,7 @@ def overlap(
     filed = {
         row: _Said(
             items.group[row],
-            tuple(rows.said.options[row][pick] for pick in rows.said.picks[row]),
+            tuple(items.labels[row][pick] for pick in rows.said.picks[row]),
             rows.answered_at[row],
             rows.response_ms[row],
         )

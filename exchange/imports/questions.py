@@ -1,6 +1,6 @@
 """What a file's rows say was asked and picked, in the same terms for every task."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 # What programs write where a trial timed out or took no answer. MTurk writes {}.
@@ -9,17 +9,26 @@ BLANKS = frozenset(
 )
 
 
+# What a question is about, and a sortable label for each of its options.
+Identity = tuple[Hashable, tuple[Any, ...]]
+
+
 class Question(NamedTuple):
+    """What an item is made from."""
+
     source: str
     options: tuple[str, ...]  # as shown, if `ordered`
     methods: tuple[tuple[str, ...], ...] = ()
     ordered: bool = True
+    details: Any = None  # as `Item.details`
+    columns: dict[str, Any] | None = None  # as `Item.columns`
 
 
 class Responses(NamedTuple):
     """A list for each part of an answer, with an entry for each row of the table.
 
-    The first four are the parts of a Question, of which a million would fill much memory.
+    All but `picks` and `expected` are the parts of a Question, of which a million would fill
+    much memory.
     """
 
     sources: Sequence[str]
@@ -29,9 +38,14 @@ class Responses(NamedTuple):
     # Indexes into the options, best first. Empty for a tie; None without an answer.
     picks: Sequence[Any]
     expected: Sequence[int | None]
+    details: Sequence[Any] = ()  # these two are empty if no row has any
+    columns: Sequence[dict[str, Any] | None] = ()
 
     def question(self, row: int) -> Question:
-        return Question(self.sources[row], self.options[row], self.methods[row], self.ordered[row])
+        """What was asked in this row."""
+        asked = self.sources[row], self.options[row], self.methods[row], self.ordered[row]
+        details = self.details[row] if self.details else None
+        return Question(*asked, details, self.columns[row] if self.columns else None)
 
 
 def is_blank(cell: str) -> bool:

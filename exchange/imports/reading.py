@@ -19,10 +19,12 @@ from exchange.imports.columns import (
 )
 from exchange.imports.digests import digests_of
 from exchange.imports.options import DAY_FIRST, Options, Unclear
+from exchange.imports.own_columns import exported_names, exported_values
 from exchange.imports.questions import Responses, is_blank
 from exchange.imports.wide import unroll
 from exchange.task_interface import task_files
 from experiments.models import Study
+from judgments.task_interface import answering
 from phraselab.errors import InputError
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo
@@ -55,7 +57,7 @@ class Rows:
     digests: dict[str, str]
     answered: Sequence[int]  # the rows that hold an answer, in the order in which they were given
     skipped: int  # how many other rows there are
-    ties: int
+    ties: int  # of those, where the task takes none
     names: list[str]
     said: Responses
     gold: list[bool]
@@ -75,13 +77,17 @@ def read_rows(
         raise InputError(f"{file.name} holds simulated answers, which never enter a real study.")
     task, ours = task_files(study.task), is_our_export(file)
     extras = [*task.UNMAPPED, *_EXPORTED] if ours else task.UNMAPPED
+    own = exported_names(study.task, file) if ours else {}
     table = unroll(
         _without_repeats(_answer_events(file, mapping), mapping, notes),
-        {name: name for name in extras if file.has(name)} | dict(mapping),
+        {name: name for name in extras if file.has(name)} | own | dict(mapping),
     )
     digests = digests_of(study, file, table, mapping, options)
     said = task.read_answers(study, table, options, notes)
-    blanks, ties = said.picks.count(None), said.picks.count(())
+    if own:
+        said = said._replace(columns=exported_values(table, own, said.options))
+    takes_ties = 0 in answering(study.task).PICKS
+    blanks, ties = said.picks.count(None), 0 if takes_ties else said.picks.count(())
     if blanks + ties == len(table):
         raise InputError(f"{file.name}: no row has an answer in “{mapping[task.ANSWER_FIELD]}”.")
     if blanks:
@@ -89,8 +95,9 @@ def read_rows(
     if ties:
         notes.append(f"Skipped {counted(ties, 'tie')}: this task needs a choice.")
     if blanks or ties:
-        table = table.where(list(map(bool, said.picks)))
-        said = Responses._make(list(compress(part, said.picks)) for part in said)
+        kept = [bool(picks) or (takes_ties and picks is not None) for picks in said.picks]
+        table = table.where(kept)
+        said = Responses._make(list(compress(part, kept)) for part in said)
     size, times = len(table), _times(file, table, options)
     answered: Sequence[int] = range(size)
     if all(times) and not ours:  # reports come sorted by item

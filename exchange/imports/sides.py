@@ -16,6 +16,7 @@ from phraselab.tables.cells import Memo
 Picks = tuple[int, ...] | None
 LEFT, RIGHT, TIE = (0,), (1,), ()
 MEANINGS: dict[str, Picks] = {"left": LEFT, "right": RIGHT, "tie": TIE, "none": None}
+TIE_COLUMN = "winner_tie"  # beside winner_model_a, whose 0 is then not always a defeat
 
 _TIES = {"tie", "tied", "draw", "equal", "same", "both", "neither", "no preference", "both_bad"}
 _SIDES = {"left": LEFT, "first": LEFT, "arrowleft": LEFT, "leftarrow": LEFT} | {
@@ -43,8 +44,11 @@ def side_in_name(column: str, left: str, right: str) -> Picks:
     return _named_sides(left, right).get(side) if side and not side.isdigit() else None
 
 
-def read_sides(table: Table, options: Options, notes: list[str]) -> tuple[list[Picks], list[Picks]]:
-    """What was chosen in each row, and what was expected."""
+def read_sides(
+    table: Table, options: Options, notes: list[str], answer: str = "chosen"
+) -> tuple[list[Picks], list[Picks]]:
+    """What was chosen in each row, by the column `answer`, and what was expected."""
+    table = table.select({"chosen" if name == answer else name: name for name in table.columns})
     left, right, chosen = (table.text(name) for name in ("left", "right", "chosen"))
     told = {code: MEANINGS[word] for code, word in options.meanings(tuple(MEANINGS)).items()}
     fold = Memo(str.casefold)
@@ -76,6 +80,9 @@ def read_sides(table: Table, options: Options, notes: list[str]) -> tuple[list[P
             codes[cell] if cell in codes else pick or unanswered[cell]
             for cell, pick in zip(chosen, picks, strict=True)
         ]
+    if table.has(TIE_COLUMN):
+        tied = table.flags(TIE_COLUMN)
+        picks = [TIE if tie else pick for pick, tie in zip(picks, tied, strict=True)]
     if not table.has("expected"):
         return picks, [None] * len(table)
     expected = table.text("expected")

@@ -32,6 +32,7 @@ def gold(request: HttpRequest, study: Study) -> HttpResponse:
         labels=dict(approved.values_list("label").annotate(Count("pk"))),
         items=known_counts(study),
         form=ProposeGoldForm(),
+        rows_template=study.task_app.templates("experiments/_gold_rows.html"),
     )
 
 

@@ -90,4 +90,8 @@ def answers(
 def as_shown(answer: Answer) -> list[dict[str, Any]]:
     """The options in the order seen, each with its place in the choice, if it has one."""
     places = {option: place for place, option in enumerate(answer.choice, 1)}
-    return [{"text": answer.item.options[i], "place": places.get(i)} for i in answer.order]
+    options, methods = answer.item.options, answer.item.methods
+    return [
+        {"text": options[i], "methods": methods and methods[i], "place": places.get(i)}
+        for i in answer.order
+    ]

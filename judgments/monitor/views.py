@@ -32,6 +32,7 @@ def with_answers(
     listing = listed(request, rows, tables.ANSWERS)
     answers = [(answer, tables.as_shown(answer)) for answer in listing.page]
     context |= {"study": study, "listing": listing, "answers": answers}
+    context["answers_template"] = study.task_app.templates("monitor/_answers.html")
     return render(request, study.task_app.templates(template), context)
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 
+MOST_SYSTEMS = 500
 Outputs = Mapping[Any, Mapping[str, str]]  # prompt -> system -> text
 
 

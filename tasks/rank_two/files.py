@@ -153,7 +153,8 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
         notes.append(
             "The order of the candidates is not known, so position effects leave them out."
         )
-    return Responses._make([*zip(*questions, strict=True), picks, right])
+    asked, candidates, chosen_by, ordered, *_ = zip(*questions, strict=True)
+    return Responses(asked, candidates, chosen_by, ordered, picks, right)
 
 
 @contextmanager

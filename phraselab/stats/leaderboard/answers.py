@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from phraselab.design.matches import MOST_SYSTEMS
 from phraselab.errors import InputError
 from phraselab.stats.comparison_graph import linked_groups
 
-MOST_SYSTEMS = 500
 # About the correlation of two answers that share one output. It sets weights only: with any
 # other value the intervals hold as well.
 SHARED_OUTPUT = 0.1
