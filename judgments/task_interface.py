@@ -1,6 +1,8 @@
 """What a task's `answering` module provides: how its trials are shown and its answers graded.
 
 Its page is `static/LABEL/widget.js` and `widget.css`; static/annotate/trials.js says what they do.
+The widget is sent what an item's `details` hold under "shown". Two of those keys act here too:
+with "ties" false a tie is refused, and with "markdown" true the options are also sent as "html".
 """
 
 from collections.abc import Sequence
@@ -17,6 +19,7 @@ class Answering(Protocol):
     """`OPTIONS`, `PICKS`, `arrange` and `passes` are needed; a task may leave out the rest."""
 
     ON_A_SCALE: bool  # the options are the points of a scale, lowest first
+    SIDES_BALANCED: bool  # its design balances the stored sides of ready-made pairs
     OPTIONS: range  # how many options an item may have
     PICKS: tuple[int, ...]  # how many of them an answer may name, best first; 0 is a tie
 

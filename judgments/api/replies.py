@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from common.markdown import stimulus_html
 from experiments.models import Kind
 from judgments.assignment.serving import NextStep
 from judgments.assignment.state import AnnotatorState, Trial
@@ -50,6 +51,8 @@ def _trial(state: AnnotatorState, trial: Trial) -> Reply:
         shown["block"] = trial.block
     if trial.details:
         shown |= trial.details.get("shown", {})
+        if shown.get("markdown"):
+            shown["html"] = list(map(stimulus_html, trial.options))
     if trial.kind == Kind.PRACTICE:
         shown |= {"phase": "practice", "feedback": trial.feedback, **_expected(state, trial)}
     elif trial.kind == Kind.QUIZ:

@@ -57,8 +57,7 @@ class SentAnswerSerializer(serializers.Serializer):
     trial = serializers.IntegerField()
     choice = serializers.ListField(
         child=serializers.IntegerField(min_value=0),
-        min_length=1,
-        help_text="Indexes into the trial's options, best first.",
+        help_text="Indexes into the trial's options, best first. Empty for a tie, where allowed.",
     )
     response_ms = serializers.FloatField(
         required=False,
@@ -80,6 +79,11 @@ class TrialSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     source = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
     options = serializers.ListField(child=serializers.CharField())
+    ties = serializers.BooleanField(required=False, help_text="Whether `choice` may be empty.")
+    markdown = serializers.BooleanField(required=False, help_text="Whether `html` is given.")
+    html = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="The options, rendered safely."
+    )
     phase = serializers.ChoiceField(["practice", "quiz", "quiz_again"], required=False)
     block = serializers.CharField(required=False, help_text="Of the person's list.")
     expected = serializers.IntegerField(required=False, help_text="Practice only.")

@@ -58,11 +58,12 @@ def _free(state: AnnotatorState) -> tuple[str, list[int]]:
 def lease_item(state: AnnotatorState) -> tuple[tuple, bool] | None:
     """Take a slot of the least-answered item that this person has not had.
 
-    Also says whether to turn it round: a ready-made pair takes its rarer order, or either in a tie.
+    Also says whether to turn it round: a ready-made pair takes its rarer order. In a tie it takes
+    either, or the stored one if the task's design has balanced those.
     """
     query, values = _free(state)
     fixed = state.rules.fixed_sides
-    coin = 0 if fixed else random.getrandbits(1)
+    coin = 0 if fixed or getattr(state.task, "SIDES_BALANCED", False) else random.getrandbits(1)
     # A new shuffle key, or everyone would meet the items in the same order.
     row = state.sql.row(
         f"""UPDATE experiments_item SET taken = taken + 1, shuffle = %s, {_TURNED_BY("%s")}

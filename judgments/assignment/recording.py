@@ -70,6 +70,8 @@ def _check_choice(state: AnnotatorState, trial: Trial, choice: list[int]) -> Non
         picks = " or ".join(map(str, state.task.PICKS))
         wanted = "one index" if picks == "1" else f"{picks} different indexes"
         raise Refusal(400, "bad_choice", f"choice must hold {wanted} from 0 to {count - 1}.")
+    if not choice and (trial.details or {}).get("shown", {}).get("ties") is False:
+        raise Refusal(400, "bad_choice", "This trial takes no tie: choice must hold an index.")
 
 
 def _checked_details(

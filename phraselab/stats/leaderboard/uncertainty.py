@@ -67,8 +67,9 @@ class _Sources:
         jackknife = _contrasts(_jackknife(self.model, self.fold), self.systems) * df / (df + 1)
         # Were all outputs to vary alike, it would be that of answers plus a multiple of theirs.
         noise = replace(self.model, weights=self.model.weights**2).precision
-        of_answers = _contrasts(self.inverse @ noise @ self.inverse, self.systems)
-        of_outputs = self._sandwich(self.model.pulls(_outputs(self.answers)))
+        of_answers = self._sandwich(noise)
+        pulls = self.model.pulls(_outputs(self.answers))
+        of_outputs = self._sandwich((pulls.T @ pulls).toarray())
         weights = df[self.scores] / of_answers[self.scores]
         excess = max(weights @ (jackknife - of_answers)[self.scores], 0)
         alike = of_answers + (excess and of_outputs * excess / (weights @ of_outputs[self.scores]))
@@ -85,7 +86,7 @@ class _Sources:
         """What a person's answers to different prompts share, such as a taste for one system."""
         person = self.answers.annotator
         visit = pd.factorize(person * MOST_FOLDS + self.fold)[0]
-        whole, within = (self._sandwich(self.model.slopes(_marks(by))) for by in (person, visit))
+        whole, within = (self._sandwich(self._scatter(by)) for by in (person, visit))
         df = max(float(_effective(np.bincount(person, self.answers.weights))) - 1, 1)
         # Residuals sum to zero, which hides one annotator's worth of the whole variance.
         own = ((whole - within) * (df + 1) + prompts.variance) / df
@@ -94,8 +95,19 @@ class _Sources:
         variance = (df * own + self.borrowed * alike) / (df + self.borrowed)
         return Spread(np.maximum(variance, 0), df + self.borrowed)
 
-    def _sandwich(self, sums: sparse.csr_array) -> np.ndarray:
-        return _contrasts(self.inverse @ (sums.T @ sums).toarray() @ self.inverse, self.systems)
+    def _scatter(self, cluster: np.ndarray) -> np.ndarray:
+        """The squares and products of the clusters' slopes, each less its share of their total.
+
+        The total is the prior's pull, which is all there is when the answers are unanimous.
+        """
+        slopes = self.model.slopes(_marks(cluster))
+        share = np.bincount(cluster, self.answers.weights) / len(cluster)
+        total = slopes.sum(axis=0)
+        crossed = np.outer(share @ slopes - share @ share * total / 2, total)
+        return (slopes.T @ slopes).toarray() - crossed - crossed.T
+
+    def _sandwich(self, filling: np.ndarray) -> np.ndarray:
+        return _contrasts(self.inverse @ filling @ self.inverse, self.systems)
 
 
 def _jackknife(model: Model, fold: np.ndarray) -> np.ndarray:
