@@ -88,7 +88,7 @@ class OwnTokens(generics.GenericAPIView):
         return Token.objects.filter(user=self.request.user.pk or 0)
 
 
-class Tokens(OwnTokens, generics.ListAPIView):
+class TokenList(OwnTokens, generics.ListAPIView):
     """Your API tokens."""
 
     @extend_schema(responses={201: NewTokenSerializer})
@@ -201,7 +201,7 @@ class Member(APIView):
 
 
 urlpatterns = [
-    path("tokens/", Tokens.as_view()),
+    path("tokens/", TokenList.as_view()),
     path("tokens/<int:token_id>/", RevokeToken.as_view()),
     path("people/", People.as_view()),
     path("people/<int:user_id>/", Person.as_view()),

@@ -23,7 +23,7 @@ from phraselab.stats.choice import accuracy
 from phraselab.stats.choice.calibration import calibrated, side_bias
 from phraselab.stats.choice.layouts import ByPhrase, Symmetric
 from phraselab.stats.choice.nested import NestedModels
-from phraselab.stats.choice.study import Study
+from phraselab.stats.choice.study import ChoiceData
 from phraselab.stats.rank_two import analyse
 from phraselab.stats.rank_two_simulation import simulate_answers
 from phraselab.stats.rankings import Rankings
@@ -57,7 +57,7 @@ class Choices:
         twist = ", ".join(filter(None, twists))
         return f"{self.phrases:,} | {self.overlap} | {self.phrase_sd} | {twist}"
 
-    def simulate(self, seed: int) -> Study:
+    def simulate(self, seed: int) -> ChoiceData:
         random = np.random.default_rng([seed, 9])
         phrases = simulate_study(5 * self.phrases, effects=LENGTHS, seed=seed)[1]
         phrases[MEASURES] = random.normal(size=(self.phrases, len(MEASURES)))
@@ -84,7 +84,7 @@ class Choices:
             "right": phrases.index[right],
             "chose_right": random.random(len(lead)) < expit(lead),
         }
-        return Study(pd.DataFrame(judgments), phrases)
+        return ChoiceData(pd.DataFrame(judgments), phrases)
 
     def findings(self, seed: int) -> dict[str, list[bool]]:
         """The default tests of `analyse`, without the time that the published ones take."""

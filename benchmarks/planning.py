@@ -14,7 +14,7 @@ from phraselab.progress import silent
 from phraselab.stats.choice.calibration import calibrated
 from phraselab.stats.choice.layouts import Symmetric
 from phraselab.stats.choice.nested import NestedModels
-from phraselab.stats.choice.study import Study
+from phraselab.stats.choice.study import ChoiceData
 from phraselab.stats.planning import forced_choice, rank_two
 from phraselab.stats.planning.assumptions import RANK_TWO, Assumptions
 
@@ -25,7 +25,7 @@ def choice_run(count: int, per_side: int, assumed: Assumptions, seed: int) -> tu
     """Whether Table 2 finds the effect, and the reliability of the raw shares."""
     phrases = forced_choice.invent_phrases(count)
     world, answers = forced_choice.simulate_run(phrases, assumed, per_side, seed=seed)
-    study = Study(answers, world[["adjective", "noun", "measure"]])
+    study = ChoiceData(answers, world[["adjective", "noun", "measure"]])
     (test,) = calibrated(NestedModels(study, Symmetric, {}, silent))[1]
     found = test["p"] < assumed.alpha
     winners = np.where(answers["chose_right"], answers["right"], answers["left"])

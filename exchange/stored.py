@@ -26,7 +26,7 @@ _NAME = re.compile(rf"\d{{8}}-\d{{6}}-[0-9a-f]{{4}}-({'|'.join(KINDS)})\.zip")
 
 
 @dataclass(frozen=True)
-class StoredFile:
+class PreparedDownload:
     path: Path
     size: int
     created_at: datetime
@@ -48,7 +48,7 @@ def _folder(study: Study) -> Path:
     return study.folder / "exports"  # judgments.erasure removes it
 
 
-def find_stored(study: Study, name: str) -> StoredFile | None:
+def find_stored(study: Study, name: str) -> PreparedDownload | None:
     """The study's prepared download of this name, if there is one."""
     if not _NAME.fullmatch(name):
         return None
@@ -57,10 +57,10 @@ def find_stored(study: Study, name: str) -> StoredFile | None:
         status = path.stat()
     except FileNotFoundError:
         return None
-    return StoredFile(path, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
+    return PreparedDownload(path, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
 
 
-def stored_files(study: Study) -> list[StoredFile]:
+def stored_files(study: Study) -> list[PreparedDownload]:
     """Newest first."""
     found = (find_stored(study, path.name) for path in _folder(study).glob("*.zip"))
     return sorted(filter(None, found), key=lambda file: file.created_at, reverse=True)

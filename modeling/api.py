@@ -41,7 +41,7 @@ class CurrentResults(StudyAPIView):
         return Response(JobSerializer(request_refit(self.study, request.user)).data, status=202)
 
 
-class History(StudyAPIView, ListAPIView):
+class ResultHistory(StudyAPIView, ListAPIView):
     """The stored results with their effects, newest first."""
 
     serializer_class = ResultSerializer
@@ -66,7 +66,7 @@ class Report(StudyAPIView):
 
 views = [
     path("results/", CurrentResults.as_view()),
-    path("results/history/", History.as_view()),
+    path("results/history/", ResultHistory.as_view()),
     path("results/history/<int:result_id>/", PastResult.as_view()),
     path("report/", Report.as_view()),
 ]

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from modeling.latex_layout import GAP, Part, lay_out, lines, pieces, width
+from modeling.latex_layout import GAP, TablePiece, lay_out, lines, pieces, width
 from modeling.presentation import Section
 
 REPLACEMENTS = {
@@ -81,7 +81,7 @@ def _preamble(source: str) -> str:
     )
 
 
-def _tabular(part: Part) -> list[str]:
+def _tabular(part: TablePiece) -> list[str]:
     table = part.table
     # A column of text that is narrower than its longest cell wraps; numbers never do.
     wraps = [

@@ -28,7 +28,7 @@ _WIDTHS = {
 
 
 @dataclass
-class Part:
+class TablePiece:
     """As much of a table as fits in one float."""
 
     table: Table
@@ -68,7 +68,7 @@ def lines(text: str, room: float) -> list[str]:
     return wrapped
 
 
-def lay_out(table: Table, note: str) -> list[Part]:
+def lay_out(table: Table, note: str) -> list[TablePiece]:
     """Smaller type and wrapping come first. What is still too large is split into parts."""
     rows = [[_shortened(cell) for cell in row] for row in table.rows]
     table = Table(table.columns, rows, table.text_columns)
@@ -93,7 +93,7 @@ def lay_out(table: Table, note: str) -> list[Part]:
     left_over = spare[size] - sum(widths) + sum(least[:texts])
     widths += _shared(least[texts:], wanted[texts:], max(left_over, 0))
     pages = _pages(rows, widths, LINES_ON_A_PAGE - len(lines(note, LINE["footnotesize"])))
-    return [Part(Table(table.columns, page, texts), size, widths) for page in pages]
+    return [TablePiece(Table(table.columns, page, texts), size, widths) for page in pages]
 
 
 def _shortened(cell: str) -> str:

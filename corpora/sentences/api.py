@@ -56,7 +56,7 @@ class SentenceComparison(CorpusAPIView):
         return Response(actions.compare_pair(corpus=corpus, **pair.validated_data))
 
 
-class SentenceIndex(CorpusAPIView):
+class SentenceIndexView(CorpusAPIView):
     serializer_class = SentenceIndexSerializer
 
     def get(self, request: Request, name: str) -> Response:
@@ -72,5 +72,5 @@ class SentenceIndex(CorpusAPIView):
 
 urlpatterns = [
     path("corpora/<slug:name>/sentences/compare/", SentenceComparison.as_view()),
-    path("corpora/<slug:name>/sentences/index/", SentenceIndex.as_view()),
+    path("corpora/<slug:name>/sentences/index/", SentenceIndexView.as_view()),
 ]

@@ -17,7 +17,7 @@ from phraselab.semantics.sentences.uploaded import OwnMethod
 
 
 @dataclass(frozen=True)
-class Generated:
+class GeneratedSets:
     sets: list[CandidateSet]
     pool: list[str]
     register: list[str]  # empty for an uploaded pool
@@ -47,7 +47,7 @@ def generate(
     struck: Iterable[str] = (),
     own_methods: Sequence[OwnMethod] = (),
     neural_model: str = "",
-) -> Generated:
+) -> GeneratedSets:
     """Candidate sets from `pool`, or else from `size` sentences of the corpus in `register`."""
     facts: dict[str, Any] = {"corpus": corpus.name, "corpus_tokens": corpus.tokens}
     notes = []
@@ -78,4 +78,4 @@ def generate(
         "agreement": chosen.agreement,
         "notes": notes + chosen.notes,
     }
-    return Generated(chosen.sets, sentences, list(register), chosen.agreement, facts)
+    return GeneratedSets(chosen.sets, sentences, list(register), chosen.agreement, facts)

@@ -18,7 +18,7 @@ from phraselab.corpus.store import TokenStore
 from phraselab.errors import InputError
 from phraselab.semantics.build import build_space, scratch_folder
 from phraselab.semantics.evaluation import evaluate
-from phraselab.semantics.evaluation_sets import COLUMN_NAMES, Categories, Similarities, read_set
+from phraselab.semantics.evaluation_sets import COLUMN_NAMES, Similarities, WordCategories, read_set
 from phraselab.semantics.predicted import predict, train_predictor
 from phraselab.semantics.predictors import score_phrases
 from phraselab.semantics.settings import SpaceSettings
@@ -135,7 +135,7 @@ def _after_replacing(corpus: Corpus, space: Space) -> None:
     shutil.rmtree(files.export_path(corpus, space.summary).parent, ignore_errors=True)
     for record in files.evaluations(corpus):
         folder = files.evaluation_folder(corpus, record["name"])
-        kind = Categories if record["kind"] == "categories" else Similarities
+        kind = WordCategories if record["kind"] == "categories" else Similarities
         if stored := files.read_record(folder / "set.json"):
             result = evaluate(space, _store(corpus), kind(**stored))
             files.write_record(folder / "result.json", record | result)

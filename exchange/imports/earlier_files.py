@@ -3,12 +3,12 @@
 from exchange.imports.digests import WHOLE, differences
 from exchange.imports.options import Unclear
 from exchange.imports.people import Namesakes
-from exchange.imports.reading import Rows
+from exchange.imports.reading import ImportedRows
 from judgments.imported import Import
 
 
 def compare_files(
-    rows: Rows, earlier: list[Import], names: Namesakes, told: str, notes: list[str]
+    rows: ImportedRows, earlier: list[Import], names: Namesakes, told: str, notes: list[str]
 ) -> str:
     """Ask about a file that looks like a correction. Returns what is known of its people."""
     for record in earlier:
@@ -47,7 +47,7 @@ def _part(name: str) -> str:
     return name if name == "questions" else f"column for “{name}”"
 
 
-def _may_hide_people(record: Import, rows: Rows, names: Namesakes) -> bool:
+def _may_hide_people(record: Import, rows: ImportedRows, names: Namesakes) -> bool:
     """An import from before there were records kept no digests, and its archive no ids."""
     theirs = [person for person in names.everyone if person.imported == record.pk]
     matched = {person for people in names.people.values() for person in people}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from django.db.models import F, Max
 
 from exchange.imports.people import Known, Namesakes, is_storable, require_unchanged
-from exchange.imports.reading import Rows
+from exchange.imports.reading import ImportedRows
 from experiments.storage.bulk import batches, in_pieces, insert_in_pieces, update_column
 from experiments.storage.edits import Edit
 from judgments.imported import Import
@@ -22,7 +22,7 @@ class Enrolment:
 
     def __init__(
         self,
-        rows: Rows,
+        rows: ImportedRows,
         fresh: Sequence[int],
         known: Mapping[str, Known],
         namesakes: Namesakes,

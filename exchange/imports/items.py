@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q
 from orjson import loads
 
 from exchange.imports.questions import Question
-from exchange.imports.reading import Rows
+from exchange.imports.reading import ImportedRows
 from exchange.snapshot import raw, stream
 from exchange.task_interface import task_files
 from experiments.changes import check_texts
@@ -26,7 +26,7 @@ Indexes = tuple[int, ...]
 class Items:
     """Each row's item, order and choice. The same options in another order are the same item."""
 
-    def __init__(self, study: Study, rows: Rows) -> None:
+    def __init__(self, study: Study, rows: ImportedRows) -> None:
         self.study, self.rows = study, rows
         # A group is a question in any order, and goes by its first row. A design may have it as
         # several items.

@@ -8,7 +8,7 @@ from orjson import loads
 
 from exchange.imports.items import Items
 from exchange.imports.people import Known
-from exchange.imports.reading import Rows
+from exchange.imports.reading import ImportedRows
 from exchange.snapshot import raw, stream
 from judgments.imported import Import
 from judgments.models import Answer
@@ -38,7 +38,7 @@ class Overlap(NamedTuple):
 def overlap(
     person: Known,
     theirs: Sequence[int],
-    rows: Rows,
+    rows: ImportedRows,
     items: Items,
     replaced: Import | None,
     *,

@@ -44,7 +44,7 @@ _EXPORTED = ("item", "late", "server_ms", "impossible_time")  # read from our ow
 
 
 @dataclass
-class Rows:
+class ImportedRows:
     """A file's answers, as a list for each of their parts. A row is a place in these lists."""
 
     file: str
@@ -70,7 +70,7 @@ class Rows:
 @without_cycle_collection()
 def read_rows(
     study: Study, file: Table, columns: Mapping[str, str] | None, options: Options
-) -> Rows:
+) -> ImportedRows:
     """Read and check every row. `columns` says which is which, where their names do not."""
     mapping, notes = settle_mapping(study.task, file, columns or {}), list(file.notes)
     if file.has("simulated") and any(file.flags("simulated")) and not study.simulated:
@@ -104,7 +104,7 @@ def read_rows(
         answered = array("l", sorted(answered, key=times.__getitem__))  # type: ignore[arg-type]
     if not table.has("annotator"):
         notes.append("No column names the annotator, so all these answers count as one person's.")
-    return Rows(
+    return ImportedRows(
         file=file.name,
         columns=mapping,
         options=options,

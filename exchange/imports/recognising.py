@@ -13,7 +13,7 @@ from exchange.imports.items import Items
 from exchange.imports.options import Unclear
 from exchange.imports.overlap import Overlap, overlap
 from exchange.imports.people import Known, Namesakes
-from exchange.imports.reading import Rows
+from exchange.imports.reading import ImportedRows
 from exchange.snapshot import stream
 from experiments.models import Study
 from judgments.imported import Import
@@ -25,7 +25,7 @@ FEWEST_COINCIDENCES = 10
 
 def recognise(
     study: Study,
-    rows: Rows,
+    rows: ImportedRows,
     items: Items,
     namesakes: Namesakes,
     replaced: Import | None,
@@ -100,7 +100,7 @@ def _people_of(record: Import | None, names: Namesakes, *, only_its_own: bool) -
 
 
 def _require_evidence(
-    rows: Rows, earlier: list[Import], names: list[str], overlaps: dict[str, Overlap]
+    rows: ImportedRows, earlier: list[Import], names: list[str], overlaps: dict[str, Overlap]
 ) -> None:
     """Ids such as “subject 1” are the same people if the file repeats all that they said."""
     found = [overlaps[name] for name in names if name in overlaps]
@@ -123,7 +123,7 @@ def _require_evidence(
 
 
 def _require_other_times(
-    study: Study, rows: Rows, fresh: Sequence[int], items: Items, replaced: Import | None
+    study: Study, rows: ImportedRows, fresh: Sequence[int], items: Items, replaced: Import | None
 ) -> None:
     """Many answers to the same questions at the very same times are ours, under other ids."""
     timed = {
@@ -151,7 +151,7 @@ def _require_other_times(
 
 
 def _require_agreement(
-    rows: Rows, overlaps: dict[str, Overlap], earlier: list[Import], replaced: Import | None
+    rows: ImportedRows, overlaps: dict[str, Overlap], earlier: list[Import], replaced: Import | None
 ) -> None:
     changed = [each.person for each in overlaps.values() if each.changed]
     shifted = [each.person for each in overlaps.values() if each.shifted]

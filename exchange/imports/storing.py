@@ -14,7 +14,7 @@ from exchange.imports.enrolling import Enrolment
 from exchange.imports.items import Items
 from exchange.imports.options import Options
 from exchange.imports.people import Namesakes
-from exchange.imports.reading import Rows, read_rows
+from exchange.imports.reading import ImportedRows, read_rows
 from exchange.imports.recognising import recognise
 from exchange.imports.records import publish, review_flags, standing_import
 from exchange.imports.undoing import Removal
@@ -49,7 +49,7 @@ def import_judgments(
 
 @without_cycle_collection()
 def store_rows(
-    *, study: Study, rows: Rows, user: Any = None, run: Run | None = None
+    *, study: Study, rows: ImportedRows, user: Any = None, run: Run | None = None
 ) -> dict[str, Any]:
     """Add a file's answers, with any items and people that the study lacks, and record that.
 
@@ -92,7 +92,7 @@ def store_rows(
     return edit.result
 
 
-def _stage_record(edit: Edit, rows: Rows, answers: int, people: int, user: Any) -> Import:
+def _stage_record(edit: Edit, rows: ImportedRows, answers: int, people: int, user: Any) -> Import:
     """If the edit is abandoned, this record is dropped, and its answers and people with it."""
     latest = edit.study.imports.order_by("number").last()
     (pk,) = edit.insert(
@@ -111,7 +111,7 @@ def _stage_record(edit: Edit, rows: Rows, answers: int, people: int, user: Any) 
 def _stage_answers(
     edit: Edit,
     record: Import,
-    rows: Rows,
+    rows: ImportedRows,
     fresh: Sequence[int],
     items: Items,
     people: Enrolment,
@@ -152,7 +152,7 @@ def _stage_answers(
     return new_items
 
 
-def _extra_columns(rows: Rows, people: Enrolment) -> dict[str, list]:
+def _extra_columns(rows: ImportedRows, people: Enrolment) -> dict[str, list]:
     """The columns of `Answer` that most files leave at their defaults."""
     extras = {name: values for name, values in rows.exported.items() if name != "item"}
     if any(rows.excluded):
@@ -162,7 +162,7 @@ def _extra_columns(rows: Rows, people: Enrolment) -> dict[str, list]:
 
 
 def _answer_rows(
-    rows: Rows,
+    rows: ImportedRows,
     fresh: Sequence[int],
     items: Items,
     people: Enrolment,

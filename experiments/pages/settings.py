@@ -24,7 +24,7 @@ from phraselab.errors import InputError
 
 
 @dataclass(frozen=True)
-class Section:
+class SettingsSection:
     title: str
     about: str
     study: list[str] = field(default_factory=list)
@@ -36,41 +36,43 @@ class Section:
 _SET_BY_LISTS = ("cap", "session_length", "gold_rate")
 _OF_CONSENT = ("consent", "debrief")
 SECTIONS = {
-    "general": Section("General", "", study=["title", "corpus", "seed", "per_side", "fixed_sides"]),
-    "task": Section("Task", "How this study's questions are made and asked.", options=True),
-    "collection": Section(
+    "general": SettingsSection(
+        "General", "", study=["title", "corpus", "seed", "per_side", "fixed_sides"]
+    ),
+    "task": SettingsSection("Task", "How this study's questions are made and asked.", options=True),
+    "collection": SettingsSection(
         "Collection",
         "How many answers you want, and how they are shared out among people.",
         study=["overlap", "planned_answers"],
         protocol=Protocol.GROUPS["Workload"],
     ),
-    "quality": Section(
+    "quality": SettingsSection(
         "Quality",
         "Questions with a known answer train people, admit them, and stop those who guess.",
         protocol=[name for name in Protocol.GROUPS["Quality control"] if name != "pay_excluded"],
     ),
-    "screening": Section(
+    "screening": SettingsSection(
         "Screening",
         "What people are asked before they start.",
         protocol=Protocol.GROUPS["Screening"],
     ),
-    "recruitment": Section(
+    "recruitment": SettingsSection(
         "Recruitment",
         "Where people come from, and the codes that they take back.",
         protocol=Protocol.GROUPS["Recruitment"],
     ),
-    "pay": Section(
+    "pay": SettingsSection(
         "Pay",
         "Phraselab pays nobody itself: it counts the cost and writes the payment lists.",
         study=["pay_per_answer", "currency"],
         protocol=["pay_excluded"],
     ),
-    "consent": Section(
+    "consent": SettingsSection(
         "Consent",
         "Each wording that somebody agrees to is kept as a version, with their record.",
         texts=lambda key: key in _OF_CONSENT,
     ),
-    "wording": Section(
+    "wording": SettingsSection(
         "Wording",
         "Every other word that annotators see. Empty a box to get its default back.",
         protocol=Protocol.GROUPS["Language"],
@@ -80,7 +82,7 @@ SECTIONS = {
 
 
 class SectionForm(forms.Form):
-    def __init__(self, *args: Any, request: Any, study: Study, section: Section) -> None:
+    def __init__(self, *args: Any, request: Any, study: Study, section: SettingsSection) -> None:
         super().__init__(*args)
         self.study, self.section = study, section
         self.texts = {k: text for k, text in texts_for(study.task).items() if section.texts(k)}

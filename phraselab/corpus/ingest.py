@@ -18,7 +18,7 @@ from phraselab.corpus.checks import check_size, reading_notes
 from phraselab.corpus.formats.spacy_text import load_pipeline
 from phraselab.corpus.merge import merge
 from phraselab.corpus.settings import BUILT_IN, IngestSettings
-from phraselab.corpus.sources import Source, find_sources
+from phraselab.corpus.sources import CorpusFile, find_sources
 from phraselab.corpus.store import TokenStore
 from phraselab.errors import InputError
 from phraselab.parallel import Spread, spread_over_cores
@@ -64,7 +64,7 @@ def ingest(
     return TokenStore.open(folder)
 
 
-def _work_folder(folder: Path, sources: list[Source], settings: IngestSettings) -> Path:
+def _work_folder(folder: Path, sources: list[CorpusFile], settings: IngestSettings) -> Path:
     """Named after the files and settings, so that only the same job's pieces are ever reused."""
     stamps = [
         (source.path, source.size, Path(source.path).stat().st_mtime_ns) for source in sources
@@ -77,9 +77,9 @@ def _work_folder(folder: Path, sources: list[Source], settings: IngestSettings) 
     return work
 
 
-def _batches(sources: list[Source], size: int) -> list[list[Source]]:
+def _batches(sources: list[CorpusFile], size: int) -> list[list[CorpusFile]]:
     """Runs of files with about `size` bytes of text; a larger file is a batch by itself."""
-    batches: list[list[Source]] = []
+    batches: list[list[CorpusFile]] = []
     filled = size
     for source in sources:
         if not batches or filled + _likely_size([source]) > size:
@@ -90,12 +90,16 @@ def _batches(sources: list[Source], size: int) -> list[list[Source]]:
     return batches
 
 
-def _likely_size(sources: list[Source]) -> int:
+def _likely_size(sources: list[CorpusFile]) -> int:
     return sum(s.size * (4 if s.name.endswith(COMPRESSED_SUFFIXES) else 1) for s in sources)
 
 
 def _read_pieces(
-    sources: list[Source], work: Path, settings: IngestSettings, progress: Progress, spread: Spread
+    sources: list[CorpusFile],
+    work: Path,
+    settings: IngestSettings,
+    progress: Progress,
+    spread: Spread,
 ) -> list[dict[str, Any]]:
     batches = _batches(sources, settings.shard_bytes // 2)  # small ones let workers finish together
     sizes = [_likely_size(batch) for batch in batches]

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from phraselab.corpus.formats.bnc import bnc_sentences
 from phraselab.corpus.formats.column_roles import (
-    Columns,
+    ColumnRoles,
     conllu_columns,
     has_spaced_columns,
     named_columns,
@@ -47,12 +47,12 @@ class NotCorpusText(InputError):
 
 
 @dataclass(frozen=True)
-class Layout:
+class DocumentLayout:
     """A document's format and encoding, and what the researcher should be told of them."""
 
     format: str
     encoding: str = "utf-8"
-    columns: Columns | None = None
+    columns: ColumnRoles | None = None
     wrapped: bool = False
     gutenberg: bool = False
     notes: tuple[str, ...] = ()
@@ -72,7 +72,7 @@ class Layout:
         return ("</s>\n", "\n\n", "\tSENT\t.\n", "\t.\tSENT\n", "\n")
 
 
-def detect_layout(document: Document, settings: IngestSettings) -> Layout:
+def detect_layout(document: Document, settings: IngestSettings) -> DocumentLayout:
     """How a document is to be read. Raises NotCorpusText if it cannot be."""
     head = document.head
     if len(head) == HEAD_BYTES and b"\0" not in head:
@@ -98,20 +98,20 @@ def detect_layout(document: Document, settings: IngestSettings) -> Layout:
     return replace(_layout(document.name, text, settings), encoding=encoding, notes=notes)
 
 
-def _layout(name: str, text: str, settings: IngestSettings) -> Layout:
+def _layout(name: str, text: str, settings: IngestSettings) -> DocumentLayout:
     lines, wanted = text.splitlines()[:SAMPLE_LINES], settings.format
     if wanted == "text" or not text.strip():
         return _prose(text)
     if wanted in ("auto", "bnc") and re.search(r"<bncDoc\b|<w [^>]*\bc5=", text):
-        return Layout("bnc", columns=Columns(spacing=True))
+        return DocumentLayout("bnc", columns=ColumnRoles(spacing=True))
     has_tabs = any("\t" in line for line in lines)
     if has_tabs and (columns := named_columns(lines, settings.columns)):
-        return Layout("conllu" if columns.numbered else "vertical", columns=columns)
+        return DocumentLayout("conllu" if columns.numbered else "vertical", columns=columns)
     if wanted in ("auto", "conllu") and (columns := conllu_columns(lines, name)):
-        return Layout("conllu", columns=columns)
+        return DocumentLayout("conllu", columns=columns)
     vertical = wanted == "auto" or wanted.startswith("vertical")
     if vertical and (columns := vertical_columns(lines, name, _LEMMA_COLUMN.get(wanted))):
-        return Layout("vertical", columns=columns)
+        return DocumentLayout("vertical", columns=columns)
     if wanted != "auto":
         raise NotCorpusText(f"{name} is not in the chosen format, {FORMATS[wanted]}.")
     if markup := _markup(text, lines):
@@ -139,13 +139,15 @@ def _markup(text: str, lines: list[str]) -> str:
     return ""
 
 
-def _prose(text: str) -> Layout:
+def _prose(text: str) -> DocumentLayout:
     if gutenberg := is_gutenberg(text):
         text = next(books_only([text]))
-    return Layout("text", wrapped=is_wrapped(text.splitlines()[:SAMPLE_LINES]), gutenberg=gutenberg)
+    return DocumentLayout(
+        "text", wrapped=is_wrapped(text.splitlines()[:SAMPLE_LINES]), gutenberg=gutenberg
+    )
 
 
-def read_blocks(document: Document, layout: Layout, size: int) -> Iterator[str]:
+def read_blocks(document: Document, layout: DocumentLayout, size: int) -> Iterator[str]:
     """The document in blocks of about `size` characters that end where sentences end."""
     if layout.format == "bnc":
         return bnc_sentences(document.stream, document.name)
@@ -155,7 +157,7 @@ def read_blocks(document: Document, layout: Layout, size: int) -> Iterator[str]:
     return map(unwrap, blocks) if layout.wrapped else blocks
 
 
-def _blocks(document: Document, layout: Layout, size: int) -> Iterator[str]:
+def _blocks(document: Document, layout: DocumentLayout, size: int) -> Iterator[str]:
     stream = io.TextIOWrapper(document.stream, layout.encoding, errors="mark-broken")
     text = stream.read(size).removeprefix("\ufeff")
     for more in iter(partial(stream.read, size), ""):
@@ -168,7 +170,7 @@ def _blocks(document: Document, layout: Layout, size: int) -> Iterator[str]:
     yield text + "\n\n"
 
 
-def read_tokens(utf8: bytes, columns: Columns | None, settings: IngestSettings) -> Tokens:
+def read_tokens(utf8: bytes, columns: ColumnRoles | None, settings: IngestSettings) -> Tokens:
     """The tokens in blocks that `read_blocks` gave."""
     ends = np.flatnonzero(np.frombuffer(utf8, np.uint8) == ord("\n")) + 1
     offsets = np.concatenate([[0], ends, [len(utf8)]]).astype(np.int32)

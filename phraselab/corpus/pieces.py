@@ -10,10 +10,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from phraselab.corpus.formats.column_roles import Columns
+from phraselab.corpus.formats.column_roles import ColumnRoles
 from phraselab.corpus.layout import BROKEN, NotCorpusText, detect_layout, read_blocks, read_tokens
 from phraselab.corpus.settings import BUILT_IN, IngestSettings
-from phraselab.corpus.sources import Document, Source, SourceReader
+from phraselab.corpus.sources import CorpusFile, Document, SourceReader
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.storage import ArrayFolder, is_written, writing
@@ -32,11 +32,11 @@ class _Spool:
     def __init__(self, folder: Path, settings: IngestSettings) -> None:
         self.folder, self.settings = folder, settings
         self.pieces: list[dict[str, Any]] = []
-        self.columns: Columns | None = None
+        self.columns: ColumnRoles | None = None
         self.waiting: list[bytes] = []
         self.size = 0
 
-    def add(self, block: str, columns: Columns | None) -> None:
+    def add(self, block: str, columns: ColumnRoles | None) -> None:
         limit = self.settings.shard_bytes
         if not columns and self.settings.tagger != BUILT_IN:
             limit = min(limit, SPACY_PIECE_BYTES)
@@ -65,7 +65,7 @@ def unpack(
     if not is_written(folder):
         with writing(folder, TEXT, VERSION, durable=False) as writer:
             spool = _Spool(writer.path, IngestSettings(**settings))
-            writer.meta = _unpack([Source(**source) for source in sources], spool, progress)
+            writer.meta = _unpack([CorpusFile(**source) for source in sources], spool, progress)
     batch = ArrayFolder.open(folder, TEXT, VERSION).meta
     for piece in batch["pieces"]:
         piece["text"] = str(Path(folder) / f"{piece.pop('number')}.txt")
@@ -75,7 +75,7 @@ def unpack(
     return batch
 
 
-def _unpack(sources: list[Source], spool: _Spool, progress: Progress) -> dict[str, Any]:
+def _unpack(sources: list[CorpusFile], spool: _Spool, progress: Progress) -> dict[str, Any]:
     formats: Counter[str] = Counter()
     skipped, undecodable = [], 0
     encodings: dict[str, tuple[str, ...]] = {}  # the notes on the first file in each
@@ -129,7 +129,7 @@ def encode(text: str, columns: dict | None, folder: str, settings: dict) -> None
     if not is_written(folder):
         tokens = read_tokens(
             Path(text).read_bytes(),
-            Columns(**columns) if columns else None,
+            ColumnRoles(**columns) if columns else None,
             IngestSettings(**settings),
         )
         with writing(folder, TOKENS, VERSION, durable=False) as writer:

@@ -39,24 +39,26 @@ class Document:
 
 
 @dataclass(frozen=True)
-class Source:
+class CorpusFile:
     path: str
     name: str
     size: int
     named: bool
 
 
-def find_sources(paths: Sequence[Path | str]) -> list[Source]:
+def find_sources(paths: Sequence[Path | str]) -> list[CorpusFile]:
     """The files that these paths name, looking inside folders."""
     sources = []
     for path in map(Path, paths):
         if path.is_file():
-            sources.append(Source(str(path.absolute()), path.name, path.stat().st_size, True))
+            sources.append(CorpusFile(str(path.absolute()), path.name, path.stat().st_size, True))
         elif path.is_dir():
             for file in sorted(path.rglob("*")):
                 name = file.relative_to(path).as_posix()
                 if file.is_file() and _is_content(name):
-                    sources.append(Source(str(file.absolute()), name, file.stat().st_size, False))
+                    sources.append(
+                        CorpusFile(str(file.absolute()), name, file.stat().st_size, False)
+                    )
         else:
             raise InputError(f"There is no file or folder {path}.")
     if not sources:
@@ -96,7 +98,7 @@ class _Layer(io.RawIOBase):
 class SourceReader:
     """Reads one file's documents in order. Each must be read before the next is asked for."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: CorpusFile) -> None:
         self.source = source
         self.bytes_left = EXPANSION_ALLOWANCE + EXPANSION_RATIO * source.size
         self.members = 0

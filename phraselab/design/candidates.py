@@ -25,7 +25,7 @@ PICKS = 2  # by each method, for each source
 
 
 @dataclass(frozen=True)
-class Picks:
+class MethodPicks:
     """One method's candidates for each source, best first, and the best one's score or NaN."""
 
     candidates: list[list[str]]
@@ -96,7 +96,7 @@ def _check(pool: Sequence[str], names: list[str], keep: float, seed: int) -> Non
         raise InputError(f"A study can compare {MOST_OPTIONS // PICKS - 1} methods at most.")
 
 
-def nearest(similarity: np.ndarray, pool: Sequence[str]) -> Picks:
+def nearest(similarity: np.ndarray, pool: Sequence[str]) -> MethodPicks:
     """Uses up `similarity`. A tie goes to the earlier sentence, and NaN is never picked."""
     np.nan_to_num(similarity, copy=False, nan=-np.inf)
     np.fill_diagonal(similarity, -np.inf)
@@ -108,10 +108,10 @@ def nearest(similarity: np.ndarray, pool: Sequence[str]) -> Picks:
         for row in np.flatnonzero(similarity[rows, best] > -np.inf):
             candidates[row].append(pool[best[row]])
         similarity[rows, best] = -np.inf
-    return Picks(candidates, np.where(top > -np.inf, top, np.nan))
+    return MethodPicks(candidates, np.where(top > -np.inf, top, np.nan))
 
 
-def _own_picks(method: OwnMethod, pool: Sequence[str]) -> Picks:
+def _own_picks(method: OwnMethod, pool: Sequence[str]) -> MethodPicks:
     """Texts are matched whatever their case and punctuation.
 
     Scores choose within the pool, as the measures do. Choices may name any sentence.
@@ -129,16 +129,16 @@ def _own_picks(method: OwnMethod, pool: Sequence[str]) -> Picks:
         raise InputError(f"The method “{method.name}” has nothing for the sentences of the pool.")
     rows = scores.values()
     top = [max(row.values()) if row and method.graded else np.nan for row in rows]
-    return Picks(
+    return MethodPicks(
         [sorted(row, key=row.__getitem__, reverse=True)[:PICKS] for row in rows], np.array(top)
     )
 
 
-def _controls(pool: Sequence[str], seed: int) -> Picks:
+def _controls(pool: Sequence[str], seed: int) -> MethodPicks:
     chance = np.random.default_rng(seed)
     steps = (1 + chance.choice(len(pool) - 1, PICKS, replace=False) for _ in pool)
     candidates = [[pool[other] for other in (row + s) % len(pool)] for row, s in enumerate(steps)]
-    return Picks(candidates, np.full(len(pool), np.nan))
+    return MethodPicks(candidates, np.full(len(pool), np.nan))
 
 
 def by_confidence(top_scores: Sequence[np.ndarray]) -> list[int]:

@@ -9,7 +9,7 @@ import numpy as np
 from phraselab.corpus.adjacency import ever_adjacent
 from phraselab.corpus.store import TokenStore
 from phraselab.design.phrase_settings import PhraseSettings, folded
-from phraselab.design.word_lists import Word, WordLists, word_lists
+from phraselab.design.word_lists import ListedWord, WordLists, word_lists
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
 
@@ -73,7 +73,7 @@ def generate_phrases(
     return Generated(phrases, lists, len(cells), unattested - len(cells), notes)
 
 
-def usable(words: list[Word]) -> list[Word]:
+def usable(words: list[ListedWord]) -> list[ListedWord]:
     """The words that are neither sensitive nor struck out."""
     return [word for word in words if not word.sensitive and not word.struck]
 
@@ -121,7 +121,9 @@ def _lots(adjectives: list[str], nouns: list[str], seed: int) -> np.ndarray:
     return lots
 
 
-def _phrase(store: TokenStore, adjective: Word, noun: Word, phrase_tokens: int) -> Phrase:
+def _phrase(
+    store: TokenStore, adjective: ListedWord, noun: ListedWord, phrase_tokens: int
+) -> Phrase:
     expected = adjective.in_phrases * noun.in_phrases / max(phrase_tokens, 1)
     text = store.phrase(adjective.text, noun.text)
     return Phrase(text, adjective.text, noun.text, float(f"{expected:.4g}"))

@@ -30,7 +30,7 @@ SMALLEST_SHARE_UNINFLECTED = 0.15  # nobody says "outskirt"
 
 
 @dataclass(frozen=True)
-class Word:
+class ListedWord:
     text: str
     frequency: int
     in_phrases: int  # times in an adjective-noun phrase
@@ -40,8 +40,8 @@ class Word:
 
 @dataclass(frozen=True)
 class WordLists:
-    adjectives: list[Word]
-    nouns: list[Word]
+    adjectives: list[ListedWord]
+    nouns: list[ListedWord]
     pairs: sparse.csr_array  # how often each adjective is tagged as modifying each noun
     phrase_tokens: int  # all such phrases in the corpus
     notes: list[str]
@@ -73,7 +73,7 @@ def word_lists(
         ids.append(chosen)
         lists.append(
             [
-                Word(
+                ListedWord(
                     text.capitalize() if usage.capitalised[at] else text,
                     int(store.lemmas.counts[at]),
                     int(in_phrases[at]),

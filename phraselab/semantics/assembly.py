@@ -12,8 +12,8 @@ from phraselab.parallel import in_threads
 from phraselab.progress import Progress
 from phraselab.semantics.clusters import assign, find_exemplars
 from phraselab.semantics.phrases import Phrases
-from phraselab.semantics.predictors import Scores
-from phraselab.semantics.rows import Rows, commonest_partners
+from phraselab.semantics.predictors import PredictorValues
+from phraselab.semantics.rows import SpaceRows, commonest_partners
 from phraselab.semantics.settings import SpaceSettings
 from phraselab.semantics.space import VERSION, Space
 from phraselab.semantics.tuning import training_phrases, tune
@@ -29,7 +29,7 @@ def assemble(
     writer: FolderWriter,
     store: TokenStore,
     *,
-    rows: Rows,
+    rows: SpaceRows,
     vectors: np.ndarray,
     pairs: csr_array,
     settings: SpaceSettings,
@@ -106,5 +106,5 @@ def _reference(space: Space, store: TokenStore, attested: csr_array) -> dict[str
     pairs = [(space.words[a], space.words[space.adjective_count + n]) for a, n in sample]
     return {
         name: [float(f"{value:.4g}") for value in np.sort(values[~np.isnan(values)])]
-        for name, values in Scores(Phrases(space, store, pairs)).values.items()
+        for name, values in PredictorValues(Phrases(space, store, pairs)).values.items()
     }

@@ -13,7 +13,7 @@ from phraselab.progress import Progress, silent, within
 from phraselab.semantics.assembly import assemble
 from phraselab.semantics.cooccurrence import count_cooccurrences
 from phraselab.semantics.counting import count_pairs
-from phraselab.semantics.rows import Rows, TooSmall, choose_columns, choose_rows
+from phraselab.semantics.rows import SpaceRows, TooSmall, choose_columns, choose_rows
 from phraselab.semantics.settings import SpaceSettings, departures
 from phraselab.semantics.space import KIND, VERSION, Space, write_sparse
 from phraselab.semantics.vectors import blocks
@@ -126,8 +126,8 @@ def _weigh_all(counts: csr_array, totals: np.ndarray) -> tuple[csr_array, np.nda
 
 
 def _without_empty_rows(
-    rows: Rows, full: csr_array, length: np.ndarray
-) -> tuple[Rows, csr_array, np.ndarray]:
+    rows: SpaceRows, full: csr_array, length: np.ndarray
+) -> tuple[SpaceRows, csr_array, np.ndarray]:
     """Drops rows without any context, which would have no direction, and their phrases."""
     kept = length > 0
     if kept.all():
@@ -140,5 +140,5 @@ def _without_empty_rows(
         )
     kept[words:] &= kept[rows.phrases].all(axis=1)
     renumbered = (np.cumsum(kept) - 1)[rows.phrases[kept[words:]]]
-    rows = Rows(rows.adjectives[kept[:split]], rows.nouns[kept[split:words]], renumbered)
+    rows = SpaceRows(rows.adjectives[kept[:split]], rows.nouns[kept[split:words]], renumbered)
     return rows, full[kept], length[kept]

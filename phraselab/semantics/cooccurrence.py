@@ -15,7 +15,7 @@ from phraselab.corpus.store import TokenStore
 from phraselab.parallel import Spread
 from phraselab.progress import Progress, within
 from phraselab.semantics.counting import Occurrences, count_contexts, noun_offset, paired_adjectives
-from phraselab.semantics.rows import Rows
+from phraselab.semantics.rows import SpaceRows
 from phraselab.semantics.space import read_sparse, write_sparse
 from phraselab.semantics.vectors import ranks
 from phraselab.storage import ArrayFolder, is_written, writing
@@ -26,7 +26,7 @@ KIND = "co-occurrence count"
 
 def count_cooccurrences(
     store: TokenStore,
-    rows: Rows,
+    rows: SpaceRows,
     columns: np.ndarray,
     scratch: Path,
     progress: Progress,

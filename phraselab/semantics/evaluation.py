@@ -11,8 +11,8 @@ from phraselab.corpus.store import TokenStore
 from phraselab.corpus.tags import Tag
 from phraselab.corpus.tokenizer import normalise
 from phraselab.semantics import composition
-from phraselab.semantics.evaluation_sets import Categories, EvaluationSet, Similarities
-from phraselab.semantics.lexicon import Lexicon, split_phrase
+from phraselab.semantics.evaluation_sets import EvaluationSet, Similarities, WordCategories
+from phraselab.semantics.lexicon import SpaceWords, split_phrase
 from phraselab.semantics.phrases import Phrases
 from phraselab.semantics.space import Space
 from phraselab.semantics.vectors import blocks, cosines
@@ -25,7 +25,7 @@ _BLOCK = 500
 
 def evaluate(space: Space, store: TokenStore, judged: EvaluationSet) -> dict[str, Any]:
     """The kind of set, its headline figure with its coverage, and every figure under `figures`."""
-    if isinstance(judged, Categories):
+    if isinstance(judged, WordCategories):
         kind, statistic, figures = "categories", "purity", _categories(space, store, judged)
     elif judged.of_phrases:
         kind, statistic, figures = "phrases", "spearman", _phrases(space, store, judged)
@@ -71,7 +71,7 @@ def _word_spaces(space: Space, store: TokenStore, words: Sequence[str]) -> tuple
         ids = store.lemmas.ids(texts)
         adjectival = (ids >= 0) & (store.lemmas.tags[ids] == Tag.ADJ)
     adjectives, nouns = (
-        Lexicon(space, store, [texts[at] for at in np.flatnonzero(chosen)], slot)
+        SpaceWords(space, store, [texts[at] for at in np.flatnonzero(chosen)], slot)
         for slot, chosen in (("adjective", adjectival), ("noun", ~adjectival))
     )
     entries = np.empty(len(texts), np.int64)
@@ -142,7 +142,7 @@ def _phrases(space: Space, store: TokenStore, judged: Similarities) -> list[Figu
     ]
 
 
-def _categories(space: Space, store: TokenStore, judged: Categories) -> list[Figure]:
+def _categories(space: Space, store: TokenStore, judged: WordCategories) -> list[Figure]:
     spaces, entries = _word_spaces(space, store, judged.words)
     known = spaces["Reduced space"].any(axis=1)[entries]
     categories = np.unique(np.array(judged.categories)[known], return_inverse=True)[1]

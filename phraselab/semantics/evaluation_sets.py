@@ -42,12 +42,12 @@ class Similarities:
 
 
 @dataclass(frozen=True)
-class Categories:
+class WordCategories:
     words: list[str]
     categories: list[str]
 
 
-EvaluationSet = Similarities | Categories
+EvaluationSet = Similarities | WordCategories
 
 
 def read_set(table: Table) -> EvaluationSet:
@@ -75,7 +75,7 @@ def read_set(table: Table) -> EvaluationSet:
                 f"{table.name} needs two columns of words and one of ratings. "
                 "If its numbers are categories, name their column “category”."
             )
-        return Categories(table.text(word, required=True), categories)
+        return WordCategories(table.text(word, required=True), categories)
 
     _limit(table, MAX_RATINGS)
     if bool(table.find(*_LEFT)) != bool(table.find(*_RIGHT)):

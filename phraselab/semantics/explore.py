@@ -8,10 +8,10 @@ from typing import Any
 from phraselab.corpus.concordance import concordance
 from phraselab.corpus.store import TokenStore
 from phraselab.errors import InputError
-from phraselab.semantics.lexicon import Lexicon, split_phrase
+from phraselab.semantics.lexicon import SpaceWords, split_phrase
 from phraselab.semantics.measures import PREDICTORS
 from phraselab.semantics.phrases import Phrases
-from phraselab.semantics.predictors import Scores
+from phraselab.semantics.predictors import PredictorValues
 from phraselab.semantics.space import Space
 
 LINES = 10
@@ -24,7 +24,7 @@ def describe_phrase(space: Space, store: TokenStore, text: str) -> dict[str, Any
         raise InputError(f"Type two words: {order}.")
     with ThreadPoolExecutor(1) as pool:
         lines = pool.submit(concordance, store, text, LINES)
-        scores = Scores(Phrases(space, store, [pair]))
+        scores = PredictorValues(Phrases(space, store, [pair]))
     return {
         "phrase": " ".join(text.split()),
         "adjective": _word(scores.phrases.adjectives),
@@ -42,7 +42,7 @@ def describe_phrase(space: Space, store: TokenStore, text: str) -> dict[str, Any
     }
 
 
-def _word(lexicon: Lexicon) -> dict[str, Any]:
+def _word(lexicon: SpaceWords) -> dict[str, Any]:
     has_row = len(lexicon.rows) > 0
     return {
         "lemma": lexicon.space.words[lexicon.rows[0]] if has_row else lexicon.texts[0],

@@ -27,7 +27,7 @@ def split_phrase(space: Space, text: str) -> tuple[str, str] | None:
     return space.in_order(*words) if len(words) == 2 else None
 
 
-class Lexicon:
+class SpaceWords:
     """The distinct words of a list, as adjectives or nouns; `entries` maps the list onto them.
 
     Words with a row of their own come first, extra words after them.

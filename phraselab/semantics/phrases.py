@@ -6,7 +6,7 @@ import numpy as np
 
 from phraselab.corpus.store import TokenStore
 from phraselab.semantics import composition
-from phraselab.semantics.lexicon import Lexicon
+from phraselab.semantics.lexicon import SpaceWords
 from phraselab.semantics.measures import COMPOSITIONS
 from phraselab.semantics.neighbours import (
     Neighbourhoods,
@@ -22,8 +22,8 @@ class Phrases:
 
     def __init__(self, space: Space, store: TokenStore, pairs: Sequence[tuple[str, str]]) -> None:
         self.space = space
-        self.adjectives = Lexicon(space, store, [pair[0] for pair in pairs], "adjective")
-        self.nouns = Lexicon(space, store, [pair[1] for pair in pairs], "noun")
+        self.adjectives = SpaceWords(space, store, [pair[0] for pair in pairs], "adjective")
+        self.nouns = SpaceWords(space, store, [pair[1] for pair in pairs], "noun")
         self.known = (
             self.adjectives.known[self.adjectives.entries] & self.nouns.known[self.nouns.entries]
         )

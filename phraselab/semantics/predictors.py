@@ -41,7 +41,7 @@ def score_phrases(
     texts = list(phrases)
     split = [split_phrase(space, text) for text in texts]
     pairs = {pair: number for number, pair in enumerate(dict.fromkeys(filter(None, split)))}
-    scores = Scores(Phrases(space, store, list(pairs)), progress, neighbourhoods)
+    scores = PredictorValues(Phrases(space, store, list(pairs)), progress, neighbourhoods)
     table = pd.DataFrame(scores.values | {"notes": [scores.notes(n) for n in pairs.values()]})
     table = table.reindex([pairs[pair] if pair else -1 for pair in split]).reset_index(drop=True)
     table["notes"] = table["notes"].astype(object).fillna(NOT_A_PHRASE)
@@ -49,7 +49,7 @@ def score_phrases(
     return table.astype(dict.fromkeys(WHOLE_NUMBERS, "Int64"))
 
 
-class Scores:
+class PredictorValues:
     """`values` holds an array for each predictor, with NaN for what cannot be computed."""
 
     def __init__(

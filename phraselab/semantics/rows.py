@@ -16,7 +16,7 @@ class TooSmall(InputError):
 
 
 @dataclass(frozen=True)
-class Rows:
+class SpaceRows:
     """Adjectives, then nouns, each by falling frequency; then phrases, sorted by their words."""
 
     adjectives: np.ndarray  # lemma ids
@@ -28,7 +28,7 @@ class Rows:
         return np.r_[self.adjectives, self.nouns]
 
 
-def choose_rows(store: TokenStore, pairs: csr_array, settings: SpaceSettings) -> Rows:
+def choose_rows(store: TokenStore, pairs: csr_array, settings: SpaceSettings) -> SpaceRows:
     """The adjectives, nouns and phrases that are frequent enough to get a vector."""
     adjectives = _frequent(store, settings, Tag.ADJ)[: settings.adjectives]
     nouns = _frequent(store, settings, Tag.NOUN)[: settings.nouns]
@@ -41,7 +41,7 @@ def choose_rows(store: TokenStore, pairs: csr_array, settings: SpaceSettings) ->
     seen = pairs[adjectives][:, nouns].sorted_indices().tocoo()
     often = np.flatnonzero(seen.data >= settings.phrase_threshold)
     kept = np.sort(often[np.argsort(-seen.data[often], kind="stable")[: settings.phrases]])
-    return Rows(adjectives, nouns, np.c_[seen.row[kept], len(adjectives) + seen.col[kept]])
+    return SpaceRows(adjectives, nouns, np.c_[seen.row[kept], len(adjectives) + seen.col[kept]])
 
 
 def choose_columns(store: TokenStore, settings: SpaceSettings) -> np.ndarray:

@@ -19,7 +19,7 @@ from phraselab.semantics.assembly import assemble
 from phraselab.semantics.counting import count_pairs
 from phraselab.semantics.lexicon import SUFFIXES
 from phraselab.semantics.predictors import NO_FULL_SPACE, NO_PHRASE_ROWS
-from phraselab.semantics.rows import Rows
+from phraselab.semantics.rows import SpaceRows
 from phraselab.semantics.settings import SpaceSettings
 from phraselab.semantics.space import KIND, VERSION, Space
 from phraselab.semantics.vector_files import read_vectors
@@ -106,7 +106,7 @@ def import_space(
         assemble(
             writer,
             store,
-            rows=Rows(adjectives, nouns, np.array(list(phrases), np.int64).reshape(-1, 2)),
+            rows=SpaceRows(adjectives, nouns, np.array(list(phrases), np.int64).reshape(-1, 2)),
             vectors=vectors[[index[key] for key in keys]],
             pairs=pairs,
             settings=settings,

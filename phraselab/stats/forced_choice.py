@@ -11,7 +11,7 @@ from phraselab.stats.choice.calibration import calibrated, side_bias
 from phraselab.stats.choice.layouts import ByPhrase, BySide, Symmetric
 from phraselab.stats.choice.nested import FEWEST_ROWS, ROWS_PER_PARAMETER, NestedModels
 from phraselab.stats.choice.results import Analysis, Published
-from phraselab.stats.choice.study import BASELINE_COVERAGE, Study
+from phraselab.stats.choice.study import BASELINE_COVERAGE, ChoiceData
 from phraselab.stats.mixed.matrix_free import SEED
 
 VERSIONS = {name: version(name) for name in ("phraselab", "numpy", "scipy", "numba")}
@@ -30,7 +30,7 @@ def analyse(
     `prompt`. `phrases` is indexed by phrase; besides `adjective` and `noun`, its columns are
     predictors. `warm` is an earlier result's entry of that name, and only saves time.
     """
-    study = Study(judgments, phrases)
+    study = ChoiceData(judgments, phrases)
     count = len(judgments)
     result = Analysis(
         judgments=count,
@@ -77,7 +77,9 @@ def analyse(
     return result
 
 
-def _add_models(result: Analysis, study: Study, warm: dict[str, Any], progress: Progress) -> None:
+def _add_models(
+    result: Analysis, study: ChoiceData, warm: dict[str, Any], progress: Progress
+) -> None:
     choices = NestedModels(study, Symmetric, warm, within(progress, 0, 0.5))
     by_side = NestedModels(study, BySide, warm, within(progress, 0.5, 0.85))
     scores = NestedModels(study, ByPhrase, warm, within(progress, 0.85, 1))

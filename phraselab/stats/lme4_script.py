@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from phraselab.stats.choice.results import Analysis, Model
+from phraselab.stats.choice.results import Analysis, ChoiceModel
 from phraselab.tables.cells import escape
 
 FUNCTIONS = Path(__file__).with_name("lme4_refit.R")
@@ -32,7 +32,7 @@ def lme4_script(analysis: Analysis) -> str:
     return "\n".join([FUNCTIONS.read_text(encoding="utf-8"), check, *calls, ""])
 
 
-def _call(model: Model, layout: str) -> str:
+def _call(model: ChoiceModel, layout: str) -> str:
     return (
         f"refit({_text(model['name'])}, {_text(layout)}, phraselab = {model['loglik']:.4f},\n"
         f"      predictors = {_columns(model['predictors'])},\n"

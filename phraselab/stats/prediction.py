@@ -13,7 +13,7 @@ from phraselab.progress import Progress, silent
 from phraselab.stats.pooling.features import Profiles, Ranks, WordAxes
 from phraselab.stats.pooling.model import (
     TYPICAL_VARIANCES,
-    Structure,
+    PhraseStructure,
     own_and_intercept,
     with_words,
 )
@@ -32,7 +32,7 @@ NOISE = 0.3
 class Predictor:
     """Phrases are given as in `phraselab.stats.pooling.scores`; scores may be on any scale."""
 
-    structure: Structure
+    structure: PhraseStructure
     weights: dict[str, np.ndarray]
     centre: float
     limits: tuple[float, float]
@@ -60,7 +60,7 @@ class Predictor:
             raise InputError("Every phrase has the same score, so there is nothing to learn.")
         standard = (scores - scores.mean()) / scores.std()
         precision = answers / answers.mean() / NOISE
-        structure, count = Structure.fit(phrases, profiles), len(scores)
+        structure, count = PhraseStructure.fit(phrases, profiles), len(scores)
         posterior = infer(
             structure.terms(phrases, profiles) | own_and_intercept(count),
             {name: variance / 2 for name, variance in TYPICAL_VARIANCES.items()},
@@ -115,4 +115,6 @@ class Predictor:
         ranks = Ranks(meta["predictors"], arrays.array("knots"))
         weights = {name: arrays.array(f"{name}.weights") for name in meta["terms"]}
         low, high = meta["limits"]
-        return cls(Structure(meta["words"], axes, ranks), weights, meta["centre"], (low, high))
+        return cls(
+            PhraseStructure(meta["words"], axes, ranks), weights, meta["centre"], (low, high)
+        )

@@ -21,7 +21,7 @@ USUAL_NAMES = frozenset(
 )
 
 
-class Start(NamedTuple):
+class TableStart(NamedTuple):
     """A table's first row, counted in the sample."""
 
     row: int
@@ -42,7 +42,7 @@ def uncommented(row: Row, names: Collection[str]) -> list[str]:
     return [cell.removeprefix("# ") for cell in row[:1]] + list(row[1:])
 
 
-def find_start(sample: Sequence[Row], names: Collection[str]) -> Start:
+def find_start(sample: Sequence[Row], names: Collection[str]) -> TableStart:
     """Find the header, or else the first row of data, in a sample that has some text."""
     used = [index for index, row in enumerate(sample) if any(row)]
     widths = Counter(_filled(sample[index]) for index in used)
@@ -57,20 +57,20 @@ def find_start(sample: Sequence[Row], names: Collection[str]) -> Start:
     named = max(wide, key=lambda index: known_names(sample[index], names))
     if count := known_names(sample[named], names):
         if named <= max(first, wide[0]):
-            return Start(named, True)
+            return TableStart(named, True)
         # Rows above it could be data, and the name one more word of a list.
         stands_out = count > 1 or _stands_out(sample[named], below(named))
         set_apart = not any(sample[named - 1])
         if stands_out or set_apart:
             is_wider = all(_filled(row) < _filled(sample[named]) for row in sample[:named])
-            return Start(named, True, stands_out and (set_apart or is_wider or count > 2))
+            return TableStart(named, True, stands_out and (set_apart or is_wider or count > 2))
     for index in [i for i in wide if i >= first][:6] if usual > 1 else ():
         may_start = index <= max(first, wide[0]) or not any(sample[index - 1])
         if may_start and _stands_out(sample[index], below(index)):
-            return Start(index, True, is_certain=False)
+            return TableStart(index, True, is_certain=False)
     if _stands_out(sample[first], below(first)):
-        return Start(first, True, is_certain=False)
-    return Start(first, False)
+        return TableStart(first, True, is_certain=False)
+    return TableStart(first, False)
 
 
 def rows_under_header(rows: Sequence[Row]) -> int:

@@ -18,7 +18,7 @@ from phraselab.tables.layout import (
     uncommented,
 )
 from phraselab.tables.memory import without_cycle_collection
-from phraselab.tables.sources import MAX_CELLS, MAX_COLUMNS, Source, open_source, too_large
+from phraselab.tables.sources import MAX_CELLS, MAX_COLUMNS, TableSource, open_source, too_large
 from phraselab.tables.table import Table
 
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?")
@@ -72,7 +72,7 @@ def read_further_table(path: Path, *, header: bool | None = None, **options: Any
 
 
 def _below_the_header(
-    table: Table, source: Source, header: bool | None, names: Collection[str]
+    table: Table, source: TableSource, header: bool | None, names: Collection[str]
 ) -> tuple[Iterator[Sequence[str]], int]:
     """Set the table's header. Returns the rows of data and the number of the first."""
     empty, rows = 0, source.rows

@@ -32,7 +32,7 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass
-class Source:
+class TableSource:
     """The rows of a file as it has them, and what its format says about them."""
 
     rows: Iterator[Sequence[str]]
@@ -46,7 +46,7 @@ class Source:
 
 def open_source(
     source: Path | bytes, name: str, names: Collection[str], encoding: str | None
-) -> Source:
+) -> TableSource:
     """Unpack and decode a file. Known column `names` pick its sheet and its separator."""
     data = _unpacked(source, name)
     name_inside = _COMPRESSED.sub("", name).lower()
@@ -61,7 +61,7 @@ def open_source(
         records = list(pcibex_records(text, name))
         return replace(_from_records(records), clean=tidy, notes=notes, format="PCIbex")
     rows, separator, na_is_word = split_rows(text, name, names)
-    return Source(
+    return TableSource(
         rows,
         lambda cell: unescape(tidy(cell)),
         semicolons=separator == ";",
@@ -128,7 +128,7 @@ def _check_workbook_size(data: bytes, name: str) -> None:
                     )
 
 
-def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:
+def _workbook(data: bytes, name: str, names: Collection[str]) -> TableSource:
     try:
         if data.startswith(b"PK"):
             _check_workbook_size(data, name)
@@ -147,7 +147,7 @@ def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:
         ) from None
     sheets = [sheet for sheet in sheets if sheet.start is not None]
     if not sheets:
-        return Source(iter(()))
+        return TableSource(iter(()))
     tops = [[list(map(as_text, row)) for row in islice(s.iter_rows(), 40)] for s in sheets]
     merits = [
         (max(known_names(row, names) for row in top), sheet.height > 1 and sheet.width > 1)
@@ -163,10 +163,10 @@ def _workbook(data: bytes, name: str, names: Collection[str]) -> Source:
         parts.append(islice(following.iter_rows(), 1, None))  # as we write a very long table
     left_out = len(parts) < len(sheets)
     notes = [f"Read the sheet “{sheets[best].name}”, one of {len(sheets)}."] * left_out
-    return Source((list(map(as_text, row)) for row in chain(*parts)), tidy, notes=notes)
+    return TableSource((list(map(as_text, row)) for row in chain(*parts)), tidy, notes=notes)
 
 
-def _parquet(data: bytes, name: str) -> Source:
+def _parquet(data: bytes, name: str) -> TableSource:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -184,7 +184,7 @@ def _parquet(data: bytes, name: str) -> Source:
         for batch in table.to_batches(20_000)
         for row in zip(*(map(as_text, column.to_pylist()) for column in batch.columns), strict=True)
     )
-    return Source(rows, columns=columns, na_is_word=True)
+    return TableSource(rows, columns=columns, na_is_word=True)
 
 
 def _json(text: str, name: str) -> list[dict[str, Any]]:
@@ -200,7 +200,7 @@ def _json(text: str, name: str) -> list[dict[str, Any]]:
     return records
 
 
-def _from_records(records: list[dict[str, Any]]) -> Source:
+def _from_records(records: list[dict[str, Any]]) -> TableSource:
     columns = list(dict.fromkeys(chain.from_iterable(records)))
     rows = ([as_text(record.get(column)) for column in columns] for record in records)
-    return Source(rows, columns=columns)
+    return TableSource(rows, columns=columns)

@@ -65,7 +65,7 @@ class RebuildPairs(DesignView):
         return reply(requests.rebuild(study=self.study, user=request.user))
 
 
-class Words(Searchable):
+class WordListView(Searchable):
     """The adjectives and nouns that phrases are generated from."""
 
     serializer_class = WordSerializer
@@ -126,7 +126,7 @@ class Predictors(DesignView):
 _of_a_study = [
     path("phrases/generate/", GeneratePhrases.as_view()),
     path("pairs/rebuild/", RebuildPairs.as_view()),
-    path("words/", Words.as_view()),
+    path("words/", WordListView.as_view()),
     path("words/generate/", ListWords.as_view()),
     path("words/review/", ReviewWords.as_view()),
     path("sensitive-words/", SensitiveWords.as_view()),

@@ -16,7 +16,7 @@ from modeling.methods.materials import (
     judged_items,
 )
 from phraselab.semantics.measures import LABELS
-from phraselab.stats.choice.results import Analysis, Model
+from phraselab.stats.choice.results import Analysis, ChoiceModel
 from tasks.forced_choice.models import PredictorSource
 from tasks.forced_choice.phrases.balance import balance_of
 from tasks.forced_choice.phrases.predictors import own_predictors
@@ -145,7 +145,7 @@ def _predictors(study: Study, used: list[str]) -> list[str]:
     return [*sentences, f"We supplied the values of {listed(own)}."] if own else sentences
 
 
-def _model(model: Model, noun: str) -> str:
+def _model(model: ChoiceModel, noun: str) -> str:
     labels = (LABELS.get(name, name) for name in model["predictors"])
     names = [name.lower() if name.startswith(("Adjective ", "Noun ")) else name for name in labels]
     signed = [noun if group == "phrase" else group for group in model["sd"] if group != "annotator"]

@@ -7,9 +7,9 @@ from phraselab.semantics.measures import LABELS
 from phraselab.stats.choice.results import (
     Accuracy,
     Analysis,
+    ChoiceModel,
     Coefficient,
     Comparison,
-    Model,
     Published,
     Ratio,
 )
@@ -67,7 +67,7 @@ def _name(coefficient: Coefficient) -> str:
     return ", ".join(filter(None, [label(coefficient["predictor"]), coefficient["side"]]))
 
 
-def _slopes(model: Model) -> list[Coefficient]:
+def _slopes(model: ChoiceModel) -> list[Coefficient]:
     return [c for c in model["coefficients"] if c["name"] != "(Intercept)"]
 
 
@@ -110,7 +110,7 @@ def _per_sd(scaled: list[Effect]) -> Spec | None:
     return interval_chart(scaled, axis="Log-odds per SD, with 95% interval") if scaled else None
 
 
-def _about(model: Model) -> str:
+def _about(model: ChoiceModel) -> str:
     spreads = ", ".join(f"{group.replace('_', ' ')} {sd:.2f}" for group, sd in model["sd"].items())
     solver = "exact" if model["solver"] == "exact" else f"matrix-free, ± {model['loglik_se']:.2f}"
     return (
@@ -119,7 +119,7 @@ def _about(model: Model) -> str:
     )
 
 
-def _baseline(analysis: Analysis, model: Model) -> Section:
+def _baseline(analysis: Analysis, model: ChoiceModel) -> Section:
     rows = [
         [
             "Side bias (right)" if c["name"] == "(Intercept)" else _name(c),

@@ -78,7 +78,7 @@ def item_cells(item: ItemContent) -> tuple:
 
 
 @dataclass
-class Places:
+class PlaceCounts:
     shown: Counter[str] = field(default_factory=Counter)
     first: Counter[tuple] = field(default_factory=Counter)
     second: Counter[tuple] = field(default_factory=Counter)
@@ -90,11 +90,11 @@ class Places:
         self.second[source, second] += 1
 
 
-def tally() -> Places:
-    return Places()
+def tally() -> PlaceCounts:
+    return PlaceCounts()
 
 
-def more_sheets(study: Study, tally: Places) -> list[Sheet]:
+def more_sheets(study: Study, tally: PlaceCounts) -> list[Sheet]:
     def rows() -> Iterator[tuple]:
         items = study.items.filter(kind=Kind.REAL).exclude(retired=True, answered=0).order_by("pk")
         for source, *lists in stream(items.values_list("source", raw("options"), raw("methods"))):

@@ -25,7 +25,7 @@ Rows = list[list[str]]
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnRoles:
     """Where a token's parts stand in its line, and what else the file marks."""
 
     word: int = 0
@@ -37,7 +37,7 @@ class Columns:
     spacing: bool = False  # SpaceAfter=No or <g/> tells where no space stood
 
 
-def named_columns(lines: list[str], names: str = "") -> Columns | None:
+def named_columns(lines: list[str], names: str = "") -> ColumnRoles | None:
     """The columns that `names` lists, or else a comment in the file, if either does."""
     declared = next(filter(None, map(_DECLARED.match, lines)), None)
     if not (names := names or (declared[1] if declared else "")):
@@ -46,7 +46,7 @@ def named_columns(lines: list[str], names: str = "") -> Columns | None:
     return _with_marks(columns, lines)
 
 
-def place_columns(names: str, rows: Rows) -> Columns:
+def place_columns(names: str, rows: Rows) -> ColumnRoles:
     """Columns from a list of their names, such as "word,_,lemma,tag"."""
     listed = [name.strip("/").lower() for name in re.split(r" *, *| +", names.strip())]
     places = {
@@ -61,10 +61,10 @@ def place_columns(names: str, rows: Rows) -> Columns:
     filled = [at for at in places["tag"] if any(r[at : at + 1] not in ([], ["_"]) for r in rows)]
     word = places["word"][0]
     lemma = (places["lemma"] or [word])[0]
-    return Columns(word, (filled or places["tag"])[0], lemma, numbered=listed[0] == "id")
+    return ColumnRoles(word, (filled or places["tag"])[0], lemma, numbered=listed[0] == "id")
 
 
-def conllu_columns(lines: list[str], name: str) -> Columns | None:
+def conllu_columns(lines: list[str], name: str) -> ColumnRoles | None:
     """The columns of CoNLL-U or CoNLL-X, if the lines are numbered tokens."""
     rows = [line.split("\t") for line in lines if line.strip() and not line.startswith("#")]
     tokens = [row for row in rows if len(row) >= 6 and re.fullmatch(r"\d+([-.]\d+)?", row[0])]
@@ -79,7 +79,7 @@ def conllu_columns(lines: list[str], name: str) -> Columns | None:
     return _with_marks(columns, lines)
 
 
-def vertical_columns(lines: list[str], name: str, lemma: int | None = None) -> Columns | None:
+def vertical_columns(lines: list[str], name: str, lemma: int | None = None) -> ColumnRoles | None:
     """A word, then a tag and a lemma in either order, unless `lemma` says where that is."""
     rows = _token_rows(lines)
     width = 3 if _share([len(row) >= 3 for row in rows]) > 0.5 else 2
@@ -95,12 +95,12 @@ def vertical_columns(lines: list[str], name: str, lemma: int | None = None) -> C
             raise _ask(name, tokens)  # lemmas, so it is a vertical
         return None  # prose with tabs
     if width == 2:
-        return _with_marks(Columns(lemma=0), lines)
+        return _with_marks(ColumnRoles(lemma=0), lines)
     if lemma is None:
         lemma = max((2, 1), key=lambda at: (at not in tagged, _likeness(tokens, at)))
         if len(tokens) > 1 and not _are_usual(tokens, lemma, tagged):
             raise _ask(name, tokens)
-    return _with_marks(Columns(tag=3 - lemma, lemma=lemma), lines)
+    return _with_marks(ColumnRoles(tag=3 - lemma, lemma=lemma), lines)
 
 
 def has_spaced_columns(lines: list[str]) -> bool:
@@ -121,7 +121,7 @@ def _are_usual(rows: Rows, lemma: int, tagged: list[int]) -> bool:
     )
 
 
-def _with_marks(columns: Columns, lines: list[str]) -> Columns:
+def _with_marks(columns: ColumnRoles, lines: list[str]) -> ColumnRoles:
     lemmas = [row[columns.lemma] for row in _token_rows(lines) if len(row) > columns.lemma]
     opens_sentence = re.compile(rf"\s*<({SENTENCE_TAGS})[\s>]").match
     return replace(

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from phraselab.corpus.formats.column_roles import NO_LEMMA, NO_SPACE, SENTENCE_TAGS, Columns
+from phraselab.corpus.formats.column_roles import NO_LEMMA, NO_SPACE, SENTENCE_TAGS, ColumnRoles
 from phraselab.corpus.formats.tagsets import coarse_tag
 from phraselab.corpus.settings import IngestSettings
 from phraselab.corpus.spelling import Spelling
@@ -19,7 +19,7 @@ _CLOSER = r"^([”»)\]]|'')$"
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&"}
 
 
-def read_columns(lines: pa.Array, columns: Columns, settings: IngestSettings) -> Tokens:
+def read_columns(lines: pa.Array, columns: ColumnRoles, settings: IngestSettings) -> Tokens:
     """The tokens in lines of CoNLL or of a vertical."""
     width = max(columns.word, columns.tag, columns.lemma) + 1
     fields = pc.split_pattern(lines, "\t", max_splits=width)
@@ -56,7 +56,7 @@ def _after_closers(stops: np.ndarray, closers: np.ndarray) -> np.ndarray:
 
 
 def _spelling(
-    markup: pa.Array, tokens_before: np.ndarray, glued: np.ndarray, columns: Columns
+    markup: pa.Array, tokens_before: np.ndarray, glued: np.ndarray, columns: ColumnRoles
 ) -> Spelling | None:
     """What the lines between tokens add: a vertical's <g/>, and CoNLL-U's ranges such as 3-4."""
     if len(glued):
@@ -82,7 +82,7 @@ def _normalised(texts: pa.Array) -> pa.Array:
     return pa.array(normalise(lines).split("\n")[: len(texts)], pa.string())
 
 
-def _clean(rows: pa.Array, columns: Columns) -> tuple[pa.Array, pa.Array, pa.Array]:
+def _clean(rows: pa.Array, columns: ColumnRoles) -> tuple[pa.Array, pa.Array, pa.Array]:
     rows = _normalised(rows)
     for entity, character in _ENTITIES.items():
         rows = pc.replace_substring(rows, entity, character)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from phraselab.corpus.formats.column_roles import Columns
+from phraselab.corpus.formats.column_roles import ColumnRoles
 from phraselab.corpus.formats.columns import read_columns
 from phraselab.corpus.settings import IngestSettings
 from phraselab.corpus.tokens import Tokens
@@ -44,4 +44,4 @@ def read_with_spacy(lines: pa.Array, settings: IngestSettings) -> Tokens:
                 rows.append(f"{word.text}\t{word.pos_ or word.tag_}\t{word.lemma_}")
                 rows += [] if word.whitespace_ else ["<g/>"]
             rows.append("")
-    return read_columns(pa.array(rows, pa.string()), Columns(spacing=True), settings)
+    return read_columns(pa.array(rows, pa.string()), ColumnRoles(spacing=True), settings)

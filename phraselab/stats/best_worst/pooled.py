@@ -19,7 +19,7 @@ from phraselab.stats.comparison_graph import contests
 from phraselab.stats.pooling.posterior import OWN, infer
 from phraselab.stats.pooling.rivals import Rivals
 from phraselab.stats.pooling.scores import Z95
-from phraselab.stats.pooling.terms import Effects
+from phraselab.stats.pooling.terms import LevelWeights
 
 TYPICAL_VARIANCE = 1.0  # of strengths, where learning starts
 COMPANIES = 1_000  # random tuples over which a strength's long-run score is averaged
@@ -39,7 +39,7 @@ def pooled_scores(picks: Picks, progress: Progress = silent) -> pd.DataFrame:
     count, model = len(picks.texts), _MaxDiff(picks)
     rivals = Rivals(model.first, model.second, count)
     posterior = infer(
-        {OWN: Effects(np.arange(count), count)},
+        {OWN: LevelWeights(np.arange(count), count)},
         {OWN: TYPICAL_VARIANCE},
         contests(model.second, model.first, count),
         model.likelihood,

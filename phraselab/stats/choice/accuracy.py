@@ -12,7 +12,7 @@ from phraselab.stats.choice.calibration import between_annotators, units
 from phraselab.stats.choice.layouts import Symmetric
 from phraselab.stats.choice.nested import FEWEST_ROWS
 from phraselab.stats.choice.results import Accuracy
-from phraselab.stats.choice.study import Study
+from phraselab.stats.choice.study import ChoiceData
 from phraselab.stats.mixed.structure import Array
 from phraselab.stats.multiplicity import holm
 from phraselab.stats.variance import Variance
@@ -20,7 +20,7 @@ from phraselab.stats.variance import Variance
 LOWER_WINS = ("density_", "surprisal")
 
 
-def against_majority(study: Study) -> list[Accuracy]:
+def against_majority(study: ChoiceData) -> list[Accuracy]:
     """The paper's exact binomial test against the commoner side, as if answers were independent."""
     table = []
     for row, _ in _measures(study):
@@ -31,7 +31,7 @@ def against_majority(study: Study) -> list[Accuracy]:
     return _corrected(table)
 
 
-def against_chance(study: Study) -> list[Accuracy]:
+def against_chance(study: ChoiceData) -> list[Accuracy]:
     """A t test against a measure that favours each side as often, but knows nothing of phrases.
 
     An accuracy is a weighted sum of answers, so its variance follows from how answers covary.
@@ -58,7 +58,7 @@ def against_chance(study: Study) -> list[Accuracy]:
     return _corrected(table)
 
 
-def _measures(study: Study) -> Iterator[tuple[dict, Array]]:
+def _measures(study: ChoiceData) -> Iterator[tuple[dict, Array]]:
     """Each measure's counts, and its picks: 1 for right, -1 for left, 0 for a tie or no value."""
     for measure in study.measures:
         direction = -1 if measure.startswith(LOWER_WINS) else 1

@@ -13,7 +13,7 @@ from scipy import special
 
 from phraselab.stats.choice.layouts import Layout, Symmetric
 from phraselab.stats.choice.nested import Fitted, NestedModels, correct_slopes
-from phraselab.stats.choice.results import Coefficient, Comparison, Model, SideBias
+from phraselab.stats.choice.results import ChoiceModel, Coefficient, Comparison, SideBias
 from phraselab.stats.mixed.design import INTERCEPT
 from phraselab.stats.mixed.structure import Array
 from phraselab.stats.multiplicity import holm
@@ -51,7 +51,7 @@ def units(layout: Layout, predictor: str, predictors: list[str]) -> tuple[int, i
     return count, 1 + len(predictors)
 
 
-def calibrated(nested: NestedModels) -> tuple[list[Model], list[Comparison]]:
+def calibrated(nested: NestedModels) -> tuple[list[ChoiceModel], list[Comparison]]:
     """The models and their comparisons, with every test and interval replaced."""
     models = {fitted.model["name"]: _calibrate(fitted) for fitted in nested.fits}
     comparisons = []
@@ -71,7 +71,7 @@ def calibrated(nested: NestedModels) -> tuple[list[Model], list[Comparison]]:
     return list(models.values()), comparisons
 
 
-def side_bias(baseline: Model) -> SideBias | None:
+def side_bias(baseline: ChoiceModel) -> SideBias | None:
     """The symmetric model's intercept, as a share of answers."""
     for entry in baseline["coefficients"]:
         if entry["name"] == INTERCEPT:
@@ -82,7 +82,7 @@ def side_bias(baseline: Model) -> SideBias | None:
     return None
 
 
-def _calibrate(fitted: Fitted) -> Model:
+def _calibrate(fitted: Fitted) -> ChoiceModel:
     model, layout = fitted.model, fitted.layout
     names = [entry["name"] for entry in model["coefficients"]]
     if not names:

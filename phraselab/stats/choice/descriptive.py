@@ -3,7 +3,7 @@
 import numpy as np
 
 from phraselab.stats.choice.results import Bin, Reliability
-from phraselab.stats.choice.study import Study
+from phraselab.stats.choice.study import ChoiceData
 from phraselab.stats.correlation import correlation
 
 BINS = 11
@@ -11,14 +11,14 @@ SPLITS = 20
 FEWEST_PHRASES = 10
 
 
-def distribution(study: Study) -> list[Bin]:
+def distribution(study: ChoiceData) -> list[Bin]:
     """Bins are centred on tenths, which are the scores that ten showings can give."""
     counts = np.bincount(np.floor(study.score * (BINS - 1) + 0.5).astype(int), minlength=BINS)
     edges = np.clip((np.arange(BINS + 1) - 0.5) / (BINS - 1), 0, 1).tolist()
     return [Bin(low=edges[k], high=edges[k + 1], phrases=int(counts[k])) for k in range(BINS)]
 
 
-def reliability(study: Study) -> Reliability | None:
+def reliability(study: ChoiceData) -> Reliability | None:
     """Split-half reliability of the raw scores. None until enough phrases have two annotators."""
     random, count = np.random.default_rng(0), len(study.shown)
     people = study.annotator.max(initial=0) + 1

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from phraselab.stats.choice.results import Family
-from phraselab.stats.choice.study import Study
+from phraselab.stats.choice.study import ChoiceData
 from phraselab.stats.comparison_graph import linked_groups, side_evidence
 from phraselab.stats.mixed.structure import Array, Term, make_term
 
@@ -24,7 +24,7 @@ class Layout(ABC):
     y: Array
     phrases: Array  # which of the study's phrases the rows involve
 
-    def __init__(self, study: Study, complete: list[str]) -> None:
+    def __init__(self, study: ChoiceData, complete: list[str]) -> None:
         self.study, self.complete = study, complete
         rows = study.answers_with(complete)
         self.sides = {"left": study.left[rows], "right": study.right[rows]}
@@ -114,7 +114,7 @@ class ByPhrase(Layout):
     family = "gaussian"
     unit = "phrases"
 
-    def __init__(self, study: Study, complete: list[str]) -> None:
+    def __init__(self, study: ChoiceData, complete: list[str]) -> None:
         self.study, self.complete = study, complete
         self.phrases = study.phrases_with(complete)
         self.y = study.score[self.phrases]

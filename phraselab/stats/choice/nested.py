@@ -9,8 +9,8 @@ from scipy.special import chdtrc
 from phraselab.errors import InputError
 from phraselab.progress import Progress
 from phraselab.stats.choice.layouts import Layout
-from phraselab.stats.choice.results import Coefficient, Model, Ratio, Role
-from phraselab.stats.choice.study import Study
+from phraselab.stats.choice.results import ChoiceModel, Coefficient, Ratio, Role
+from phraselab.stats.choice.study import ChoiceData
 from phraselab.stats.mixed.design import INTERCEPT
 from phraselab.stats.mixed.estimator import Estimator, Start
 from phraselab.stats.mixed.fixed import UnusableColumns
@@ -28,7 +28,7 @@ RESERVED = ("baseline",)
 class Fitted:
     """A model with Wald tests, and what it takes to test it otherwise."""
 
-    model: Model
+    model: ChoiceModel
     layout: Layout
     terms: list[Term]
     fit: Fit
@@ -52,7 +52,7 @@ class SameRows:
             raise InputError(f"It needs at least {needed} {self.layout.unit}, and has {rows}.")
 
     def fit_what_it_can(
-        self, name: str, role: Role, predictors: list[str], near: Model | None = None
+        self, name: str, role: Role, predictors: list[str], near: ChoiceModel | None = None
     ) -> Fitted:
         """Leaves out any predictor that allows no estimate, and says so in `messages`."""
         try:
@@ -83,7 +83,7 @@ class SameRows:
         return f"{self.layout.key}/{name}"
 
     def _starts(
-        self, name: str, columns: dict[str, Array], near: Model | None
+        self, name: str, columns: dict[str, Array], near: ChoiceModel | None
     ) -> list[Start | None]:
         """Best first: the model's last fit, moved as `near` has moved since; then `near` itself."""
         last = Start(**self.warm[self._key(name)]) if self._key(name) in self.warm else None
@@ -98,7 +98,7 @@ class SameRows:
         return [nearby]
 
     def fit(
-        self, name: str, role: Role, predictors: list[str], near: Model | None = None
+        self, name: str, role: Role, predictors: list[str], near: ChoiceModel | None = None
     ) -> Fitted:
         layout = self.layout
         columns, origins = self._columns(predictors)
@@ -121,7 +121,7 @@ class SameRows:
         ]
         correct_slopes(coefficients)
         values = layout.study.values
-        model = Model(
+        model = ChoiceModel(
             name=name,
             role=role,
             family=layout.family,
@@ -153,7 +153,7 @@ class NestedModels:
     likelihood-ratio tests."""
 
     def __init__(
-        self, study: Study, layout: type[Layout], warm: dict[str, Any], progress: Progress
+        self, study: ChoiceData, layout: type[Layout], warm: dict[str, Any], progress: Progress
     ) -> None:
         self.study, self.layout, self.warm, self.progress = study, layout, warm, progress
         self.fits: list[Fitted] = []
@@ -175,7 +175,7 @@ class NestedModels:
             row["p_holm"] = p
 
     @property
-    def models(self) -> list[Model]:
+    def models(self) -> list[ChoiceModel]:
         return [fitted.model for fitted in self.fits]
 
     def _fit_group(self, measures: list[str]) -> None:
@@ -216,7 +216,7 @@ class NestedModels:
         self.progress(done / (len(self.study.measures) + 1), f"Fitting {name}")
 
 
-def _compare(measure: str, model: Model, baseline: Model) -> Ratio:
+def _compare(measure: str, model: ChoiceModel, baseline: ChoiceModel) -> Ratio:
     df = model["df"] - baseline["df"]
     if df <= 0:
         raise InputError("It is constant there, or collinear with the baseline's predictors.")

@@ -20,7 +20,7 @@ class Coefficient(TypedDict):
     p_holm: float | None  # corrected over the model's slopes; None for the intercept
 
 
-class Model(TypedDict):
+class ChoiceModel(TypedDict):
     """A model that converged. One that did not appears in `Analysis.messages` instead."""
 
     name: str  # "baseline", a measure, or "baseline for <measure>" on fewer rows
@@ -108,12 +108,12 @@ class Published(TypedDict):
     """The paper's own models and tests, as a replication. They take the answers about one phrase
     for independent, so their p-values are too small and their intervals too narrow."""
 
-    baseline: Model | None
+    baseline: ChoiceModel | None
     comparisons: list[Ratio]
     accuracy: list[Accuracy]
-    score_baseline: Model | None
+    score_baseline: ChoiceModel | None
     score_comparisons: list[Ratio]
-    models: list[Model]  # the logit models, the baseline first
+    models: list[ChoiceModel]  # the logit models, the baseline first
     messages: list[str]  # what only these models leave out
 
 
@@ -125,16 +125,16 @@ class Analysis(TypedDict):
     phrases: int  # those shown at least once
     messages: list[str]  # what was left out or could not be fitted, and why
     distribution: list[Bin]  # Figure 1: phrases by times chosen over times shown
-    baseline: Model | None  # Table 1 is its coefficients
+    baseline: ChoiceModel | None  # Table 1 is its coefficients
     comparisons: list[Comparison]  # Table 2
     right_share: float | None  # the share of answers that chose the right-hand phrase
     side_bias: SideBias | None  # None if phrases did not change sides
     reliability: Reliability | None
     accuracy: list[Accuracy]  # Table 3
-    score_baseline: Model | None  # Table D1, first row
+    score_baseline: ChoiceModel | None  # Table D1, first row
     score_comparisons: list[Comparison]  # Table D1
-    symmetric: Model | None  # the baseline, by the name of its kind
-    models: list[Model]  # every logit model above, the baseline first
+    symmetric: ChoiceModel | None  # the baseline, by the name of its kind
+    models: list[ChoiceModel]  # every logit model above, the baseline first
     as_published: Published
     pooling: NotRequired[dict[str, bool]]  # `converged`, where the app has pooled the scores
     settings: dict[str, Any]

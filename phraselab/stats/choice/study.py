@@ -12,7 +12,7 @@ WORDS = ("adjective", "noun")
 BASELINE_COVERAGE = 0.8
 
 
-class Study:
+class ChoiceData:
     """`left` and `right` index the phrases that were shown, which are in sorted order."""
 
     def __init__(self, judgments: pd.DataFrame, phrases: pd.DataFrame) -> None:

@@ -14,7 +14,7 @@ from phraselab.stats.pooling.features import (
     predictor_columns,
 )
 from phraselab.stats.pooling.posterior import OWN
-from phraselab.stats.pooling.terms import Effects, Interaction, Term, Words
+from phraselab.stats.pooling.terms import Interaction, LevelWeights, PoolingTerm, Words
 
 # Where learning starts: roughly what adjective-noun judgments show.
 TYPICAL_VARIANCES = {
@@ -44,7 +44,7 @@ def with_words(phrases: pd.DataFrame) -> pd.DataFrame:
 
 
 @dataclass
-class Structure:
+class PhraseStructure:
     """The words and features of the phrases that a model was fitted to."""
 
     words: dict[str, list[str]]
@@ -62,34 +62,34 @@ class Structure:
 
     def terms(
         self, phrases: pd.DataFrame, profiles: Profiles | None, spare_rows: int = 0
-    ) -> dict[str, Term]:
+    ) -> dict[str, PoolingTerm]:
         """The terms that phrases share, for these or any other phrases."""
 
         def padded(codes: np.ndarray) -> np.ndarray:
             return np.pad(codes, (0, spare_rows), constant_values=-1)
 
-        terms: dict[str, Term] = {}
+        terms: dict[str, PoolingTerm] = {}
         similar = {}
         for role in ROLES:
             fitted = pd.Index(self.words[role], dtype=str)
-            terms[role] = Effects(padded(fitted.get_indexer(phrases[role])), len(fitted))
+            terms[role] = LevelWeights(padded(fitted.get_indexer(phrases[role])), len(fitted))
             codes, words = pd.factorize(phrases[role].where(phrases[role] != ""))
             if profiles and role in self.axes and len(words):
                 features = self.axes[role](profiles.vectors(list(words)))
                 similar[role] = Words(padded(codes), features)
-                terms[f"similar {role}s"] = Effects(padded(codes), len(words), features)
+                terms[f"similar {role}s"] = LevelWeights(padded(codes), len(words), features)
         if len(similar) == len(ROLES):
             terms["similar phrases"] = Interaction(similar["adjective"], similar["noun"])
         rows = padded(np.arange(len(phrases)))
-        terms["predictors"] = Effects(
+        terms["predictors"] = LevelWeights(
             rows, len(phrases), self.ranks(predictor_columns(phrases, profiles))
         )
         return terms
 
 
-def own_and_intercept(phrases: int) -> dict[str, Term]:
+def own_and_intercept(phrases: int) -> dict[str, PoolingTerm]:
     """The effects that every pooling model has: each phrase's own, and a shared one."""
     return {
-        OWN: Effects(np.arange(phrases), phrases),
-        "intercept": Effects(np.zeros(phrases, int), 1),
+        OWN: LevelWeights(np.arange(phrases), phrases),
+        "intercept": LevelWeights(np.zeros(phrases, int), 1),
     }

@@ -21,7 +21,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from phraselab.progress import Progress
 from phraselab.stats.pooling.rivals import Rivals
-from phraselab.stats.pooling.terms import Term
+from phraselab.stats.pooling.terms import PoolingTerm
 
 # (mean, variance of B f) -> the log-likelihood's expected (slope, curvature) there
 Likelihood = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -52,7 +52,9 @@ class Posterior:
 
 
 class _System:
-    def __init__(self, terms: dict[str, Term], start: dict[str, float], design: sparse.csr_array):
+    def __init__(
+        self, terms: dict[str, PoolingTerm], start: dict[str, float], design: sparse.csr_array
+    ):
         self.terms, self.design = terms, design
         edges = [0, *accumulate(term.size for term in terms.values())]
         self.parts = {name: slice(*e) for name, e in zip(terms, pairwise(edges), strict=True)}
@@ -151,7 +153,7 @@ class _System:
 
 
 def infer(
-    terms: dict[str, Term],
+    terms: dict[str, PoolingTerm],
     start: dict[str, float],
     design: sparse.csr_array,
     likelihood: Likelihood,

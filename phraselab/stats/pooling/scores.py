@@ -19,13 +19,13 @@ from phraselab.stats.comparison_graph import contests, pair_numbers
 from phraselab.stats.pooling.features import Profiles
 from phraselab.stats.pooling.model import (
     TYPICAL_VARIANCES,
-    Structure,
+    PhraseStructure,
     own_and_intercept,
     with_words,
 )
 from phraselab.stats.pooling.posterior import OWN, Likelihood, Posterior, infer
 from phraselab.stats.pooling.rivals import Rivals
-from phraselab.stats.pooling.terms import Effects, membership
+from phraselab.stats.pooling.terms import LevelWeights, membership
 
 Z95 = 1.96
 
@@ -51,7 +51,9 @@ def pool_counts(
     codes, _ = pd.factorize(phrases.index)
     distinct = with_words(phrases[~phrases.index.duplicated()])
     count = len(distinct)
-    terms = Structure.fit(distinct, profiles).terms(distinct, profiles) | own_and_intercept(count)
+    terms = PhraseStructure.fit(distinct, profiles).terms(distinct, profiles) | own_and_intercept(
+        count
+    )
     likelihood = binomial(np.bincount(codes, shown), np.bincount(codes, chosen))
     design = membership(np.arange(count), count)
     posterior = infer(terms, TYPICAL_VARIANCES, design, likelihood, progress)
@@ -97,16 +99,16 @@ def pool_answers(
             blocks["prompt"] = (membership(pair, pair.max() + 1) * signs[:, None]).tocsr()
     design = sparse.hstack(list(blocks.values()), "csr")
     kind = np.repeat(list(blocks), [block.shape[1] for block in blocks.values()])
-    terms = Structure.fit(phrases, profiles).terms(phrases, profiles, len(kind) - count)
+    terms = PhraseStructure.fit(phrases, profiles).terms(phrases, profiles, len(kind) - count)
     for name, block in blocks.items():
-        terms[name] = Effects(
+        terms[name] = LevelWeights(
             np.where(kind == name, np.cumsum(kind == name) - 1, -1), block.shape[1]
         )
-    terms["side bias"] = Effects(np.where(kind == "annotator", 0, -1), 1)
+    terms["side bias"] = LevelWeights(np.where(kind == "annotator", 0, -1), 1)
     # A researcher may have put the better phrases on one side, so that side says something of them.
     lean = blocks[OWN].sum(axis=0) / np.maximum(abs(blocks[OWN]).sum(axis=0), 1)
     own = np.where(kind == OWN, np.arange(len(kind)), -1)
-    terms["usual side"] = Effects(own, count, lean[:, None].astype(np.float32))
+    terms["usual side"] = LevelWeights(own, count, lean[:, None].astype(np.float32))
 
     likelihood = binomial(np.ones(len(judgments)), judgments["chose_right"].to_numpy(float))
     posterior = infer(

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 
-class Term(Protocol):
+class PoolingTerm(Protocol):
     @property
     def size(self) -> int: ...
 
@@ -30,7 +30,7 @@ def membership(codes: np.ndarray, levels: int) -> sparse.csr_array:
     return sparse.csr_array((ones, (rows, codes[rows])), shape=(len(codes), levels))
 
 
-class Effects:
+class LevelWeights:
     """One weight per level or, given features, a weighted sum of each level's features."""
 
     def __init__(self, codes: np.ndarray, levels: int, features: np.ndarray | None = None):

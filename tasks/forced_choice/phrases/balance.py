@@ -14,7 +14,7 @@ COUNTED_AFRESH = 20_000  # pairs; more take long enough to count that the result
 
 
 @dataclass(frozen=True)
-class Balance:
+class PairsInUse:
     """The pairs and phrases that are in use."""
 
     pairs: int
@@ -37,7 +37,7 @@ class Balance:
         return self.most if 0 < self.fewest == self.most else None
 
 
-def balance_of(study: Study) -> Balance:
+def balance_of(study: Study) -> PairsInUse:
     """Count the study's pairs, or recall the count if the same rows are still in use."""
     pairs = study.items.filter(kind=Kind.REAL).values_list("retired")
     rows = [
@@ -49,7 +49,7 @@ def balance_of(study: Study) -> Balance:
     stamp, path = repr(rows), study.folder / "balance.json"
     with suppress(OSError, ValueError, TypeError):
         if (kept := orjson.loads(path.read_bytes()))["stamp"] == stamp:
-            return Balance(**kept["balance"])
+            return PairsInUse(**kept["balance"])
     balance = _count(study)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +57,7 @@ def balance_of(study: Study) -> Balance:
     return balance
 
 
-def needs_pairing(study: Study, balance: Balance | None = None) -> bool:
+def needs_pairing(study: Study, balance: PairsInUse | None = None) -> bool:
     """Whether a design that we paired, and still may, has fallen behind its phrases or settings."""
     paired_with = study.provenance.get("paired_with")
     if not paired_with or why_locked(study):
@@ -68,7 +68,7 @@ def needs_pairing(study: Study, balance: Balance | None = None) -> bool:
     return outdated and balance.phrases > 1 and not balance.ready_made
 
 
-def _count(study: Study) -> Balance:
+def _count(study: Study) -> PairsInUse:
     left: Counter[int | None] = Counter()
     right: Counter[int | None] = Counter()
     ready_made = 0
@@ -79,7 +79,7 @@ def _count(study: Study) -> Balance:
     right.update(dict(real_items(study).values_list("right").annotate(Count("pk"))))
     phrases = study.stimuli.filter(struck=False).values_list("pk", flat=True)
     showings = Counter((left[phrase], right[phrase]) for phrase in phrases)
-    return Balance(
+    return PairsInUse(
         pairs=left.total(),
         ready_made=ready_made,
         suspended=study.items.filter(kind=Kind.REAL, retired=True, replaced=False).count(),

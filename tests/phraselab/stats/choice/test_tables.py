@@ -14,7 +14,7 @@ from phraselab import fit
 from phraselab.progress import silent
 from phraselab.stats.choice.layouts import Symmetric
 from phraselab.stats.choice.nested import NestedModels
-from phraselab.stats.choice.study import Study
+from phraselab.stats.choice.study import ChoiceData
 from phraselab.stats.forced_choice import analyse
 from phraselab.stats.simulate import simulate_choices, simulate_merit, simulate_study
 from tests.support.mixed import dense_logit, indicators
@@ -144,7 +144,7 @@ def test_a_large_studys_default_tests_match_an_exact_fit():
     pairs, phrases = simulate_study(3000, effects={"own": 0}, adjectives=160, nouns=250)
     merit = simulate_merit(phrases, {"own": 0.3}) + np.random.default_rng(0).normal(0, 0.65, 600)
     judgments = simulate_choices(pairs, merit, annotators=25)
-    (ours,) = NestedModels(Study(judgments, phrases), Symmetric, {}, silent).models[1:]
+    (ours,) = NestedModels(ChoiceData(judgments, phrases), Symmetric, {}, silent).models[1:]
     wide = judgments.join(phrases.add_suffix("_l"), on="left")
     wide = wide.join(phrases.add_suffix("_r"), on="right").eval("lead = own_r - own_l")
     signed = "(1|adjective_r - adjective_l) + (1|noun_r - noun_l) + (1|right - left)"

@@ -4,7 +4,7 @@ from scipy import optimize
 
 from phraselab.progress import silent
 from phraselab.stats.pooling.posterior import OWN, PRIOR_PARAMETERS, infer
-from phraselab.stats.pooling.terms import Effects, Interaction, Words, membership
+from phraselab.stats.pooling.terms import Interaction, LevelWeights, Words, membership
 
 COUNT = 300
 
@@ -17,9 +17,9 @@ def terms():
         for words, rank in ((12, 3), (40, 4))
     )
     return {
-        OWN: Effects(np.arange(COUNT), COUNT),
-        "noun": Effects(nouns.codes, 40),
-        "similar": Effects(adjectives.codes, 12, adjectives.features),
+        OWN: LevelWeights(np.arange(COUNT), COUNT),
+        "noun": LevelWeights(nouns.codes, 40),
+        "similar": LevelWeights(adjectives.codes, 12, adjectives.features),
         "product": Interaction(adjectives, nouns),
     }
 
