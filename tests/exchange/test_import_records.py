@@ -271,7 +271,7 @@ KILLED = """
 import os, signal
 from django.db import connection
 from exchange.imports.storing import import_judgments
-from experiments import edits
+from experiments.storage import edits
 from experiments.lifecycle.studies import create_study
 from jobs.run import Run
 from phraselab.tables import read_table
