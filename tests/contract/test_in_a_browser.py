@@ -1,24 +1,42 @@
-"""Every task through the commands and the annotator's page, on a phone."""
+"""Every task through the commands and the annotator's page, in Chromium, Firefox and WebKit."""
 
 import csv
+import re
 
+import httpx
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.expected_conditions import (
+    element_to_be_clickable,
+    text_to_be_present_in_element,
+)
+from selenium.webdriver.support.wait import WebDriverWait
 
+from experiments.registry import all_tasks
 from harness.installation import Installation
 from tests.contract.conftest import PLAIN, each_task, sample_of, write_csv
 from tests.judgments.test_page import begin, serve
+from tests.support.other_browsers import firefox, webkit
 
 
 @pytest.fixture(scope="module")
 def site(browser, tmp_path_factory):
-    home = tmp_path_factory.mktemp("contract") / "home"
-    with Installation(home, DJANGO_SETTINGS_MODULE="tests.toy_task.settings") as installation:
-        installation.run("study", "list")
-        installation.log.touch()
-        serve(installation)
-        yield installation
+    """A server with an open study of each task, named as the task."""
+    folder = tmp_path_factory.mktemp("contract")
+    with Installation(folder / "home", DJANGO_SETTINGS_MODULE="tests.toy_task.settings") as site:
+        for task in all_tasks():
+            create(site, task, task, folder)
+        site.log.touch()
+        serve(site)
+        yield site
+
+
+@pytest.fixture(scope="module", params=[firefox, webkit])
+def other_browser(request):
+    with request.param() as driver:
+        yield driver
 
 
 def create(site, task, slug, folder):
@@ -31,8 +49,7 @@ def create(site, task, slug, folder):
 
 
 @each_task
-def test_a_person_answers_on_a_phone(site, page, task, tmp_path):
-    create(site, task, task, tmp_path)
+def test_a_person_answers_on_a_phone(site, page, task):
     page.set_viewport_size({"width": 320, "height": 640})
     page.emulate_media(reduced_motion="reduce")
     begin(page, f"{site.url}/s/{task}/")
@@ -41,8 +58,33 @@ def test_a_person_answers_on_a_phone(site, page, task, tmp_path):
     checked = Axe().run(page)
     assert not checked.violations_count, checked.generate_report()
     with page.expect_response("**/answers/") as stored:
-        sample_of(task).answer(page)
+        for selector in sample_of(task).CLICKS:
+            page.locator(selector).click()
     assert stored.value.json()["answered"] == 1
+
+
+@each_task
+def test_a_person_answers_and_comes_back_in_another_browser(site, other_browser, task):
+    def click(selector):
+        wait.until(element_to_be_clickable((By.CSS_SELECTOR, selector))).click()
+
+    def stored():
+        kept = other_browser.execute_script("return Object.values(localStorage).join()")
+        headers = {"Authorization": f"Bearer {re.search('[0-9a-f]{48}', kept)[0]}"}
+        return httpx.get(f"{site.url}/api/v1/trial/", headers=headers).json()["answered"]
+
+    wait = WebDriverWait(other_browser, 60, poll_frequency=0.05)
+    other_browser.get(f"{site.url}/s/{task}/")
+    other_browser.execute_script("localStorage.clear()")
+    other_browser.refresh()
+    click("#agree")
+    click("#start")
+    for count in 1, 2:
+        for selector in sample_of(task).CLICKS:
+            click(selector)
+        wait.until(lambda _, count=count: stored() == count)
+        other_browser.refresh()
+    wait.until(text_to_be_present_in_element((By.ID, "count"), "2"))
 
 
 def test_the_toy_task_goes_from_a_file_to_an_archive(site, page, tmp_path):

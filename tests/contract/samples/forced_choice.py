@@ -1,3 +1,6 @@
+CLICKS = [".option:nth-child(2)"]
+
+
 def rows(texts):
     pairs = enumerate(zip(texts, [*texts[1:], texts[0]], strict=True))
     return [("left", "right", "Topic"), *((*pair, f"t{n % 3}") for n, pair in pairs)]
@@ -5,7 +8,3 @@ def rows(texts):
 
 def choose(trial, chance):
     return [chance.randrange(2)]
-
-
-def answer(page):
-    page.locator(".option").last.click()

@@ -1,3 +1,6 @@
+CLICKS = [".option:nth-child(3)", ".option:nth-child(1)", "#send"]
+
+
 def rows(texts):
     methods = ("bigram", "vectorbag", "random")
     table = [("source", "candidate", "methods", "Topic")]
@@ -8,9 +11,3 @@ def rows(texts):
 
 def choose(trial, chance):
     return chance.sample(range(len(trial["options"])), 2)
-
-
-def answer(page):
-    for place in 2, 0:
-        page.locator(".option").nth(place).click()
-    page.get_by_role("button", name="Send").click()
