@@ -1,4 +1,4 @@
-# Phraselab on PostgreSQL and Redis, for a server behind an HTTPS proxy. See docs/deployment.md.
+# Phraselab on PostgreSQL and Redis; `--profile https` adds HTTPS. See docs/deployment.md.
 
 x-phraselab: &phraselab
   build: .
@@ -10,6 +10,7 @@ x-phraselab: &phraselab
     REDIS_URL: redis://redis:6379/0
     PHRASELAB_SMTP_URL: ${PHRASELAB_SMTP_URL:-}
     PHRASELAB_MAIL_FROM: ${PHRASELAB_MAIL_FROM:-}
+    PHRASELAB_BACKUPS: ${PHRASELAB_BACKUPS:-}
   volumes:
     - home:/data
     - postgres-socket:/var/run/postgresql
@@ -31,6 +32,22 @@ services:
     healthcheck:
       <<: *often
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health/')"]
+
+  # Leave this profile out if the machine has a proxy of its own.
+  https:
+    image: caddy:2
+    profiles: [https]
+    restart: unless-stopped
+    command: [caddy, reverse-proxy, --from, "${PHRASELAB_URL:-https://localhost}", --to, "web:8000"]
+    ports: ["80:80", "443:443"]
+    logging: { driver: none } # its error log holds visitors' addresses
+    volumes:
+      - certificates:/data
+    depends_on:
+      web: { condition: service_healthy }
+    healthcheck:
+      <<: *often
+      test: [CMD, nc, -z, 127.0.0.1, "443"]
 
   # Workers for any job, and one more that only refits, so that live results never wait.
   worker:
@@ -73,6 +90,7 @@ services:
       test: [CMD, redis-cli, ping]
 
 volumes:
+  certificates:
   home:
   postgres:
   postgres-socket:

@@ -11,6 +11,7 @@ from accounts.models import Role
 from common.listing import Listing
 from jobs import queue
 from jobs.models import Job
+from jobs.readiness import examine
 
 
 def job_to_cancel(user: object, pk: int) -> Job:
@@ -55,3 +56,9 @@ def job_cancel(request: HttpRequest, job_id: int) -> HttpResponse:
     if job.committed:
         messages.warning(request, f"Too late to cancel: “{job.title}” had already saved its work.")
     return redirect(job)
+
+
+@require_GET
+def readiness(request: HttpRequest) -> HttpResponse:
+    """The part of the launch page that says whether the server is fit for a crowd."""
+    return render(request, "jobs/_readiness.html", {"checks": examine()})

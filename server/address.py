@@ -4,8 +4,8 @@ import os
 import socket
 
 from click import option
-from django.conf import settings
 
+from common.public_address import site_url
 from phraselab.errors import InputError
 from server.cli._options import together
 
@@ -30,8 +30,8 @@ def local_url(host: str, port: int) -> str:
 
 
 def public_url(host: str = LOOPBACK[0], port: int = DEFAULT_PORT) -> str:
-    """The address to give to people: PHRASELAB_URL if that is set."""
-    return settings.PHRASELAB_URL or local_url(host, port)
+    """The address to give to people: the public one, if there is one."""
+    return site_url() or local_url(host, port)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -25,6 +25,7 @@ from exchange.dump import (
 )
 from exchange.snapshot import snapshot
 from experiments.storage.bulk import insert_rows
+from jobs.readiness import last_backup_marker
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
 from server.database import migrate
@@ -52,6 +53,7 @@ def back_up(*, path: Path, progress: Progress = silent) -> dict[str, Any]:
             }
         changed_at = _add_files(file, within(progress, 0.6, 1))
         write_manifest(file, KIND, VERSION, migrations=migrations, rows=counts, folders=changed_at)
+    last_backup_marker().touch()
     return _summary(path, counts)
 
 

@@ -13,7 +13,9 @@ COMMANDS = {
     "corpus list": "List the stored corpora",
     "corpus preview": "Show how files would be read, without storing them",
     "corpus remove": "Remove a corpus that no study uses, with its space",
+    "doctor": "Check what a paid crowd needs: address, certificate, disk, workers, clock, backup",
     "fit": "Fit a mixed model, in lme4's notation, to any table",
+    "https": "Run the HTTPS front of `serve --domain` alone",
     "phrases generate": "Sample adjective-noun phrases that never occur in a corpus",
     "phrases pool": "Pool phrases' shown and chosen counts into scores with intervals",
     "phrases score": "Compute every predictor for a list of phrases",
@@ -42,6 +44,7 @@ COMMANDS = {
     "study restore": "Make a study from an archive",
     "study results": "Analyse a study's answers as they stand",
     "study undo-import": "Remove the answers that an import added",
+    "tunnel": "Run the annotators' temporary public address of `serve --tunnel` alone",
     "web": "Run the web server alone",
     "worker": "Run the Celery workers alone",
 }

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 
+from common.public_address import is_local
 from server.home import prepare_home, secret_key
 
 PHRASELAB_HOME = prepare_home()
@@ -84,6 +85,8 @@ if os.environ.get("DATABASE_URL"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
+PHRASELAB_BACKUPS = os.environ.get("PHRASELAB_BACKUPS", "")
+PHRASELAB_BACKUPS_KEPT = int(os.environ.get("PHRASELAB_BACKUPS_KEPT") or 7)
 
 # Jobs
 
@@ -163,7 +166,9 @@ elif os.environ.get("PHRASELAB_ANY_HOST"):  # set by `serve --host` for a local 
 if PHRASELAB_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^health/$"]
-    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_SSL_HOST = urlsplit(PHRASELAB_URL).netloc
+    # For localhost, a browser would refuse every other program's plain pages for a year.
+    SECURE_HSTS_SECONDS = 0 if is_local(PHRASELAB_URL) else 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # API

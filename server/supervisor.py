@@ -12,11 +12,14 @@ GRACE_SECONDS = 5
 
 
 class Service:
-    def __init__(self, *arguments: str) -> None:
+    def __init__(self, *arguments: str, pause: float = 0) -> None:
+        """`pause` is the least time in seconds from one start to the next."""
         self.arguments = arguments
+        self.pause, self.due = pause, 0.0
         self.start()
 
     def start(self) -> None:
+        self.due = time.monotonic() + self.pause
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "server", *self.arguments],
             stdin=subprocess.PIPE,
@@ -25,7 +28,7 @@ class Service:
         )
 
     def revive(self) -> None:
-        if self.process.poll() is not None:
+        if self.process.poll() is not None and time.monotonic() >= self.due:
             print(f"The {self.arguments[0]} process ended; starting it again.", file=sys.stderr)
             self.kill()
             self.start()

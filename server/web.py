@@ -10,9 +10,12 @@ import signal
 import socket
 import threading
 import time
+import warnings
 from contextlib import suppress
 from typing import Any
 
+from django.core.wsgi import get_wsgi_application
+from django.urls import resolve
 from waitress import create_server, wasyncore
 from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
@@ -33,6 +36,14 @@ OPTIONS = {
     "clear_untrusted_proxy_headers": False,  # the settings say which of them Django believes
     "ident": None,
 }
+
+
+def load_application() -> Any:
+    """Django's WSGI application, with every view imported, so that forks share them."""
+    warnings.filterwarnings("ignore", "No directory at")  # WhiteNoise uses the finders
+    application = get_wsgi_application()
+    resolve("/health/")
+    return application
 
 
 def serve(application: Any, listener: socket.socket) -> None:

@@ -4,9 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
+from common.public_address import is_local
 from experiments.access import study_view
 from experiments.changes import Outcome
-from experiments.lifecycle.links import entry_links, is_local, preview_link
+from experiments.lifecycle.links import entry_links, preview_link
 from experiments.lifecycle.states import LOGGED, checklist, next_states, set_state
 from experiments.models import State, Study
 from experiments.pages.replies import attempt

@@ -17,6 +17,7 @@ from jobs import sweep
 from jobs.calls import name_of
 from jobs.presence import announce
 from modeling.freshness import notice_changes
+from server import backup_schedule
 from server.celery import app, prune_embedded_broker
 from server.cli._options import CommandLine
 from server.supervisor import end_with_supervisor
@@ -27,6 +28,7 @@ CHORES: dict[Callable[[], object], float] = {  # with the seconds between two ca
     sweep.requeue_silent: 2,
     notice_changes: 2,
     clear_leftovers: 5,
+    backup_schedule.request_if_due: 600,
     sweep.forget_old: 3600,
     staging.purge: 3600,
     prune_embedded_broker: 3600,

@@ -3,15 +3,12 @@
 import os
 import resource
 import sys
-import warnings
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from click import command, option
-from django.core.wsgi import get_wsgi_application
 from django.db import connections
-from django.urls import resolve
 
 from accounts.invitations import first_account_link
 from jobs.health import storage_problems
@@ -19,7 +16,7 @@ from server.address import address_options, listen, public_url
 from server.cli._options import CommandLine
 from server.forks import keep_running
 from server.supervisor import end_with_supervisor
-from server.web import serve
+from server.web import load_application, serve
 
 OPEN_FILES = 10_000  # a connection may need a socket and two files; the usual limit is 1,024
 
@@ -39,9 +36,7 @@ def run(options: CommandLine) -> dict[str, Any]:
     with suppress(ValueError):
         most = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
-    warnings.filterwarnings("ignore", "No directory at")  # WhiteNoise uses the finders
-    application = get_wsgi_application()
-    resolve("/health/")  # imports every view once, before the fork
+    application = load_application()
     connections.close_all()
     keep_running([partial(serve, application, listener)] * max(options.processes, 1))
     return {}

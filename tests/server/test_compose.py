@@ -31,16 +31,18 @@ def composed(offline):
 
 
 def test_every_service_has_a_health_check_and_its_volumes_exist():
-    assert set(SERVICES) == {*OURS, "postgres", "redis"}
-    for service in SERVICES.values():
+    assert set(SERVICES) == {*OURS, "https", "postgres", "redis"}
+    for name, service in SERVICES.items():
         assert service["healthcheck"]["test"]
         assert {mount.split(":")[0] for mount in service.get("volumes", [])} <= set(
             COMPOSE["volumes"]
         )
-        assert all(port.startswith("127.0.0.1:") for port in service.get("ports", []))
+        public = [port for port in service.get("ports", []) if not port.startswith("127.0.0.1:")]
+        assert public == (["80:80", "443:443"] if name == "https" else [])
 
 
 def test_its_settings_pass_the_deployment_checks(composed):
+    composed.env["PHRASELAB_URL"] = "https://lab.example.org"
     done = composed.attempt("check", "--deploy", "--fail-level", "WARNING")
     assert done.returncode == 0, done.stderr
 
