@@ -152,10 +152,12 @@ def _ask(table: Table, unknown: set[str], by_text: list[Picks]) -> Exception:
             f"the choice {quoted(chosen[row])} is neither {left} nor {right}. Correct it, choose "
             "another column, or give its meaning (left, right, tie or none) among the --codes.",
         )
+    codes = [cell for cell in codes if cell.casefold() not in _SIDES] or codes
+    example = ",".join(f"{code}=MEANING" for code in codes).replace("'", "'\\''")
     return Unclear(
         f"{table.name}: “{column}” holds {', '.join(map(quoted, codes))}. What does each mean: "
         "left, right, tie or none?",
-        codes="'" + ",".join(f"{code}=MEANING" for code in codes) + "'",
+        codes=f"'{example}'",
     )
 
 

@@ -1,3 +1,4 @@
+import shlex
 from datetime import UTC, datetime
 
 import pytest
@@ -169,6 +170,15 @@ def test_pcibex_events_other_than_answers_are_left_out(study):
     take(study, f"# Columns below this comment are as follows:\n{comments}{rows}")
     assert choices(study) == ["b", "b"]
     assert study.annotators.count() == 2  # who shared an address
+
+
+def test_only_the_unknown_code_is_asked_for_as_a_shell_takes_it(study):
+    rows = "rater,left,right,choice\np,a,b,left\np,c,d,can't say\np,e,f,right\n"
+    with pytest.raises(InputError) as refusal:
+        take(study, rows)
+    (codes,) = shlex.split(str(refusal.value).partition("--codes")[2].removesuffix("."))
+    assert take(study, rows, codes=codes.replace("MEANING", "tie"))["ties"] == 1
+    assert choices(study) == ["a", "f"]
 
 
 @pytest.mark.parametrize("name", ["prompt", "Question", "context"])
