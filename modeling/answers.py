@@ -9,6 +9,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from experiments.models import Study
+from modeling.models import Result
 
 
 def frame(rows: QuerySet, columns: list[str]) -> pd.DataFrame:
@@ -17,7 +18,7 @@ def frame(rows: QuerySet, columns: list[str]) -> pd.DataFrame:
 
 
 def load(study: Study, answers: QuerySet) -> pd.DataFrame:
-    """Columns id, annotator, item, choice, order and response_ms; choice and order are tuples."""
+    """Columns id, annotator, item, trial, response_ms, and as tuples choice and order."""
     rows = answers.order_by("id").values_list(
         "id",
         "annotator_id",
@@ -25,8 +26,9 @@ def load(study: Study, answers: QuerySet) -> pd.DataFrame:
         Cast("choice", TextField()),
         Cast("order", TextField()),
         "response_ms",
+        "number",
     )
-    table = frame(rows, ["id", "annotator", "item", "choice", "order", "response_ms"])
+    table = frame(rows, ["id", "annotator", "item", "choice", "order", "response_ms", "trial"])
     # Pseudonyms, unlike ids, are the same on another installation.
     table["annotator"] = table["annotator"].map(
         dict(study.annotators.values_list("id", "pseudonym"))
@@ -36,6 +38,12 @@ def load(study: Study, answers: QuerySet) -> pd.DataFrame:
         parsed = pd.Series([tuple(orjson.loads(text)) for text in texts], dtype=object)
         table[name] = parsed.to_numpy()[codes]
     return table
+
+
+def used_by(result: Result) -> pd.DataFrame:
+    """The answers that a result used, as far as they are still stored."""
+    stored = load(result.study, result.study.answers.filter(gold=False))
+    return stored[stored["id"].isin(unpack_ids(bytes(result.answer_ids)))].reset_index(drop=True)
 
 
 def pack_ids(ids: pd.Series) -> bytes:

@@ -103,7 +103,7 @@ def refit(run: Run, *, study_id: int, stamp: str) -> dict[str, Any]:
 def notice_changes() -> None:
     """Ask for a refit of each study whose result is out of date. The scheduler calls this."""
     for study in Study.objects.filter(pk__in=_possibly_changed()).select_related("corpus"):
-        if not is_current(study) and _due(study):
+        if not is_current(study) and is_due(refit_key(study), stamp(study)):
             request_refit(study)
 
 
@@ -125,16 +125,17 @@ def _possibly_changed() -> list[int]:
     return changed
 
 
-def _due(study: Study) -> bool:
-    last = latest(refit_key(study))
+def is_due(key: str, now: str, shortest_rest: timedelta = SHORTEST_REST) -> bool:
+    """Whether to start another job with this key, given the stamp that it would have `now`."""
+    last = latest(key)
     if last is None:
         return True
     if last.finished_at is None:
         return False
     if last.error == DISK_FULL:
         return timezone.now() > last.finished_at + REST_ON_A_FULL_DISK
-    if last.state != Job.State.DONE and last.arguments["stamp"] == stamp(study):
+    if last.state != Job.State.DONE and last.arguments["stamp"] == now:
         return False  # it would only fail again; the results page offers a retry
     # Resting as long as the refit took leaves at least half the time to other work.
-    rest = max(SHORTEST_REST, last.finished_at - (last.started_at or last.finished_at))
+    rest = max(shortest_rest, last.finished_at - (last.started_at or last.finished_at))
     return timezone.now() > last.finished_at + rest

@@ -3,6 +3,7 @@
 from django.db import models
 
 from experiments.models import Study
+from modeling.own_models.models import OwnModel  # noqa: F401 (registers it)
 from modeling.planning.models import Plan  # noqa: F401 (registers it)
 
 # Raised whenever stored analyses would be misread or misleading, so that every study is refitted.

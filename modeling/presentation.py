@@ -64,7 +64,7 @@ def _tooltip(*leading: Spec) -> list[Spec]:
     return [*leading, *({"field": n, "type": "quantitative", "format": ".3~g"} for n in numbers)]
 
 
-def interval_chart(effects: list[Effect], *, axis: str, reference: float = 0) -> Spec:
+def interval_chart(effects: list[Effect], *, axis: str, reference: float | None = 0) -> Spec:
     """A row for each estimate, with its interval."""
     names, height = named_rows([effect["name"] for effect in effects])
     shared = {
@@ -81,7 +81,7 @@ def interval_chart(effects: list[Effect], *, axis: str, reference: float = 0) ->
         "height": height,
         "data": {"values": effects},
         "layer": [
-            reference_line("x", reference),
+            *([] if reference is None else [reference_line("x", reference)]),
             {
                 "mark": {"type": "rule", "strokeWidth": 2},
                 "encoding": shared | {"x": {"field": "low", **scale}, "x2": {"field": "high"}},

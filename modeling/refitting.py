@@ -11,6 +11,7 @@ from experiments.models import Study
 from jobs.run import Run
 from judgments.models import Answer
 from modeling import answers, freshness
+from modeling.analysis_table import describe_table
 from modeling.models import FORMAT, Result
 from modeling.task_interface import analyst, presenter
 from phraselab.errors import InputError
@@ -39,6 +40,7 @@ def current_result(run: Run, study: Study) -> Result:
         analysis = task.analyse(run.within(0.35, 0.85), inputs, previous and previous.analysis)
         analysis["messages"] += notes
         analysis["format"] = FORMAT
+        analysis["table"] = describe_table(study, used)
         task.publish(run.within(0.85, 1), study, inputs, analysis)
         result = Result.objects.create(
             study=study,
@@ -57,9 +59,7 @@ def current_result(run: Run, study: Study) -> Result:
 def reproduce(run: Run, result: Result) -> Any:
     """The analysis of exactly the answers that `result` used, from a cold start."""
     study, task = result.study, analyst(result.study)
-    stored = answers.load(study, study.answers.filter(gold=False))
-    used = stored[stored["id"].isin(answers.unpack_ids(bytes(result.answer_ids)))]
-    inputs = task.inputs(study, used.reset_index(drop=True))
+    inputs = task.inputs(study, answers.used_by(result))
     if _digest(inputs) != result.digest:
         raise InputError(
             f"{result} cannot be reproduced: since then answers have been erased, "

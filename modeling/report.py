@@ -14,6 +14,7 @@ from experiments.models import State, Study
 from modeling.freshness import is_current, is_interim, latest_result
 from modeling.latex import latex_table
 from modeling.methods.text import methods_text
+from modeling.own_models.sections import titled_sections
 from modeling.presentation import notes, settings_in_words
 from modeling.task_interface import methods_writer, presenter
 from phraselab.errors import InputError
@@ -40,7 +41,7 @@ def write_report(study: Study, draw: Callable[[Spec, str], bytes] = draw_aside) 
             "image": section.chart and b64encode(draw(themed(section.chart), "svg")).decode(),
             "latex": latex_table(section, " ".join(filter(None, caveats))),
         }
-        for section in task.sections(result.analysis)
+        for section in [*task.sections(result.analysis), *titled_sections(study)]
     ]
     style = Path(str(finders.find("css/workbench.css"))).read_text(encoding="utf-8")
     context = {

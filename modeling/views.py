@@ -17,6 +17,7 @@ from judgments.monitor.attention import concerns
 from judgments.monitor.progress import progress
 from modeling import freshness
 from modeling.history import effect_history
+from modeling.own_models.views import models_context
 from modeling.presentation import history_chart, notes, settings_in_words
 from modeling.report import write_report
 from modeling.task_interface import presenter
@@ -95,9 +96,8 @@ def results(request: Any, study: Study) -> HttpResponse:
         name = request.GET["effect"] if request.GET.get("effect") in names else names[0]
         chart = history_chart(effect_history(study, name), name=name)
         context |= {"effect_names": names, "effect": name, "history": chart}
-    return render(
-        request, study.task_app.templates("modeling/results.html"), with_sections(context)
-    )
+    context = with_sections(context) | models_context(study)
+    return render(request, study.task_app.templates("modeling/results.html"), context)
 
 
 @require_POST

@@ -37,6 +37,8 @@ COMMANDS = {
     "study import": "Import judgments that were collected elsewhere",
     "study imports": "List the files of judgments that were imported into a study",
     "study list": "List the studies",
+    "study model": "Save, change, show or delete your own mixed model of a study's answers",
+    "study models": "List a study's own models, and the columns that they can use",
     "study open": "Open a study to annotators",
     "study pause": "Stop handing out a study's questions for now",
     "study plan": "Simulate a study's power, reliability, hours and cost at several sizes",

@@ -16,6 +16,7 @@ AREAS = [
     "judgments.monitor",
     "exchange",
     "modeling",
+    "modeling.own_models",
     "modeling.planning",
     *(task.name for task in all_tasks().values() if "urls" in task),
 ]

@@ -22,6 +22,7 @@ from judgments.models import (
     Payment,
     Submission,
 )
+from modeling.own_models.models import OwnModel
 from modeling.planning.models import Plan
 
 KIND = "study archive"
@@ -33,6 +34,7 @@ _LEFT_BEHIND = {
     *("study", "team", "corpus", "user", "unseen", "creation_key"),
     *("preview_key", "token", "platform_id", "session"),
     *("hand", "training", "holding", "lease_until", "taken", "turned"),
+    *("fitted", "fitted_stamp"),  # a fit holds R code, which nobody should take from a stranger
 }
 
 
@@ -54,7 +56,7 @@ class Part:
 
 
 _SHARED = [  # each after those it points to
-    *map(Part, [SettingsVersion, ConsentVersion, Plan]),
+    *map(Part, [SettingsVersion, ConsentVersion, Plan, OwnModel]),
     *map(Part, [Stimulus, Item, Gold]),
     *map(Part, [Import, FingerprintKey, ErasedFingerprint]),
     Part(Annotator, only=Q(preview=False)),

@@ -15,7 +15,7 @@ _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", datet
 _OTHER_FILES = {
     "provenance.json": "Settings, texts, counts and how the stimuli were made.",
     "results.json": "The latest analysis: every model, table and figure.",
-    "analysis.R": "Fits the same models with lme4. Run it in this folder.",
+    "analysis.R": "Fits the same models in R, your own included. Run it in this folder.",
 }
 
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import orjson
 
+from common.phrasing import listed
+from exchange.export.analysis import analysis_sheet, own_models, own_models_script
 from exchange.export.describe import codebook, descriptor
 from exchange.export.provenance import provenance
 from exchange.export.sheets import study_sheets
@@ -56,8 +58,9 @@ def write_package(
         study.refresh_from_db()
         result = stored_result(study)
         facts = provenance(study, result)
-        sheets = study_sheets(study)
-        total = facts["counts"]["judgments"] + study.items.count() + 1
+        sheets = [*study_sheets(study), analysis_sheet(study)]
+        models, script = own_models(study), own_models_script(study)
+        total = facts["counts"]["judgments"] + facts["counts"]["counted"] + study.items.count() + 1
         counts: dict[str, int] = {}
         for sheet in sheets:
             rows = _reporting(sheet.rows, sum(counts.values()), total, progress, sheet.name)
@@ -70,9 +73,12 @@ def write_package(
     texts = {"provenance.json": _json(facts)}
     if result:
         analysis = {name: part for name, part in result["analysis"].items() if name != "warm"}
-        texts["results.json"] = _json({"simulated": study.simulated, **analysis})
+        whole = {"simulated": study.simulated, **analysis, "own_models": models}
+        texts["results.json"] = _json(whole)
         if extension == "csv":
             texts |= task_files(study.task).scripts(result["analysis"])
+            if script:
+                texts["analysis.R"] = f"{texts.get('analysis.R', '')}\n{script}".lstrip()
     texts["codebook.md"] = codebook(study, sheets, extension, counts, list(texts))
     texts["datapackage.json"] = _json(descriptor(study, sheets, extension))
     for name, text in texts.items():
@@ -83,6 +89,8 @@ def write_package(
             "The results and pooled scores are "
             + ("older than the answers." if result else "left out: nothing has been analysed yet.")
         )
+    if behind := [f"“{model['name']}”" for model in models if not model["current"]]:
+        notes.append(f"Not yet fitted to the latest analysis: {listed(behind)}.")
     files = [*(f"{sheet.name}.{extension}" for sheet in sheets), *texts]
     return {**counts, "simulated": study.simulated, "files": files, "notes": notes}
 

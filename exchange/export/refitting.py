@@ -6,6 +6,7 @@ from experiments.models import State, Study
 from jobs.presence import workers_present
 from jobs.run import Cancelled, Run
 from modeling.freshness import answer_count, is_current
+from modeling.own_models.scheduling import stale_models
 
 REFIT_UP_TO = 20_000  # answers; beyond that the analysis would take far longer than the export
 
@@ -15,9 +16,12 @@ def refit_first(run: Run, study: Study, wanted: bool | None = None) -> Run:
     if not (_is_worth_refitting(study) if wanted is None else wanted):
         return run
     try:
-        from modeling.refitting import current_result  # it loads NumPy, which few exports need
+        # These load NumPy, and the web process imports this module.
+        from modeling.own_models.fitting import fit_stale_models
+        from modeling.refitting import current_result
 
-        current_result(Run(run.within(0, 0.8).progress, run.spread), study)
+        current_result(Run(run.within(0, 0.6).progress, run.spread), study)
+        fit_stale_models(run.within(0.6, 0.8), study)
     except Cancelled:
         raise
     except Exception as error:  # the answers must be able to leave whatever the analysis does
@@ -30,4 +34,5 @@ def _is_worth_refitting(study: Study) -> bool:
     # While people answer, a result is out of date at once, and the server is refitting anyway.
     kept_fresh = study.state == State.OPEN and workers_present() and study.results.exists()
     has_work = answers > 0 or study.corpus is not None
-    return has_work and answers <= REFIT_UP_TO and not kept_fresh and not is_current(study)
+    stale = not is_current(study) or stale_models(study).exists()
+    return has_work and answers <= REFIT_UP_TO and not kept_fresh and stale

@@ -1,5 +1,6 @@
 """A new draft with another study's design and settings, and none of its answers."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -26,6 +27,8 @@ from jobs.run import Run
 from phraselab.errors import InputError
 
 COPIED_AT_ONCE = 5_000  # items
+# Apps above this one add what copies their own part of a study, given the original and the clone.
+ALSO_COPY: set[Callable[[Study, Study], None]] = set()
 _SETTINGS = (
     *("task", "seed", "overlap", "per_side", "fixed_sides", "planned_answers", "pay_per_answer"),
     *("currency", "sensitive_words"),
@@ -120,6 +123,8 @@ def _clone(run: Run, study: Study, user: Any, *, creation_key: str | None, **nam
                 clone.protocol.save(update_fields=["platform"])
                 record_settings(clone)
             copy_design(run, clone, original=study)
+            for copy in ALSO_COPY:
+                copy(study, clone)
     return clone.slug
 
 

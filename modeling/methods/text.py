@@ -7,6 +7,7 @@ from modeling.methods.census import take_census
 from modeling.methods.periods import History
 from modeling.methods.quality import describe_quality
 from modeling.models import Result
+from modeling.own_models.sections import describe_models
 from modeling.task_interface import methods_writer
 
 
@@ -23,6 +24,7 @@ def methods_text(study: Study, result: Result) -> dict[str, str]:
         "Analysis": [
             f"The analysis used {counted(result.judgments, 'judgment')}.",
             task.describe_analysis(study, result.analysis),
+            describe_models(study),
             f"Everything was computed by Phraselab {result.versions['phraselab']}.",
         ],
     }

@@ -17,6 +17,7 @@ from jobs import sweep
 from jobs.calls import name_of
 from jobs.presence import announce
 from modeling.freshness import notice_changes
+from modeling.own_models.scheduling import notice_results
 from server import backup_schedule
 from server.celery import app, prune_embedded_broker
 from server.cli._options import CommandLine
@@ -27,6 +28,7 @@ CHORES: dict[Callable[[], object], float] = {  # with the seconds between two ca
     sweep.call_roll: 3,
     sweep.requeue_silent: 2,
     notice_changes: 2,
+    notice_results: 2,
     clear_leftovers: 5,
     backup_schedule.request_if_due: 600,
     sweep.forget_old: 3600,

@@ -9,6 +9,7 @@ import orjson
 import pandas as pd
 from django.db.models import TextField
 from django.db.models.functions import Cast
+from pandas.api.types import is_any_real_numeric_dtype
 
 from corpora.models import Corpus
 from corpora.spaces.computing import ensure_space, score
@@ -16,13 +17,15 @@ from corpora.spaces.score_sets import save_scores
 from experiments.models import Kind, Study
 from experiments.storage.bulk import as_json
 from jobs.run import Run
+from modeling.analysis_table import free_name
 from modeling.answers import frame
 from modeling.freshness import space_stamp
 from modeling.stimuli import update_stimuli
+from modeling.task_interface import TaskTable
 from phraselab.corpus.store import TokenStore
 from phraselab.errors import InputError
 from phraselab.progress import within
-from phraselab.semantics.measures import BASELINE, MEASURES, PREDICTORS, letters
+from phraselab.semantics.measures import BASELINE, LABELS, MEASURES, PREDICTORS, letters
 from phraselab.semantics.profiles import WordProfiles
 from phraselab.semantics.rows import TooSmall
 from phraselab.stats.forced_choice import analyse as analyse_choices
@@ -107,6 +110,48 @@ def _judgments(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     )
     prompts = pairs["prompt"].to_numpy()
     return judgments.assign(prompt=prompts) if (prompts != "").any() else judgments
+
+
+def table(study: Study, answers: pd.DataFrame) -> TaskTable:
+    """A row for each answer. A phrase's numbers are given as right minus left."""
+    judgments, phrases = inputs(study, answers)
+    meanings = {
+        "chose_right": "1 if the phrase on the right was chosen, 0 if the one on the left",
+        "left": "The phrase that this annotator saw on the left",
+        "right": "The phrase that they saw on the right",
+        **({"prompt": "The text above the pair"} if "prompt" in judgments else {}),
+    }
+    columns = dict(judgments[list(meanings)].astype({"chose_right": int}).items())
+    phrases = phrases.mask(phrases.isin([""])).dropna(axis=1, how="all")
+    places = {side: phrases.index.get_indexer(judgments[side]) for side in ("left", "right")}
+    differences = []
+    for name in map(str, phrases):
+        sides = {
+            side: phrases[name].iloc[at].set_axis(answers.index) for side, at in places.items()
+        }
+        found = {}
+        if is_any_real_numeric_dtype(phrases[name]):
+            meaning = f"{LABELS.get(name, name)}: right minus left"
+            found[f"{name}_diff"] = sides["right"] - sides["left"], meaning
+            differences += [f"{name}_diff"] * bool(found[f"{name}_diff"][0].notna().all())
+        if name not in PREDICTORS:
+            found |= {f"{s}_{name}": (sides[s], f"The {s} phrase's {name}") for s in sides}
+        for wanted, (values, meaning) in found.items():
+            free = free_name(wanted, list(columns))
+            columns[free], meanings[free] = values, meaning
+    rows = pd.DataFrame(columns)
+    return TaskTable(rows, meanings, _first_formula(rows, differences), "binomial")
+
+
+def _first_formula(rows: pd.DataFrame, differences: list[str]) -> str:
+    """Signed effects, as in the study's own model, and one predictor that every phrase has."""
+    plain = [name for name in differences if name.isidentifier() and name in rows]
+    terms = [plain[-1] if plain else "1", "(1|annotator)", "(1|right - left)"]
+    for word in ("adjective", "noun"):
+        sides = [f"right_{word}", f"left_{word}"]
+        if sides[0] in rows and rows[sides].notna().all(axis=None):
+            terms.append(f"(1|{' - '.join(sides)})")
+    return f"chose_right ~ {' + '.join(terms)}"
 
 
 def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:

@@ -1,11 +1,14 @@
 """The answers and candidate sets of a rank-two study, handed to the analysis."""
 
+import re
 from typing import Any
 
 import pandas as pd
 
 from experiments.models import Kind, Study
 from jobs.run import Run
+from modeling.analysis_table import free_name
+from modeling.task_interface import TaskTable
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.stats import rank_two
 
@@ -32,6 +35,46 @@ def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
         second=[choice[1] for choice in answers["choice"]],
     )
     return judgments, pd.DataFrame(sets, columns=["source", "options", "methods"])
+
+
+def table(study: Study, answers: pd.DataFrame) -> TaskTable:
+    """A row for each answer. Rows for its candidates would not be independent: two always win."""
+    judgments, sets = inputs(study, answers)
+    numbers, orders = judgments["item"].tolist(), judgments["order"].tolist()
+    picks = list(zip(judgments["first"], judgments["second"], strict=True))
+    options, methods = sets["options"].tolist(), sets["methods"].tolist()
+    columns: dict[str, Any] = {}
+    meanings = {}
+
+    def add(name: str, meaning: str, values: list, kind: Any = "Int64") -> str:
+        name = free_name(name, list(columns))
+        columns[name], meanings[name] = pd.Series(values, answers.index, kind), meaning
+        return name
+
+    outcomes = []
+    for method in sorted({name for each in methods for names in each for name in names}):
+        own = [{k for k, names in enumerate(each) if method in names} for each in methods]
+        stem = re.sub(r"\W+", "_", method)
+        for prefix, places, what in (("picked", 2, "among the two"), ("first", 1, "ranked first")):
+            hits = [
+                int(not own[number].isdisjoint(pick[:places])) if own[number] else None
+                for number, pick in zip(numbers, picks, strict=True)
+            ]
+            name = add(f"{prefix}_{stem}", f"1 if a candidate of {method} was {what}", hits)
+            outcomes += [name] * (prefix == "picked")
+    for place, name in enumerate(("first", "second")):
+        texts = [options[n][pick[place]] for n, pick in zip(numbers, picks, strict=True)]
+        add(name, f"The candidate that was ranked {name}", texts, object)
+        shown = [
+            o.index(pick[place]) + 1 if o else None for o, pick in zip(orders, picks, strict=True)
+        ]
+        add(f"{name}_position", "Where it was shown, from 1 at the top", shown)
+    add("source", "The source sentence", sets["source"].to_numpy()[numbers].tolist(), object)
+    rows, effects = pd.DataFrame(columns), "1 + (1|annotator) + (1|item)"
+    if len(outcomes) < 2:
+        outcome, family = (outcomes[0], "binomial") if outcomes else ("first_position", "ordinal")
+        return TaskTable(rows, meanings, f"{outcome} ~ {effects}", family)
+    return TaskTable(rows, meanings, f"I({outcomes[0]} - {outcomes[1]}) ~ {effects}", "gaussian")
 
 
 def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:

@@ -1,0 +1,13 @@
+"""The app's start-up."""
+
+from django.apps import AppConfig
+
+
+class ModelingConfig(AppConfig):
+    name = "modeling"
+
+    def ready(self) -> None:
+        from experiments.lifecycle.cloning import ALSO_COPY
+        from modeling.own_models.saving import copy_models
+
+        ALSO_COPY.add(copy_models)

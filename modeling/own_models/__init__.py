@@ -1,0 +1,1 @@
+"""Models that researchers write themselves. See docs/own-models.md."""
