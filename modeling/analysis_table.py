@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from experiments.design.own_columns import free_names
 from experiments.models import Study
 from experiments.storage.bulk import ids_of
 from modeling.task_interface import TaskTable, analyst
 from phraselab.errors import InputError
 from phraselab.formula.calls import level_name
 from phraselab.tables import Table
-from phraselab.tables.cells import name_key
 
 DESCRIBED_ANSWERS = 2_000
 _EXAMPLES, _EXAMPLE_LETTERS = 4, 24
@@ -36,22 +36,33 @@ def analysis_table(study: Study, answers: pd.DataFrame) -> TaskTable:
     shared = answers.assign(item=numbers).astype({"trial": "Int64", "response_ms": "Int64"})
     added = {name: shared[name] for name in _SHARED if name not in rows}
     meanings |= {name: _SHARED[name] for name in added}
-    stored = dict(study.items.exclude(columns=None).values_list("pk", "columns"))
-    own = typed_columns(stored).reindex(answers["item"]).reset_index(drop=True)
-    for name in own:
-        if name not in rows:
-            free = free_name(name, [*rows, *added])
-            added[free], meanings[free] = own[name], "Your own column"
+    own = {name: cells for name, cells in _own_columns(study, answers).items() if name not in rows}
+    for name, cells in zip(free_names(list(own), [*rows, *added]), own.values(), strict=True):
+        added[name], meanings[name] = cells, "Your own column"
     rows = pd.concat([rows, pd.DataFrame(added)], axis=1)
     return part._replace(rows=rows, meanings=meanings)
 
 
-def free_name(name: str, taken: Sequence[str]) -> str:
-    """The name, with own_ before it if a reader of tables would take it for one of `taken`."""
-    keys = set(map(name_key, taken))
-    while name_key(name) in keys:
-        name = f"own_{name}"
-    return name
+def _own_columns(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
+    """The items' own columns. One that has a value for each option becomes NAME_1, NAME_2, ..."""
+    if not (stored := dict(study.items.exclude(columns=None).values_list("pk", "columns"))):
+        return pd.DataFrame()
+    shown = list(zip(answers["item"].tolist(), answers["order"].tolist(), strict=True))
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(shown))}
+    cells = {
+        number: _as_shown(stored.get(pk, {}), order) for (pk, order), number in numbers.items()
+    }
+    return typed_columns(cells).iloc[[numbers[key] for key in shown]].reset_index(drop=True)
+
+
+def _as_shown(values: Mapping[str, Any], order: Sequence[int]) -> dict[str, str]:
+    cells = {}
+    for name, value in values.items():
+        if isinstance(value, list):
+            cells |= {f"{name}_{place}": value[option] for place, option in enumerate(order, 1)}
+        else:
+            cells[name] = value
+    return cells
 
 
 def typed_columns(cells: Mapping[Any, Mapping[str, str] | None]) -> pd.DataFrame:
@@ -64,7 +75,7 @@ def typed_columns(cells: Mapping[Any, Mapping[str, str] | None]) -> pd.DataFrame
         columns[name] = table.frame(text=["cells"])["cells"]
         with suppress(InputError):  # numbers that could be read in two ways stay text
             columns[name] = table.frame()["cells"]
-    found = pd.DataFrame(columns, range(len(records))).set_axis(pd.Index(cells.keys()))
+    found = pd.DataFrame(columns, range(len(records))).set_axis(pd.Index(list(cells)))
     # Kinds that can have gaps, or whole numbers would get decimals where an item has no columns.
     kinds = {"i": "Int64", "b": "boolean"}
     return found.astype({n: kinds[t.kind] for n, t in found.dtypes.items() if t.kind in kinds})

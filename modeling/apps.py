@@ -4,6 +4,8 @@ from django.apps import AppConfig
 
 
 class ModelingConfig(AppConfig):
+    """Tells cloning about the models that researchers save."""
+
     name = "modeling"
 
     def ready(self) -> None:

@@ -1,3 +1,5 @@
+"""The addresses of a study's own models."""
+
 from django.urls import include, path
 
 from modeling.own_models import views

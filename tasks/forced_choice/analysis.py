@@ -14,10 +14,11 @@ from pandas.api.types import is_any_real_numeric_dtype
 from corpora.models import Corpus
 from corpora.spaces.computing import ensure_space, score
 from corpora.spaces.score_sets import save_scores
+from experiments.design.own_columns import free_names
 from experiments.models import Kind, Study
 from experiments.storage.bulk import as_json
 from jobs.run import Run
-from modeling.analysis_table import free_name
+from modeling.analysis_table import typed_columns
 from modeling.answers import frame
 from modeling.freshness import space_stamp
 from modeling.stimuli import update_stimuli
@@ -122,10 +123,13 @@ def table(study: Study, answers: pd.DataFrame) -> TaskTable:
         **({"prompt": "The text above the pair"} if "prompt" in judgments else {}),
     }
     columns = dict(judgments[list(meanings)].astype({"chose_right": int}).items())
+    own = typed_columns(dict(study.stimuli.exclude(columns=None).values_list("text", "columns")))
+    for name in own.columns.difference(phrases.columns):
+        phrases[name] = own[name]
     phrases = phrases.mask(phrases.isin([""])).dropna(axis=1, how="all")
     places = {side: phrases.index.get_indexer(judgments[side]) for side in ("left", "right")}
     differences = []
-    for name in map(str, phrases):
+    for name in phrases.columns:
         sides = {
             side: phrases[name].iloc[at].set_axis(answers.index) for side, at in places.items()
         }
@@ -137,7 +141,7 @@ def table(study: Study, answers: pd.DataFrame) -> TaskTable:
         if name not in PREDICTORS:
             found |= {f"{s}_{name}": (sides[s], f"The {s} phrase's {name}") for s in sides}
         for wanted, (values, meaning) in found.items():
-            free = free_name(wanted, list(columns))
+            (free,) = free_names([wanted], columns)
             columns[free], meanings[free] = values, meaning
     rows = pd.DataFrame(columns)
     return TaskTable(rows, meanings, _first_formula(rows, differences), "binomial")

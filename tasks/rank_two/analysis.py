@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from experiments.design.own_columns import free_names
 from experiments.models import Kind, Study
 from jobs.run import Run
-from modeling.analysis_table import free_name
 from modeling.task_interface import TaskTable
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.stats import rank_two
@@ -47,7 +47,7 @@ def table(study: Study, answers: pd.DataFrame) -> TaskTable:
     meanings = {}
 
     def add(name: str, meaning: str, values: list, kind: Any = "Int64") -> str:
-        name = free_name(name, list(columns))
+        (name,) = free_names([name], columns)
         columns[name], meanings[name] = pd.Series(values, answers.index, kind), meaning
         return name
 

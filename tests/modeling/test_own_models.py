@@ -57,6 +57,9 @@ def study(researcher):
         size = "" if item.pk % 10 == 0 else f"{item.pk % 7},5"
         item.columns = {"kind": ["=odd", "plain", "rare"][item.pk % 3], "size": size, "Trial": "a"}
     study.items.model.objects.bulk_update(items, ["columns"])
+    for stimulus in study.stimuli.all():
+        stimulus.columns = {"tone": "warm" if "warm" in stimulus.text else "cold", "n": "3"}
+        stimulus.save(update_fields=["columns"])
     exclude(annotator=study.annotators.order_by("real_answers").last(), reason="Test")
     current_result(Run(), study)
     return study
@@ -77,7 +80,7 @@ def command(capsys, *words):
 def test_a_typed_formula_is_fitted_in_a_worker_and_shown(signed_in, study, run_jobs):
     page = signed_in.get("/studies/study/results/").text
     assert "<code>noun_length_diff</code>" in page
-    assert "<code>own_Trial</code>" in page
+    assert all(f"<code>{name}</code>" in page for name in ("own_Trial", "left_tone", "n_diff"))
     formula = BASE.replace("1 +", "kind +")
     saved = signed_in.post(PAGE, {"formula": formula, "family": "binomial", "name": "<b>Kinds"})
     assert [(job.state, job.is_refit) for job in run_jobs()] == [("done", False)]
