@@ -10,6 +10,7 @@ from experiments.access import study_view
 from experiments.changes import Outcome, log_outcome
 from experiments.design.generation import propose_gold_for
 from experiments.design.gold import gold_of, review_gold
+from experiments.design.interface import design_of
 from experiments.lifecycle.states import known_counts
 from experiments.models import Study
 from experiments.pages.forms import ProposeGoldForm, SelectionForm
@@ -31,7 +32,7 @@ def gold(request: HttpRequest, study: Study) -> HttpResponse:
         proposals=sorted(proposals, key=lambda each: each.label),
         labels=dict(approved.values_list("label").annotate(Count("pk"))),
         items=known_counts(study),
-        form=ProposeGoldForm(),
+        form=ProposeGoldForm() if design_of(study.task).propose_gold else None,
         rows_template=study.task_app.templates("experiments/_gold_rows.html"),
     )
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import product
 from operator import eq
 from typing import Any
 
@@ -13,9 +12,9 @@ from orjson import loads
 from common.phrasing import quoted
 from exchange.export.own_columns import own_cells, with_own
 from exchange.imports.options import Options
+from exchange.imports.pair_columns import CHOICE_NAMES, known_pair_columns
 from exchange.imports.questions import Question, Responses, is_blank
-from exchange.imports.sides import TIE, plain, read_sides, side_in_name
-from exchange.imports.wide import members
+from exchange.imports.sides import TIE_COLUMN, read_sides
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
 from exchange.task_interface import ItemContent
@@ -25,7 +24,7 @@ from experiments.storage.edits import Edit
 from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHOLE_NUMBERS
 from phraselab.stats.lme4_script import lme4_script
 from phraselab.tables import Table
-from phraselab.tables.mapping import Field, guess_mapping
+from phraselab.tables.mapping import Field
 from tasks.forced_choice.models import PROMPT_NAMES, Word
 from tasks.forced_choice.phrases.pairs import stage_pairs
 
@@ -56,26 +55,19 @@ _SCORE_COLUMNS = [
 ]
 
 ANSWER_FIELD = "chosen"
-_CHOICE_NAMES = (
-    *("which_makes_more_sense", "choice", "chose_right", "chose_left", "winner", "judgment"),
-    *("judgement", "response", "answer", "selected", "button_pressed"),
-)
 FIELDS = [
     Field("left", "Left phrase", aliases=("an1", "left_phrase", "phrase_left")),
     Field("right", "Right phrase", aliases=("an2", "right_phrase", "phrase_right")),
-    Field("chosen", "Choice", aliases=_CHOICE_NAMES, help_text="The chosen text, or a code."),
+    Field("chosen", "Choice", aliases=CHOICE_NAMES, help_text="The chosen text, or a code."),
     Field(
         "prompt", "Prompt", required=False, aliases=PROMPT_NAMES, help_text="Shown above the pair."
     ),
 ]
-UNMAPPED: tuple[str, ...] = (
-    "winner_tie",
-)  # beside winner_model_a, whose 0 is then not always a defeat
+UNMAPPED = (TIE_COLUMN,)
 _STEMS = (
     *("text", "sentence", "sent", "s", "phrase", "stimulus", "stim", "option", "alternative"),
     *("word", "poem", "field", "item", "model", "system", "output", "summary", "translation"),
 )
-_TWINS = (("1", "2"), ("a", "b"), ("l", "r"), ("left", "right"))
 
 
 def answer_cells(item: ItemContent, order: list[int], choice: list[int]) -> tuple:
@@ -175,43 +167,7 @@ def scripts(analysis: Any) -> dict[str, str]:
 
 def known_columns(table: Table, names: list[str]) -> dict[str, str]:
     """The two phrases, the choice and the prompt, each if just one column goes by its names."""
-    names = [name for name in names if not name.startswith("_")]  # CrowdFlower's own
-    found = guess_mapping(table, [each for each in FIELDS if each.name != ANSWER_FIELD])
-    if not {"left", "right"} & found.keys() and len(twins := _twins(names)) == 1:
-        found["left"], found["right"] = twins[0]
-    left, right = found.get("left", "left"), found.get("right", "right")
-    numbers = members(table, left).keys()
-    others = [n for n in names if n not in found.values() and members(table, n).keys() == numbers]
-    others = [name for name in others if not name.lower().startswith("input.")]
-    usual = set(map(plain, _CHOICE_NAMES))
-    # From the surest kind of name to the least sure. Among several of a kind, a wrong guess would
-    # give plausible nonsense.
-    for choices in (
-        [name for name in others if plain(name) == "chosen"],
-        [name for name in others if table.has(f"{name}_gold")],
-        [name for name in others if plain(name) in usual or side_in_name(name, left, right)],
-        [name for name in others if name.lower().startswith("answer.")],
-        ["Value"] if table.format == "PCIbex" else [],
-    ):
-        if choices:
-            return found | ({"chosen": choices[0]} if len(choices) == 1 else {})
-    return found
-
-
-def _twins(names: list[str]) -> list[tuple[str, str]]:
-    """Columns such as text1 and text2, or Input.left_phrase_# and Input.right_phrase_#."""
-    by_name: dict[tuple[str, bool], list[str]] = {}
-    for name in names:
-        if not name.endswith("#") or "left" in name.lower() or "right" in name.lower():
-            by_name.setdefault((plain(name), "#" in name), []).append(name)
-    ends = [(stem + a, stem + b) for stem in _STEMS for a, b in _TWINS]
-    ends += [(f"left{stem}", f"right{stem}") for stem in ("", *_STEMS)]
-    return [
-        pair
-        for a, b in ends
-        for wide in (False, True)
-        for pair in product(by_name.get((a, wide), []), by_name.get((b, wide), []))
-    ]
+    return known_pair_columns(table, names, FIELDS, ANSWER_FIELD, _STEMS)
 
 
 def read_answers(study: Study, table: Table, options: Options, notes: list[str]) -> Responses:
@@ -224,8 +180,6 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
         cells = [chosen if name == "chosen" else table.text(name) for name in table.columns]
         table = replace(table, cells=cells)
     picks, expected = read_sides(table, options, notes)
-    for name in filter(table.has, UNMAPPED):
-        picks = [TIE if tie else pick for pick, tie in zip(picks, table.flags(name), strict=True)]
     for row, (one, other, pick) in enumerate(zip(left, right, picks, strict=True)):
         if not pick:
             continue

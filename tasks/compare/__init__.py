@@ -1,0 +1,1 @@
+"""Compare: which of two systems gave the better output for a prompt?"""

@@ -1,0 +1,11 @@
+"""Registers the task."""
+
+from experiments.registry import Task
+
+KEY = "compare"
+
+
+class Compare(Task):
+    name = "tasks.compare"
+    key = KEY
+    verbose_name = "Compare systems"

@@ -1,0 +1,58 @@
+"""A design in figures, for its page, the API, the launch checklist and exports."""
+
+import re
+from collections import Counter
+from typing import Any, TypedDict
+
+from experiments.changes import real_items
+from experiments.models import Study
+from phraselab.design.matches import count_pairs
+from tasks.compare.models import outputs_in_use, texts_of
+from tasks.compare.pairs import stored_pairs
+
+_SHORTEST_NAME = 4  # a system called A or v2 is in many texts by chance
+
+
+class SystemCounts(TypedDict):
+    """One system's part in the design."""
+
+    system: str
+    outputs: int
+    empty: int
+    pairs: int
+
+
+def count_outputs(study: Study) -> dict[str, Any]:
+    """The outputs in use, and the pairs that they could make."""
+    outputs = outputs_in_use(study)
+    texts = texts_of(outputs)
+    differing, identical = count_pairs(texts)
+    return {
+        "systems": len({output.system for output in outputs}),
+        "prompts": len(texts),
+        "outputs": len(outputs),
+        "empty": sum(not output.text for output in outputs),
+        "possible_pairs": differing,
+        "identical_pairs": identical,
+    }
+
+
+def count_systems(study: Study) -> list[SystemCounts]:
+    """Each system that has an output or a pair in use, by name."""
+    rows = study.outputs.filter(struck=False).values_list("system", flat=True)
+    outputs, empty = Counter(rows), Counter(rows.filter(text=""))
+    pairs = Counter(name for pair in stored_pairs(real_items(study)) for name in pair.match[1:])
+    return [
+        {"system": name, "outputs": outputs[name], "empty": empty[name], "pairs": pairs[name]}
+        for name in sorted({*outputs, *pairs}, key=str.casefold)
+    ]
+
+
+def self_naming(study: Study) -> list[int]:
+    """The ids of the outputs that hold their own system's name, and so give it away."""
+    return [
+        output.pk
+        for output in outputs_in_use(study)
+        if len(output.system) >= _SHORTEST_NAME
+        and re.search(rf"(?<!\w){re.escape(output.system)}(?!\w)", output.text, re.IGNORECASE)
+    ]
