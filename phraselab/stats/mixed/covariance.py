@@ -54,10 +54,15 @@ class Blocks:
         corners = t.take(self._corners)
         return self._both_halves * (corners[0, 0] * corners[1, 1] + corners[0, 1] * corners[1, 0])
 
-    def congruence_sum(self, products: Array) -> Array:
-        """The sum of `congruence` over many T, from the sums of products of two entries of T."""
-        at = self._corners
-        return self._both_halves * (products[at[0, 0], at[1, 1]] + products[at[0, 1], at[1, 0]])
+    def congruence_sum(self, j: int, k: int, products: Array) -> Array:
+        """The sum of `congruence` over many T that take term k's effects to term j's.
+
+        `products[a, c, b, d]` is the sum of T[a, c] * T[b, d].
+        """
+        first, second = np.ix_(self.term == j, self.term == k)
+        a, b = self.row[first] - self.slices[j].start, self.column[first] - self.slices[j].start
+        c, d = self.row[second] - self.slices[k].start, self.column[second] - self.slices[k].start
+        return self._both_halves[first, second] * (products[a, c, b, d] + products[a, d, b, c])
 
     def eigen(self, matrix: Array, metric: Array | None = None) -> tuple[Array, Array]:
         """Block by block, the values λ and vectors V with V'MV = diag(λ) and V'(metric)V = I."""

@@ -10,16 +10,19 @@ import numpy as np
 from scipy.linalg import lapack
 
 from phraselab.errors import InputError
-from phraselab.stats.mixed import kernels, limits, panels
+from phraselab.stats.mixed import kernels, limits
 from phraselab.stats.mixed.covariance import Covariance
+from phraselab.stats.mixed.panels import FullPanels, SparsePanels
 from phraselab.stats.mixed.pattern import Pattern
 from phraselab.stats.mixed.structure import Array
+
+FULL_SHARE = 0.35  # of B's entries, from which it is quicker to work on its zeros too
+FEW_PRODUCTS = 2_000_000  # of B'B, which take no time either way
 
 
 class ExactSolver:
     """Finds once where each entry of H goes: to the panel of a block of A, or to the core.
 
-    A block's panel is its rows of A and of B, without the columns that are zero in all of them.
     `groups` comes from `leading_groups`.
     """
 
@@ -40,32 +43,19 @@ class ExactSolver:
         lead = groups.argsort(kind="stable")[core:]
         heights = np.bincount(groups[lead])
         heights = heights[heights > 0]
-        firsts = np.concatenate([[0], heights.cumsum()])
-        block = np.arange(len(heights), dtype=np.uint32).repeat(heights)
         # With A's effects first, each entry is taken in the upper triangle: i <= j.
         place = np.empty(len(groups), np.int64)
         place[np.concatenate([lead, self.core])] = np.arange(len(groups))
         ends = place.take(pattern.low), place.take(pattern.high)
-        i, j = np.minimum(*ends), np.maximum(*ends) - len(lead)
-        in_b = np.flatnonzero((i < len(lead)) & (j >= 0))
-        owner = block[i[in_b]]
-        number, owners, columns = kernels.distinct_pairs(
-            owner, j[in_b].astype(np.uint32), len(heights), core
-        )
-        column_starts = owners.searchsorted(np.arange(len(heights) + 1))
-        widths = heights + column_starts[1:] - column_starts[:-1]
-        starts = np.concatenate([[0], (heights * widths).cumsum()])
-        self.panel_cells, self.cells = int(starts[-1]), int(starts[-1]) + core**2
-        limits.check_cells(1, self.panel_cells)
-        # Each row of H starts somewhere in the workspace; adding j gives an entry of A or C.
-        within = np.arange(len(lead)) - firsts[block]
-        row_starts = starts[block] + within * widths[block]
-        origins = row_starts + len(lead) - firsts[block], self.panel_cells + core * np.arange(core)
-        self.targets = np.concatenate(origins)[i] + j
-        self.targets[in_b] = row_starts[i[in_b]] + (heights - column_starts[:-1])[owner] + number
+        i, j = np.minimum(*ends), np.maximum(*ends)
+        leading = np.flatnonzero(i < len(lead))
+        filled = len(leading) >= FULL_SHARE * len(lead) * core or len(lead) * core**2 < FEW_PRODUCTS
+        kind = FullPanels if filled and len(np.unique(heights)) == 1 else SparsePanels
+        self.panels = kind(lead, heights, core, i[leading], j[leading])
+        limits.check_cells(1, self.panels.cells)
+        self.targets = self.panels.cells + (i - len(lead)) * core + j - len(lead)
+        self.targets[leading] = self.panels.targets
         self.diagonal = self.targets[pattern.diagonal]
-        self.plan = panels.Plan(lead.copy(), firsts, columns.copy(), column_starts, starts)
-        self.scratch = int((heights * widths).max(initial=0)), int(widths.max(initial=0))
         self._weights, self._crossproducts = np.empty(0), np.empty(len(pattern.low))
 
     def __call__(self, weights: Array, covariance: Covariance) -> "ExactCurvature":
@@ -86,11 +76,11 @@ class ExactCurvature:
 
     def __init__(self, solver: ExactSolver, entries: Array, factor: Array) -> None:
         self.solver, self.entries, self.factor = solver, entries, factor
-        self.work = np.zeros(solver.cells)
+        self.work = np.zeros(solver.panels.cells + len(solver.core) ** 2)
         self.work[solver.targets] = entries
         self.work[solver.diagonal] += 1
         core = self._core(self.work)
-        self.logdet = panels.eliminate(*solver.plan, self.work, core, *self._scratch())
+        self.logdet = solver.panels.eliminate(self.work, core)
         failed = not np.isfinite(self.logdet)
         if len(core) and not failed:
             failed = lapack.dpotrf(core.T, lower=True, clean=False, overwrite_a=True)[1]
@@ -99,19 +89,16 @@ class ExactCurvature:
             raise np.linalg.LinAlgError("the variances grew too large to work with")
 
     def _core(self, work: Array) -> Array:
-        return work[self.solver.panel_cells :].reshape((len(self.solver.core),) * 2)
-
-    def _scratch(self) -> list[Array]:
-        return [np.empty(size) for size in self.solver.scratch]
+        return work[self.solver.panels.cells :].reshape((len(self.solver.core),) * 2)
 
     def solve(self, right: Array) -> Array:
         solver, solution = self.solver, np.zeros(right.shape)
         in_core = right[solver.core]
         if len(in_core):
-            panels.reduce(*solver.plan, self.work, right, in_core)
+            solver.panels.reduce(self.work, right, in_core)
             found = lapack.dpotrs(self._core(self.work).T, in_core, lower=True)[0]
             solution[solver.core] = in_core[:] = found
-        panels.substitute(*solver.plan, self.work, right, in_core, solution)
+        solver.panels.substitute(self.work, right, in_core, solution)
         return solution
 
     def excess_times(self, columns: Array) -> Array:
@@ -129,7 +116,7 @@ class ExactCurvature:
             inverse = inverse.copy()
             core = self._core(inverse)
             lapack.dpotri(core.T, lower=True, overwrite_c=True)
-            panels.invert(*solver.plan, inverse, core, *self._scratch())
+            solver.panels.invert(inverse, core)
         return inverse.take(solver.targets)
 
     def explained(self) -> Array:

@@ -1,6 +1,7 @@
 """From starting values to the optimum and its uncertainty, for Gaussian and for logit models."""
 
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from phraselab.stats.mixed.covariance import Covariance
 from phraselab.stats.mixed.derivatives import is_positive
 from phraselab.stats.mixed.fixed import FixedEffects
 from phraselab.stats.mixed.gaussian import GaussianModel, GaussianPoint
-from phraselab.stats.mixed.hessian import free_parameters, measured_information
+from phraselab.stats.mixed.hessian import Information
 from phraselab.stats.mixed.laplace import LogitPoint
 from phraselab.stats.mixed.satterthwaite import Satterthwaite
 from phraselab.stats.mixed.search import maximise
@@ -48,9 +49,8 @@ def solve_gaussian(
     optimum = maximise(GaussianPoint(model, start), model.solver, RUNAWAY_RATIO**2, searching)
     point, gain = optimum.point, optimum.gain
     # All the results come from one point, so a last step that shows in them is evaluated.
-    final = point.covariance.moved(optimum.step)
-    if gain > 1e-6 or not np.array_equal(final.live, point.covariance.live):
-        point, gain = GaussianPoint(model, final), 0.0
+    if gain > 1e-6:
+        point, gain = point.moved(optimum.step), 0.0
     logdet, logdet_se = point.curvature.refine()
     scale, degrees = model.unit * float(np.sqrt(point.dispersion)), None
     if satterthwaite and model.p:
@@ -77,8 +77,8 @@ def solve_logit(
     point, step = optimum.point, optimum.step
     logdet, logdet_se = point.curvature.refine()
     final = point.covariance.moved(step[p:])
-    every_parameter = hessian and solver.name == "exact"
-    covariance = _coefficient_covariance(point, every_parameter, within(progress, SEARCH_SHARE, 1))
+    precise = hessian and solver.name == "exact"
+    covariance = _coefficient_covariance(point, precise, within(progress, SEARCH_SHARE, 1))
     root = fixed.to_original @ np.linalg.cholesky(covariance)
     onto_live = final.rotation * final.live @ final.rotation.T
     return Solution(
@@ -91,18 +91,22 @@ def solve_logit(
     )
 
 
-def _coefficient_covariance(point: LogitPoint, every_parameter: bool, progress: Progress) -> Array:
-    """Differences of gradients give the Hessian's rows for `every_parameter`.
+def _coefficient_covariance(point: LogitPoint, precise: bool, progress: Progress) -> Array:
+    """If it is to be `precise`, the Hessian is measured along the columns of its own inverse.
 
-    Failing that they give those of the intercept and of Σ, if the approximation needs it.
+    Failing that it is measured for the intercept and for Σ, if the approximation needs it.
     """
-    p, free = len(point.beta), free_parameters(point)
-    measured = free & (p > 0 and not point.model.solver.is_quick)
-    if not every_parameter:
-        measured[1:p] = False
-        measured &= point.expansion.mean_leverage > LARGE_LEVERAGE
-    for rows in (measured, np.zeros_like(measured)):
-        found = measured_information(point, rows, point.model.solver.difference_step, progress)
-        if is_positive(information := found[np.ix_(free, free)]):
-            return np.linalg.inv(information)[:p, :p]
+    p, solver = len(point.beta), point.model.solver
+    information = Information(point, solver.difference_step)
+    rough, each = information.matrix.copy(), np.eye(len(information.free))
+    if p and precise:
+        for turn in count():
+            share = within(progress, 1 - 4.0**-turn, 1 - 4.0 ** -(turn + 1))
+            if not information.measure(np.linalg.solve(information.matrix, each[:, :p]), share):
+                break
+    elif p and not solver.is_quick and point.expansion.mean_leverage > LARGE_LEVERAGE:
+        information.measure(np.delete(each, slice(1, p), axis=1), progress)
+    for matrix in (information.matrix, rough):
+        if is_positive(matrix):
+            return np.linalg.inv(matrix)[:p, :p]
     return np.linalg.inv(point.expansion.working[:p, :p])  # some of Σ is not determined

@@ -4,11 +4,16 @@ A singular Σ keeps its rank: its live variances can change and its axes can tur
 lme4's Cholesky factor. So a parameter is free unless both of its axes have no variance.
 """
 
+import math
+
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from phraselab.progress import Progress
 from phraselab.stats.mixed.derivatives import Point
 from phraselab.stats.mixed.structure import Array
+
+UNMEASURED_SHARE = 0.05  # of a direction; the error that it leaves in a variance is its square
 
 
 def free_parameters(point: Point) -> Array:
@@ -36,24 +41,50 @@ def boundary_information(point: Point, gradient: Array) -> Array:
     return extra
 
 
-def measured_information(
-    point: Point, measured: Array, difference_step: float, progress: Progress
-) -> Array:
-    """The point's own approximation, with the `measured` rows from differences of gradients."""
-    p, (gradient, information, _) = len(point.beta), point.quadratic()
-    covariance, boundary = point.covariance, boundary_information(point, gradient)
-    lengths = difference_step / np.sqrt(information.diagonal() + np.abs(boundary.diagonal()))
-    information = information.copy()
-    for done, k in enumerate(places := np.flatnonzero(measured)):
-        progress(done / len(places), "Working out standard errors")
-        step = np.zeros(len(gradient))
-        step[k] = lengths[k]
-        near = point.moved(step)
+class Information:
+    """Over the free parameters: the point's approximation, put right where it has been measured.
+
+    Directions are measured in standard errors, by the triangular `root` of that approximation.
+    """
+
+    def __init__(self, point: Point, difference_step: float) -> None:
+        self.point, self.difference_step = point, difference_step
+        self.free = np.flatnonzero(free_parameters(point))
+        self.gradient, approximation, _ = point.quadratic()
+        among_free = np.ix_(self.free, self.free)
+        self.boundary = boundary_information(point, self.gradient)[among_free]
+        self.matrix = approximation[among_free] + self.boundary
+        metric = approximation[among_free] + np.diag(np.abs(self.boundary.diagonal()))
+        self.root = np.linalg.cholesky(metric).T
+        self.measured = np.empty((len(self.free), 0))  # orthonormal, after `root`
+
+    def measure(self, directions: Array, progress: Progress) -> bool:
+        """Takes a difference of gradients for whatever in these directions is still unmeasured."""
+        wanted = np.linalg.qr(self.root @ directions)[0]
+        new, shares, _ = np.linalg.svd(wanted - self.measured @ (self.measured.T @ wanted), False)
+        new = new[:, shares > UNMEASURED_SHARE]
+        for done, along in enumerate(new.T):
+            progress(done / new.shape[1], "Working out standard errors")
+            direction, image = solve_triangular(self.root, along), along @ self.root
+            error = self._times(direction) - self.matrix @ direction
+            change = np.outer(error - image * (error @ direction) / 2, image)
+            self.matrix += change + change.T
+        self.measured = np.c_[self.measured, new]
+        return bool(new.size)
+
+    def _times(self, direction: Array) -> Array:
+        """The observed information times a direction that is one standard error long."""
+        p, covariance = len(self.point.beta), self.point.covariance
+        step = np.zeros(len(self.gradient))
+        step[self.free] = direction
+        # Of the two ways to go, the one that keeps the smallest variances clear of zero.
+        growth = step[p:][covariance.blocks.diagonal] @ (1 / covariance.variances)
+        length = math.copysign(self.difference_step, growth)
+        near = self.point.moved(length * step)
         there = near.gradient()
         turn = covariance.blocks.congruence(covariance.rotation.T @ near.covariance.rotation)
-        information[k] = (gradient - np.concatenate([there[:p], turn @ there[p:]])) / step[k]
-        information[~measured, k] = information[k, ~measured]
-    return (information + information.T) / 2 + boundary
+        change = self.gradient - np.concatenate([there[:p], turn @ there[p:]])
+        return change[self.free] / length + self.boundary @ direction
 
 
 def inverse_where_determined(information: Array) -> Array:

@@ -1,172 +1,96 @@
-"""The exact solver's compiled loops. Each takes a Plan's arrays, and visits the panels in turn.
+"""Two ways to store and eliminate the leading rows [A, B] of H, which `exact` describes.
 
-A panel has a row for each effect of its block. Its first columns are the block's own, and the
-others are the core's columns that the block meets. Only the core's upper triangle is used.
+A is block diagonal, and a block's rows are its panel. Both classes turn [A, B] into [A⁻¹, T] and
+then into H⁻¹, in the first `cells` of a workspace. Effects are numbered with A's first.
 """
 
-from typing import NamedTuple
-
 import numpy as np
+from scipy.linalg import blas
 
-from phraselab.stats.mixed.kernels import compiled
+from phraselab.stats.mixed import kernels, panel_kernels
 from phraselab.stats.mixed.structure import Array
 
 
-class Plan(NamedTuple):
-    """Block k has the effects `lead[firsts[k]:firsts[k + 1]]`, and its columns likewise."""
+class FullPanels:
+    """Blocks of one height, with B stored in full so that BLAS does the work.
 
-    lead: Array
-    firsts: Array
-    columns: Array
-    column_starts: Array
-    starts: Array  # of the panels in the workspace
+    `targets` says where in the workspace the entries in rows `i` and columns `j` lie.
+    """
 
+    def __init__(self, lead: Array, heights: Array, core: int, i: Array, j: Array) -> None:
+        self.lead, self.shape, self.core = lead, (len(heights), int(heights[0])), core
+        height, size = self.shape[1], len(lead)
+        self.cells = size * (height + core)
+        self.targets = np.where(
+            j < size, i * height + j % height, size * (height - 1) + i * core + j
+        )
 
-# Unsigned indexes spare numba its test for negative ones, and so let it use vector instructions.
-U = np.uint64
+    def _parts(self, work: Array) -> tuple[Array, Array]:
+        split = len(self.lead) * self.shape[1]
+        a, b = work[:split], work[split : self.cells]
+        return a.reshape(*self.shape, -1), b.reshape(len(self.lead), self.core)
 
+    def _by_block(self, rows: Array) -> Array:
+        return rows.reshape(*self.shape, rows.shape[1])
 
-@compiled
-def _shape(firsts: Array, column_starts: Array, k: int) -> tuple[U, U, U]:
-    """The panel's height, its number of core columns, and where those are listed."""
-    height, count = firsts[k + 1] - firsts[k], column_starts[k + 1] - column_starts[k]
-    return U(height), U(count), U(column_starts[k])
+    def eliminate(self, work: Array, core: Array) -> float:
+        """Takes B'T from the core, and returns log|A|."""
+        a, b = self._parts(work)
+        root = np.linalg.cholesky(a.mT)
+        inverse = np.linalg.inv(root)
+        np.matmul(inverse.mT, inverse, a)
+        if self.core:
+            half = inverse @ self._by_block(b)
+            np.matmul(inverse.mT, half, self._by_block(b))
+            half = half.reshape(b.shape).T
+            blas.dsyrk(-1, half, 1, core.T, lower=True, overwrite_c=True)
+        return 2 * np.log(root.diagonal(axis1=1, axis2=2)).sum()
 
+    def reduce(self, work: Array, right: Array, in_core: Array) -> None:
+        """Takes T' times the leading rows of `right` from the core's rows."""
+        in_core -= self._parts(work)[1].T @ right[self.lead]
 
-@compiled
-def eliminate(
-    lead: Array,
-    firsts: Array,
-    columns: Array,
-    column_starts: Array,
-    starts: Array,
-    work: Array,
-    core: Array,
-    before: Array,
-    line: Array,
-) -> float:
-    """Turns each panel [A, B] into [A⁻¹, T], takes B'T from the core, and returns log|A|."""
-    logdet = 0.0
-    for k in range(len(starts) - 1):
-        height, count, listed = _shape(firsts, column_starts, k)
-        start, width = U(starts[k]), height + count
-        for a in range(height):
-            for b in range(a):
-                work[start + a * width + b] = work[start + b * width + a]
-            for j in range(count):
-                before[a * count + j] = work[start + a * width + height + j]
-        for a in range(height):  # Gauss-Jordan, in place
-            row = start + a * width
-            pivot, work[row + a] = work[row + a], 1.0
-            logdet += np.log(pivot)
-            for j in range(width):
-                work[row + j] /= pivot
-                line[j] = work[row + j]
-            for b in range(height):
-                if b != a:
-                    other = start + b * width
-                    times, work[other + a] = work[other + a], 0.0
-                    for j in range(width):
-                        work[other + j] -= times * line[j]
-        for i in range(count):
-            for j in range(i, count):
-                line[j] = before[i] * work[start + height + j]
-            for a in range(U(1), height):
-                times, row = before[a * count + i], start + a * width + height
-                for j in range(i, count):
-                    line[j] += times * work[row + j]
-            target = columns[listed + i]
-            for j in range(i, count):
-                core[target, columns[listed + j]] -= line[j]
-    return logdet
+    def substitute(self, work: Array, right: Array, in_core: Array, out: Array) -> None:
+        """Sets the leading rows of `out` to A⁻¹ times `right`, less T times the core's solution."""
+        inverse, t = self._parts(work)
+        own = (inverse @ self._by_block(right[self.lead])).reshape(len(self.lead), -1)
+        out[self.lead] = own - t @ in_core if self.core else own
+
+    def invert(self, work: Array, core: Array) -> None:
+        """Given S⁻¹ in the core's upper triangle."""
+        inverse, t = self._parts(work)
+        product = blas.dsymm(-1, core.T, t.T, lower=True).T
+        inverse -= self._by_block(product) @ self._by_block(t).mT
+        t[:] = product
 
 
-@compiled
-def invert(
-    lead: Array,
-    firsts: Array,
-    columns: Array,
-    column_starts: Array,
-    starts: Array,
-    work: Array,
-    core: Array,
-    product: Array,
-    line: Array,
-) -> None:
-    """Given S⁻¹ in the core, turns each panel [A⁻¹, T] into H⁻¹ on the same entries."""
-    for k in range(len(starts) - 1):
-        height, count, listed = _shape(firsts, column_starts, k)
-        start, width = U(starts[k]), height + count
-        for j in range(height * count):
-            product[j] = 0.0
-        for i in range(count):  # TS⁻¹, from one triangle of S⁻¹
-            source = columns[listed + i]
-            for j in range(i, count):
-                line[j] = core[source, columns[listed + j]]
-            line[i] /= 2
-            for a in range(height):
-                row, out = start + a * width + height, a * count
-                times, total = work[row + i], 0.0
-                for j in range(i, count):
-                    total += work[row + j] * line[j]
-                    product[out + j] += times * line[j]
-                product[out + i] += total
-        for a in range(height):
-            for b in range(height):
-                total, row = 0.0, start + b * width + height
-                for j in range(count):
-                    total += product[a * count + j] * work[row + j]
-                work[start + a * width + b] += total
-        for a in range(height):
-            for j in range(count):
-                work[start + a * width + height + j] = -product[a * count + j]
+class SparsePanels:
+    """As `FullPanels`, for any blocks: a panel leaves out the columns that are zero in it."""
 
+    def __init__(self, lead: Array, heights: Array, core: int, i: Array, j: Array) -> None:
+        firsts = np.concatenate([[0], heights.cumsum()])
+        block = np.arange(len(heights), dtype=np.uint32).repeat(heights)
+        in_b = np.flatnonzero(j >= len(lead))
+        owner, column = block[i[in_b]], (j[in_b] - len(lead)).astype(np.uint32)
+        number, owners, columns = kernels.distinct_pairs(owner, column, len(heights), core)
+        column_starts = owners.searchsorted(np.arange(len(heights) + 1))
+        widths = heights + np.diff(column_starts)
+        starts = np.concatenate([[0], (heights * widths).cumsum()])
+        self.cells = int(starts[-1])
+        row_starts = starts[block] + (np.arange(len(lead)) - firsts[block]) * widths[block]
+        self.targets = (row_starts - firsts[block])[i] + j
+        self.targets[in_b] = row_starts[i[in_b]] + (heights - column_starts[:-1])[owner] + number
+        self.plan = panel_kernels.Plan(lead.copy(), firsts, columns.copy(), column_starts, starts)
+        self.scratch = np.empty((heights * widths).max(initial=0)), np.empty(widths.max(initial=0))
 
-@compiled
-def reduce(
-    lead: Array,
-    firsts: Array,
-    columns: Array,
-    column_starts: Array,
-    starts: Array,
-    work: Array,
-    right: Array,
-    in_core: Array,
-) -> None:
-    """Takes T' times the leading rows of `right` from the core's rows."""
-    for k in range(len(starts) - 1):
-        height, count, listed = _shape(firsts, column_starts, k)
-        for a in range(height):
-            effect = U(lead[U(firsts[k]) + a])
-            row = U(starts[k]) + a * (height + count) + height
-            for j in range(count):
-                times, target = work[row + j], columns[listed + j]
-                for c in range(right.shape[1]):
-                    in_core[target, c] -= times * right[effect, c]
+    def eliminate(self, work: Array, core: Array) -> float:
+        return panel_kernels.eliminate(*self.plan, work, core, *self.scratch)
 
+    def reduce(self, work: Array, right: Array, in_core: Array) -> None:
+        panel_kernels.reduce(*self.plan, work, right, in_core)
 
-@compiled
-def substitute(
-    lead: Array,
-    firsts: Array,
-    columns: Array,
-    column_starts: Array,
-    starts: Array,
-    work: Array,
-    right: Array,
-    in_core: Array,
-    out: Array,
-) -> None:
-    """Adds to the leading rows of `out` A⁻¹ times `right`, less T times the core's solution."""
-    for k in range(len(starts) - 1):
-        height, count, listed = _shape(firsts, column_starts, k)
-        for a in range(height):
-            effect, row = U(lead[U(firsts[k]) + a]), U(starts[k]) + a * (height + count)
-            for b in range(height):
-                times, source = work[row + b], U(lead[U(firsts[k]) + b])
-                for c in range(right.shape[1]):
-                    out[effect, c] += times * right[source, c]
-            for j in range(count):
-                times, column = work[row + height + j], columns[listed + j]
-                for c in range(right.shape[1]):
-                    out[effect, c] -= times * in_core[column, c]
+    def substitute(self, work: Array, right: Array, in_core: Array, out: Array) -> None:
+        panel_kernels.substitute(*self.plan, work, right, in_core, out)
+
+    def invert(self, work: Array, core: Array) -> None:
+        panel_kernels.invert(*self.plan, work, core, *self.scratch)

@@ -1,18 +1,21 @@
 """Satterthwaite's degrees of freedom for combinations of a Gaussian model's coefficients."""
 
+from itertools import product
+
 import numpy as np
 
 from phraselab.progress import Progress
 from phraselab.stats.mixed.gaussian import GaussianPoint
 from phraselab.stats.mixed.hessian import (
+    Information,
     boundary_information,
     free_parameters,
     inverse_where_determined,
-    measured_information,
 )
 from phraselab.stats.mixed.structure import Array
 
-LARGEST_CLOSED_FORM = 1000  # effects of a level times coefficients
+LARGEST_CLOSED_FORM = 3000  # effects, whose every pair it holds
+PAIRS_PER_GRADIENT = 200_000  # of effects, which take about as long as one more gradient
 COMBINATIONS_AT_ONCE = 16
 
 
@@ -24,13 +27,16 @@ class Satterthwaite:
         self.effects, self.f, self.degrees = model.pattern.effects, point.f, model.degrees
         self.whiten = to_original @ point.root_inverse
         self.through_dispersion = point.spreads[0][..., None] / model.degrees
-        size = self.effects.blocks.size * model.p
-        if len(model.pattern.links) == 1 and size <= LARGEST_CLOSED_FORM:
+        largest = min(LARGEST_CLOSED_FORM, (PAIRS_PER_GRADIENT * free.sum()) ** 0.5)
+        if model.solver.name == "exact" and self.effects.size <= largest:
             information = point.working - point.through_dispersion - _expected_information(point)
             information += boundary_information(point, point.gradient())
+            information = information[free][:, free]
         else:
-            information = measured_information(point, free, model.solver.difference_step, progress)
-        self.free, self.spread = free, inverse_where_determined(information[free][:, free])
+            differences = Information(point, model.solver.difference_step)
+            differences.measure(np.eye(free.sum()), progress)
+            information = differences.matrix
+        self.free, self.spread = free, inverse_where_determined(information)
 
     def __call__(self, combinations: Array) -> Array:
         """The degrees of freedom of each row's combination of the coefficients."""
@@ -48,16 +54,20 @@ class Satterthwaite:
 
 
 def _expected_information(point: GaussianPoint) -> Array:
-    """½ tr(P dV P dV) for a model of one term, whose levels meet only through β."""
-    roots, blocks = point.covariance.roots, point.covariance.blocks
-    d, p = len(roots), point.model.p
-    within = point.explained.reshape(d * d, -1) / (roots * roots[:, None]).reshape(-1, 1)
-    products = within @ within.T
+    """½ tr(P dV P dV), from all of Z'PZ."""
+    effects = point.model.pattern.effects
+    blocks, each = effects.blocks, np.eye(effects.size)
+    zpz = (each - point.curvature.solve(each)) / (point.theta * point.theta.T)
     if point.model.reml:
-        f = point.f.reshape(d, -1, p)
-        mixed = np.einsum("alp,clp->acl", f, f).reshape(d * d, -1) @ within.T
-        by_level = f.transpose(1, 0, 2).reshape(-1, d * p)
-        pairs = (by_level.T @ by_level).reshape(d, p, d, p).transpose(0, 2, 1, 3).reshape(d * d, -1)
-        between = (pairs @ pairs.T).reshape(d, d, d, d).transpose(0, 2, 1, 3).reshape(d * d, -1)
-        products += between - mixed - mixed.T
-    return blocks.congruence_sum(products) / 2
+        zpz -= point.f @ point.f.T
+    # For two terms, each pair of their levels is a matrix T, and the sum is over its congruence.
+    information = np.empty((blocks.count,) * 2)
+    for j, k in product(range(len(blocks.slices)), repeat=2):
+        widths = [blocks.slices[term].stop - blocks.slices[term].start for term in (j, k)]
+        part = zpz[effects.spans[j], effects.spans[k]]
+        part = part.reshape(widths[0], len(part) // widths[0], widths[1], -1)
+        cells = part.transpose(0, 2, 1, 3).reshape(widths[0] * widths[1], -1)
+        products = (cells @ cells.T).reshape(widths * 2)
+        among = np.ix_(blocks.term == j, blocks.term == k)
+        information[among] = blocks.congruence_sum(j, k, products)
+    return information / 2

@@ -11,7 +11,7 @@ from phraselab.stats.mixed.solver import Solver
 from phraselab.stats.mixed.step import best_step
 from phraselab.stats.mixed.structure import Array
 
-MOST_STEPS = 200
+MOST_STEPS = 500  # a few is usual, but many slopes for very few groups can take a hundred
 NEAR = 2.0  # in log-likelihood: from here on, past steps tell the curvature at the optimum
 NEGLIGIBLE = 1e-3  # a gain that may be lost in the rounding of the log-likelihood
 
@@ -58,7 +58,7 @@ def maximise(point: P, solver: Solver, largest: float, progress: Progress) -> Op
         for run in np.flatnonzero((variances > largest) & (settled | (growth > 0))):
             raise Runaway(blocks.term_of_effect[run])
         if settled:
-            return Optimum(point, step, gain, steps)
+            return _last_step(point, step, gain, steps)
         step /= max((growth / (1 + 9 * variances)).max(), 1)
         for _ in range(20):
             trial = point.moved(step)
@@ -72,6 +72,14 @@ def maximise(point: P, solver: Solver, largest: float, progress: Progress) -> Op
         last = (turn @ step, gradient) if gain < NEAR else None
         point = trial
     raise np.linalg.LinAlgError(f"it was still moving after {MOST_STEPS} steps")
+
+
+def _last_step(point: P, step: Array, gain: float, steps: int) -> Optimum[P]:
+    """A last step that changes the rank of Σ is evaluated, since the Hessian depends on that."""
+    after = point.covariance.moved(step[len(point.beta) :])
+    if np.array_equal(after.live, point.covariance.live):
+        return Optimum(point, step, gain, steps)
+    return Optimum(point.moved(step), 0 * step, 0.0, steps)
 
 
 def _with_secants(information: Array, secants: list[tuple[Array, Array]]) -> Array:

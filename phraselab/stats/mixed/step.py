@@ -13,9 +13,19 @@ RIDGE = 1e-7  # keeps a step short in directions that the data do not determine
 
 def best_step(point: Point, quadratic: Quadratic) -> Array:
     """Newton's step if that is allowed, and otherwise the best that is."""
+    variances, lowest = point.covariance.variances, point.lowest()
+    step = _step_within(point, quadratic, np.diag(variances))
+    # Only where they bind, since a variance of zero is reached exactly only without them.
+    after = variances + step[len(point.beta) :][point.covariance.blocks.diagonal]
+    if np.any((after < lowest) & (lowest > 0)):
+        return _step_within(point, quadratic, np.diag(variances - lowest))
+    return step
+
+
+def _step_within(point: Point, quadratic: Quadratic, room: Array) -> Array:
+    """The best step that takes no more than `room` from Σ."""
     gradient, information, frame = quadratic
     blocks, p = point.covariance.blocks, len(point.beta)
-    room = np.diag(point.covariance.variances - point.lowest())
     # The best coefficients follow from the step in σ, so they are solved for first.
     slope, bend = gradient[p:], information[p:, p:]
     if p:

@@ -166,7 +166,7 @@ def test_residuals_of_signed_and_nested_terms_are_those_of_the_fit():
 def test_progress_rises_and_may_cancel():
     seen = []
     model = gaussian("x + kind + (x|g) + (1|h)", progress=lambda done, _: seen.append(done))
-    assert len(seen) > model.steps and seen == sorted(seen) and 0 <= seen[0] < seen[-1] < 1
+    assert len(seen) >= model.steps and seen == sorted(seen) and 0 <= seen[0] < seen[-1] < 1
 
     def cancel(done, message):
         raise KeyboardInterrupt

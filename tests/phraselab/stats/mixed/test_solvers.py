@@ -6,7 +6,7 @@ from pytest import approx
 from scipy.stats import multivariate_normal
 
 from phraselab import fit
-from phraselab.stats.mixed import satterthwaite
+from phraselab.stats.mixed import hessian, panels, satterthwaite
 from tests.support.mixed import crossed, dense_logit, indicators
 
 OUTCOMES = {"binomial": "y", "gaussian": "v", "ordinal": "rating"}
@@ -68,12 +68,41 @@ def test_probed_gradients_match_exact_ones(point_of, family, random_part):
 
 
 @pytest.mark.parametrize("reml", [True, False])
-def test_degrees_of_freedom_in_closed_form_match_those_from_differences(monkeypatch, reml):
-    data, formula = crossed(150, (12, 5), slope_sd=0.5), "v ~ x * kind + (x + z|g)"
+@pytest.mark.parametrize("second", ["", "+ (flag|h)"])
+def test_degrees_of_freedom_in_closed_form_match_those_from_differences(monkeypatch, reml, second):
+    data, formula = crossed(150, (12, 5), slope_sd=0.5), f"v ~ x * kind + (x + z|g) {second}"
     closed = fit(formula, data, "gaussian", reml)
     monkeypatch.setattr(satterthwaite, "LARGEST_CLOSED_FORM", 0)
     for name, entry in fit(formula, data, "gaussian", reml).fixed.items():
         assert entry.df == approx(closed.fixed[name].df, rel=0.005)
+
+
+@pytest.mark.parametrize("family", ["binomial", "ordinal"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_differences_give_the_errors_of_the_whole_hessian(monkeypatch, family, seed):
+    data = crossed(300, (20, 12), slope_sd=0.5, seed=seed)
+    formula = f"{OUTCOMES[family]} ~ x + (x + z + flag|g) + (x + flag|h)"
+    few = fit(formula, data, family)
+    measure = hessian.Information.measure
+    monkeypatch.setattr(
+        hessian.Information,
+        "measure",
+        lambda self, _, progress: measure(self, np.eye(len(self.free)), progress),
+    )
+    assert few.singular
+    for name, entry in fit(formula, data, family).fixed.items():
+        assert few.fixed[name].se == approx(entry.se, rel=0.005)
+
+
+@pytest.mark.parametrize("family", OUTCOMES)
+@pytest.mark.parametrize("random_part", ["(x|g) + (flag|h)", "(x||g) + (1|h)"])
+def test_sparse_panels_give_what_full_ones_do(monkeypatch, family, random_part):
+    data, formula = crossed(300, slope_sd=0.5), f"{OUTCOMES[family]} ~ x + {random_part}"
+    full = fit(formula, data, family)
+    monkeypatch.setattr("phraselab.stats.mixed.exact.FullPanels", panels.SparsePanels)
+    sparse = fit(formula, data, family)
+    assert sparse.loglik == approx(full.loglik, abs=1e-6)
+    assert sparse.fixed["x"] == approx(full.fixed["x"], rel=1e-4, abs=1e-8)
 
 
 @pytest.mark.parametrize("family", OUTCOMES)
