@@ -45,6 +45,8 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, array: Any, row: Any) -> Any:
+    """One row of an array from `zeros`."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=4)
 
@@ -53,6 +55,8 @@ def load(typing: Any, array: Any, row: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
+    """Writes one row of an array from `zeros`."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=4)
 
@@ -76,16 +80,20 @@ def prefetch(typing: Any, array: Any, row: Any) -> Any:
 
 @intrinsic
 def add(typing: Any, left: Any, right: Any) -> Any:
+    """The sum of two rows."""
     return _ROW(_ROW, _ROW), lambda _, builder, __, rows: builder.fadd(*rows, flags=["contract"])
 
 
 @intrinsic
 def multiply(typing: Any, left: Any, right: Any) -> Any:
+    """The product of two rows, lane by lane."""
     return _ROW(_ROW, _ROW), lambda _, builder, __, rows: builder.fmul(*rows, flags=["contract"])
 
 
 @intrinsic
 def maximum(typing: Any, left: Any, right: Any) -> Any:
+    """The larger of two rows, lane by lane."""
+
     def emit(context: Any, builder: Any, signature: Any, rows: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *rows), *rows)
 

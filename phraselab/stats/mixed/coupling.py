@@ -6,7 +6,7 @@ import numpy as np
 
 from phraselab.stats.mixed import probe_kernels as kernels
 from phraselab.stats.mixed.covariance import Covariance
-from phraselab.stats.mixed.krylov import Run, conjugate_gradients, zeros_like
+from phraselab.stats.mixed.krylov import Descent, conjugate_gradients, zeros_like
 from phraselab.stats.mixed.pattern import Link, Pattern
 from phraselab.stats.mixed.structure import Array
 
@@ -61,6 +61,6 @@ class Coupling:
         self._multiply(block, out := zeros_like(block))
         return out
 
-    def solve(self, right: Array, tolerance: float, weights: Array | None = None) -> Run:
+    def solve(self, right: Array, tolerance: float, weights: Array | None = None) -> Descent:
         """(I + E)⁻¹ right, until each weighted squared residual is within `tolerance`."""
         return conjugate_gradients(self._multiply, right, tolerance, weights)

@@ -12,7 +12,7 @@ from phraselab.stats.mixed.coding import INTERCEPT, Coding
 from phraselab.stats.mixed.columns import Categories
 from phraselab.stats.mixed.fixed import FixedEffects
 from phraselab.stats.mixed.frame import Frame, read_frame
-from phraselab.stats.mixed.outcome import Outcome, read_outcome
+from phraselab.stats.mixed.outcome import Response, read_outcome
 from phraselab.stats.mixed.structure import Array, Term, single_term
 
 
@@ -22,7 +22,7 @@ class Design:
 
     formula: MixedFormula
     frame: Frame
-    outcome: Outcome
+    outcome: Response
     fixed: Coding
     random: list[Coding]
     terms: list[Term]

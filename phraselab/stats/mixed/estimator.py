@@ -20,7 +20,7 @@ from phraselab.stats.mixed.laplace import LogitModel, LogitPoint
 from phraselab.stats.mixed.logit import Gaps, plain_fit
 from phraselab.stats.mixed.matrix_free import MatrixFreeSolver, target_se
 from phraselab.stats.mixed.ordinal import Thresholds
-from phraselab.stats.mixed.outcome import Outcome
+from phraselab.stats.mixed.outcome import Response
 from phraselab.stats.mixed.pattern import Pattern
 from phraselab.stats.mixed.result import RESIDUAL, Fit
 from phraselab.stats.mixed.search import Runaway
@@ -83,7 +83,7 @@ class Estimator:
 
     def __init__(
         self,
-        y: Array | Outcome,
+        y: Array | Response,
         terms: Sequence[Term],
         family: str,
         exact: bool | None = None,
@@ -93,7 +93,7 @@ class Estimator:
         satterthwaite: bool = False,
         thresholds: str = "free",
     ) -> None:
-        self.outcome = y if isinstance(y, Outcome) else Outcome(np.asarray(y, float))
+        self.outcome = y if isinstance(y, Response) else Response(np.asarray(y, float))
         self.family, self.exact, self.reml, self.satterthwaite = family, exact, reml, satterthwaite
         self.rows = len(self.outcome.y)
         if self.outcome.y.min() == self.outcome.y.max():

@@ -25,6 +25,7 @@ def fit(
     thresholds: str = "free",
     exact: bool | None = None,
     start: Fit | Start | None = None,
+    hessian: bool = True,
     na_is_word: bool | None = None,
     progress: Progress = silent,
 ) -> Fit:
@@ -33,6 +34,8 @@ def fit(
     `weights` names a column. `thresholds` is free or symmetric, for the ordinal family.
     `exact` forces the exact (True) or matrix-free (False) solver; by default, size decides.
     `start` is an earlier fit of a similar model or of similar data, and only saves time.
+    Without `hessian` it is quicker, for a first look: logit standard errors may be a few per cent
+    off, and Gaussian tests are normal ones.
     `na_is_word` says whether the text NA is a word; by default it is only in a grouping of words.
     `progress` is called at every step, and may raise to cancel.
     A formula or table that cannot be fitted raises InputError, which names the cause.
@@ -56,6 +59,6 @@ def fit(
         thresholds=thresholds,
     )
     start = Start.of(start) if isinstance(start, Fit) else start
-    found = estimator.fit(design.x, design.names, start, progress=progress)
+    found = estimator.fit(design.x, design.names, start, hessian=hessian, progress=progress)
     source = Source(formula, design, weights, thresholds)
     return replace(found, warnings=design.frame.warnings + found.warnings, _source=source)

@@ -13,7 +13,7 @@ from phraselab.errors import InputError
 from phraselab.stats.mixed.covariance import Covariance
 from phraselab.stats.mixed.derivatives import Quadratic, scoring_information
 from phraselab.stats.mixed.fixed import FixedEffects
-from phraselab.stats.mixed.outcome import Outcome
+from phraselab.stats.mixed.outcome import Response
 from phraselab.stats.mixed.pattern import Pattern
 from phraselab.stats.mixed.rows import gram
 from phraselab.stats.mixed.solver import Solver
@@ -30,7 +30,7 @@ class GaussianModel:
     """
 
     def __init__(
-        self, outcome: Outcome, fixed: FixedEffects, pattern: Pattern, solver: Solver, reml: bool
+        self, outcome: Response, fixed: FixedEffects, pattern: Pattern, solver: Solver, reml: bool
     ) -> None:
         self.pattern, self.solver, self.reml = pattern, solver, reml
         basis, rows, self.p = fixed.basis, pattern.rows, len(fixed.names)

@@ -33,7 +33,7 @@ def dots(x: Array, y: Array) -> Array:
 
 
 @dataclass
-class Run:
+class Descent:
     """A solution, and the steps that led to it."""
 
     solution: Array
@@ -64,7 +64,7 @@ def conjugate_gradients(
     right: Array,
     tolerance: float,
     weights: Array | None = None,
-) -> Run:
+) -> Descent:
     """(I + E)⁻¹ right, until each weighted squared residual is within `tolerance`.
 
     `coupling(x, out)` writes Ex to `out`. The precision is that of `right`.
@@ -83,7 +83,7 @@ def conjugate_gradients(
         kernels.turn(solution, direction, residual, alphas[step], betas[step])
         if norms[1].max() <= tolerance:
             taken = slice(step + 1)
-            return Run(
+            return Descent(
                 solution, squares, alphas[taken].T.astype(float), betas[taken].T.astype(float)
             )
     raise np.linalg.LinAlgError("conjugate gradients did not converge")

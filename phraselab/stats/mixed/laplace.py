@@ -13,7 +13,7 @@ from phraselab.stats.mixed.derivatives import Quadratic
 from phraselab.stats.mixed.krylov import conjugate_gradients
 from phraselab.stats.mixed.laplace_derivatives import Expansion, Leverage, gradient_at
 from phraselab.stats.mixed.logit import Gaps, LogitRows
-from phraselab.stats.mixed.outcome import Outcome
+from phraselab.stats.mixed.outcome import Response
 from phraselab.stats.mixed.pattern import Pattern
 from phraselab.stats.mixed.solver import Solver
 from phraselab.stats.mixed.structure import Array
@@ -25,7 +25,7 @@ MOST_MODE_STEPS = 50
 class LogitModel:
     """Binomial rows, or the rows that an ordinal outcome is split into."""
 
-    outcome: Outcome
+    outcome: Response
     x: Array
     gaps: Gaps
     pattern: Pattern

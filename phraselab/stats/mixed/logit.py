@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phraselab.stats.mixed.fixed import FixedEffects, UnusableColumns
-from phraselab.stats.mixed.outcome import Outcome
+from phraselab.stats.mixed.outcome import Response
 from phraselab.stats.mixed.rows import gram, pieces
 from phraselab.stats.mixed.structure import Array
 
@@ -36,7 +36,7 @@ class Gaps:
 class LogitRows:
     """The deviance at η, the means μ, the residuals r = m(y - μ) and the weights w = mμ(1 - μ)."""
 
-    def __init__(self, outcome: Outcome, eta: Array) -> None:
+    def __init__(self, outcome: Response, eta: Array) -> None:
         self.eta, self.deviance = eta, 0.0
         self.mu, self.residuals, self.weights = np.empty((3, len(eta)))
         for piece in pieces(len(eta), 16_384):
@@ -53,7 +53,7 @@ class LogitRows:
             self.deviance += 2 * float(losses.sum())
 
 
-def plain_fit(outcome: Outcome, fixed: FixedEffects, gaps: Gaps, beta: Array) -> Array:
+def plain_fit(outcome: Response, fixed: FixedEffects, gaps: Gaps, beta: Array) -> Array:
     """The fit without random effects. If there is none, the mixed model has none either."""
     if not len(beta):
         return beta

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import logit
 
 from phraselab.stats.mixed.logit import Gaps
-from phraselab.stats.mixed.outcome import Outcome
+from phraselab.stats.mixed.outcome import Response
 from phraselab.stats.mixed.structure import Array
 
 THRESHOLDS = ("free", "symmetric")
@@ -28,7 +28,7 @@ def threshold_matrix(count: int, kind: str) -> Array:
 class Thresholds:
     """Splits ratings into binomial rows. The thresholds are `matrix` times their parameters."""
 
-    def __init__(self, ratings: Outcome, kind: str) -> None:
+    def __init__(self, ratings: Response, kind: str) -> None:
         rating, count = ratings.y.astype(int), len(ratings.levels) - 1
         self.names = [f"{low}|{high}" for low, high in pairwise(ratings.levels)]
         self.matrix = threshold_matrix(count, kind)
@@ -39,7 +39,7 @@ class Thresholds:
         weights, offset = (
             v if v is None else v[self.rows] for v in (ratings.weights, ratings.offset)
         )
-        self.outcome = Outcome(1.0 - side, weights, offset)
+        self.outcome = Response(1.0 - side, weights, offset)
 
     def columns(self, x: Array) -> Array:
         """The thresholds' columns and then X, for the binomial rows."""

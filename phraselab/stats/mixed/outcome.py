@@ -18,7 +18,7 @@ FAMILIES = ("binomial", "gaussian", "ordinal")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Response:
     """`y` holds measurements, shares of successes in `weights` trials, or places among `levels`."""
 
     y: Array
@@ -32,7 +32,7 @@ class Outcome:
         return linear if self.offset is None else linear + self.offset
 
 
-def read_outcome(formula: MixedFormula, frame: Frame, family: str) -> Outcome:
+def read_outcome(formula: MixedFormula, frame: Frame, family: str) -> Response:
     """The outcome on the frame's rows. A choice that it makes is added to the frame's warnings."""
     node, weights = formula.outcome[0], frame.weights
     offsets = [as_numbers(one, frame.values[one]) for one in formula.offsets]
@@ -43,22 +43,22 @@ def read_outcome(formula: MixedFormula, frame: Frame, family: str) -> Outcome:
         successes, failures = (_counts(one, frame) for one in formula.outcome)
         trials, times = successes + failures, 1 if weights is None else weights
         constant = float(np.sum(times * _log_ways(successes, trials)))
-        return Outcome(successes / trials, trials * times, offset, constant)
+        return Response(successes / trials, trials * times, offset, constant)
     values = frame.values[node]
     if family == "ordinal":
         ratings = _ratings(node, frame)
-        return Outcome(ratings.codes, weights, offset, levels=ratings.names)
+        return Response(ratings.codes, weights, offset, levels=ratings.names)
     if family == "gaussian":
-        return Outcome(as_numbers(node, values, "The outcome "), weights, offset)
+        return Response(as_numbers(node, values, "The outcome "), weights, offset)
     if isinstance(values, Categories) and not values.is_logical:
         if len(names := values.names) > 2:
             raise InputError(f"The outcome {label(node)} must hold two values, not {some(names)}.")
         frame.warnings.append(
             f"The model is of the probability that {label(node)} is {names[-1]!r}."
         )
-        return Outcome(values.codes.astype(float), weights, offset)
+        return Response(values.codes.astype(float), weights, offset)
     y = as_numbers(node, values, "The outcome ")
-    return Outcome(y, weights, offset, _constant_of_shares(label(node), y, weights))
+    return Response(y, weights, offset, _constant_of_shares(label(node), y, weights))
 
 
 def _counts(node: Node, frame: Frame) -> Array:

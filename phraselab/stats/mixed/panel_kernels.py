@@ -1,4 +1,4 @@
-"""The compiled loops of `SparsePanels`. Each takes a Plan's arrays, and visits the panels in turn.
+"""The compiled loops of `SparsePanels`. Each takes the arrays of a `PanelIndex`.
 
 A panel has a row for each effect of its block. Its first columns are the block's own, and the
 others are the core's columns that the block meets. Only the core's upper triangle is used.
@@ -12,7 +12,7 @@ from phraselab.stats.mixed.kernels import compiled
 from phraselab.stats.mixed.structure import Array
 
 
-class Plan(NamedTuple):
+class PanelIndex(NamedTuple):
     """Block k has the effects `lead[firsts[k]:firsts[k + 1]]`, and its columns likewise."""
 
     lead: Array

@@ -80,7 +80,9 @@ class SparsePanels:
         row_starts = starts[block] + (np.arange(len(lead)) - firsts[block]) * widths[block]
         self.targets = (row_starts - firsts[block])[i] + j
         self.targets[in_b] = row_starts[i[in_b]] + (heights - column_starts[:-1])[owner] + number
-        self.plan = panel_kernels.Plan(lead.copy(), firsts, columns.copy(), column_starts, starts)
+        self.plan = panel_kernels.PanelIndex(
+            lead.copy(), firsts, columns.copy(), column_starts, starts
+        )
         self.scratch = np.empty((heights * widths).max(initial=0)), np.empty(widths.max(initial=0))
 
     def eliminate(self, work: Array, core: Array) -> float:

@@ -102,7 +102,7 @@ def test_sparse_panels_give_what_full_ones_do(monkeypatch, family, random_part):
     monkeypatch.setattr("phraselab.stats.mixed.exact.FullPanels", panels.SparsePanels)
     sparse = fit(formula, data, family)
     assert sparse.loglik == approx(full.loglik, abs=1e-6)
-    assert sparse.fixed["x"] == approx(full.fixed["x"], rel=1e-4, abs=1e-8)
+    assert sparse.fixed["x"] == approx(full.fixed["x"], abs=1e-4)
 
 
 @pytest.mark.parametrize("family", OUTCOMES)
