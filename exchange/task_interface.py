@@ -1,4 +1,8 @@
-"""What a task's `files` module provides, for exports, imports and archives."""
+"""What a task's `files` module provides, for exports, imports and archives.
+
+It may also set `REPEATS_ARE_PEOPLE`, if the answers to one question in a file without annotators
+are different people's; and `REFIT_UP_TO`, the most answers that an export analyses unasked.
+"""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol

@@ -182,6 +182,7 @@ class Stimulus(models.Model):
     uploaded = models.JSONField(default=dict, blank=True)  # the researcher's own predictors
     shown = models.PositiveIntegerField(default=0)
     chosen = models.PositiveIntegerField(default=0)
+    rejected = models.PositiveIntegerField(default=0, db_default=0)  # times picked as the worst
     pooled = models.FloatField(null=True, blank=True)
     low = models.FloatField(null=True, blank=True)
     high = models.FloatField(null=True, blank=True)

@@ -31,6 +31,7 @@ class Provenance(TypedDict, total=False):
     demo: bool
     generated: dict[str, Any]  # the corpus, settings and counts of the task's generator
     paired_with: Pairing
+    built_with: dict[str, int]  # the settings from which a task last built all its items
     files: list[StoredFile]
     withdrawn: int  # phrases or sentences, during collection
     own_predictors: list[str]
@@ -46,6 +47,7 @@ def without_stimuli(provenance: Provenance, *kinds: str) -> Provenance:
     lasting = provenance.copy()
     lasting.pop("generated", None)
     lasting.pop("paired_with", None)
+    lasting.pop("built_with", None)
     lasting.pop("withdrawn", None)
     lasting.pop("own_predictors", None)
     lasting.pop("item_columns", None)

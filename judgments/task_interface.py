@@ -7,6 +7,7 @@ with "ties" false a tie is refused, and with "markdown" true the options are als
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import permutations
 from typing import Any, Protocol
 
 from experiments.models import Study
@@ -56,6 +57,14 @@ def on_a_scale(task: Answering) -> bool:
 def further_answers(task: Answering, details: Any) -> dict[str, Sequence[str]]:
     """What an answer to an item with these `details` may hold besides its choice."""
     return task.further(details) if hasattr(task, "further") else {}
+
+
+def graded_choices(
+    task: Answering, count: int, correct: int, details: Any
+) -> dict[tuple[int, ...], bool]:
+    """Every full answer to a known item of `count` options, and whether it passes."""
+    choices = permutations(range(count), max(task.PICKS))
+    return {choice: task.passes(choice, correct, details) for choice in choices}
 
 
 def is_sound(task: Answering, choice: Sequence[int], count: int) -> bool:

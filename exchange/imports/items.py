@@ -77,7 +77,7 @@ class Items:
                 pk, options = ~first, self.labels[first]
             order = in_order[len(shown)]
             if options != shown:
-                order = shared[tuple(map(options.index, shown))]
+                order = shared[_order(options, shown)]
                 picks = shared[tuple(order[pick] for pick in picks)]
             self.ids.append(pk)
             self.orders.append(order if ordered else ())
@@ -127,6 +127,17 @@ class Items:
             values.append((*content, correct, correct is None, new_shuffle()))
         names = ["source", "options", "details", "correct", "retired", "shuffle"]
         return edit.insert(Item, names, values, kind=Kind.GOLD, import_number=number)
+
+
+def _order(options: tuple, shown: tuple) -> Indexes:
+    """Where each shown option is among the stored ones. Equal ones are matched in turn."""
+    order: list[int] = []
+    for option in shown:
+        index = options.index(option)
+        while index in order:
+            index = options.index(option, index + 1)
+        order.append(index)
+    return tuple(order)
 
 
 def _key(source: Hashable, options: tuple, gold: bool) -> tuple:

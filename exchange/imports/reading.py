@@ -2,11 +2,12 @@
 
 import re
 from array import array
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
-from itertools import compress
+from itertools import compress, count
 from statistics import median
 
 from common.phrasing import counted
@@ -102,7 +103,16 @@ def read_rows(
     answered: Sequence[int] = range(size)
     if all(times) and not ours:  # reports come sorted by item
         answered = array("l", sorted(answered, key=times.__getitem__))  # type: ignore[arg-type]
-    if not table.has("annotator"):
+    if table.has("annotator"):
+        names = table.text("annotator", required=True)
+    elif study.task_app.optional("files", "REPEATS_ARE_PEOPLE"):
+        names = _stand_ins(said)
+        notes.append(
+            "No column names the annotator, so answers to the same question count as different "
+            "people's."
+        )
+    else:
+        names = [UNKNOWN] * size
         notes.append("No column names the annotator, so all these answers count as one person's.")
     return ImportedRows(
         file=file.name,
@@ -116,9 +126,7 @@ def read_rows(
         answered=answered,
         skipped=blanks + ties,
         ties=ties,
-        names=table.text("annotator", required=True)
-        if "annotator" in mapping
-        else [UNKNOWN] * size,
+        names=names,
         said=said,
         gold=_flags(table, "gold"),
         excluded=_flags(table, "excluded"),
@@ -126,6 +134,15 @@ def read_rows(
         answered_at=times,
         exported=_exported(table),
     )
+
+
+def _stand_ins(said: Responses) -> list[str]:
+    """As few names as let nobody answer a question twice: each question's first answer is one
+    person's, its second another's."""
+    turns: defaultdict[tuple, Iterator[int]] = defaultdict(lambda: count(1))
+    name = Memo(lambda turn: f"{UNKNOWN} {turn}")
+    asked = zip(said.sources, said.options, strict=True)
+    return [name[next(turns[source, *sorted(options)])] for source, options in asked]
 
 
 def _answer_events(file: Table, mapping: Mapping[str, str]) -> Table:

@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
@@ -36,6 +37,16 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
         items = with_sensitive_words(study, items)
     listing = Listing(request, items, search=["source"], per_page=50)
     return render_design(request, study, "items", listing=listing)
+
+
+def materials_shown(request: HttpRequest, study: Study) -> tuple[QuerySet, str]:
+    """The materials that a link of experiments/_show.html asks for, and which link that is."""
+    rows, show = design_of(study.task).materials(study), request.GET.get("show", "")
+    if show == "sensitive":
+        return with_sensitive_words(study, rows), show
+    if show in ("kept", "struck"):
+        return rows.filter(struck=show == "struck"), show
+    return rows, ""
 
 
 @study_view(Role.EDITOR)

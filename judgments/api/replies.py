@@ -8,7 +8,7 @@ from judgments.assignment.serving import NextStep
 from judgments.assignment.state import AnnotatorState, Trial
 from judgments.exits import CLOSED, PAUSED, Exit, preview_exit, visit_exit
 from judgments.models import Status
-from judgments.task_interface import on_a_scale
+from judgments.task_interface import graded_choices, on_a_scale
 
 Reply = dict[str, Any]
 
@@ -64,7 +64,10 @@ def _expected(state: AnnotatorState, trial: Trial) -> Reply:
     if (key := trial.correct) is None:
         return {}
     expected: Reply = {"expected": trial.order.index(key)}
-    if on_a_scale(task := state.task):
-        points = range(len(trial.options))
-        expected["accepted"] = [each for each in points if task.passes([each], key, trial.details)]
+    graded = graded_choices(state.task, len(trial.options), key, trial.details)
+    passing = [list(map(trial.order.index, choice)) for choice in graded if graded[choice]]
+    if on_a_scale(state.task):
+        expected["accepted"] = [point for (point,) in passing]
+    elif len(passing) == 1 and len(passing[0]) > 1:
+        expected["expected_choice"] = passing[0]
     return expected

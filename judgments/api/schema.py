@@ -87,6 +87,11 @@ class TrialSerializer(serializers.Serializer):
     phase = serializers.ChoiceField(["practice", "quiz", "quiz_again"], required=False)
     block = serializers.CharField(required=False, help_text="Of the person's list.")
     expected = serializers.IntegerField(required=False, help_text="Practice only.")
+    expected_choice = serializers.ListField(
+        child=serializers.IntegerField(),
+        required=False,
+        help_text="Practice only, where every pick has to be right: the whole choice.",
+    )
     accepted = serializers.ListField(
         child=serializers.IntegerField(),
         required=False,

@@ -58,9 +58,11 @@ def _imports(study: Study, census: Census) -> str:
         people = counted(census.imported_annotators, "annotator")
         which = f"Of these, {counted(census.imported_judgments, 'judgment')} by {people}"
     verb = "was" if census.imported_judgments == 1 else "were"
+    nameless = files.exclude(columns={}).exclude(columns__has_key="annotator").exists()
+    bound = " Not all answers name their annotator, so the number of annotators is a lower bound."
     return (
         f"{which} {verb} collected elsewhere and imported from {names}, so Phraselab has no "
-        "record of their recruitment, instructions or pay."
+        f"record of their recruitment, instructions or pay.{bound * nameless}"
     )
 
 

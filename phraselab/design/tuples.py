@@ -23,7 +23,7 @@ PATTERN_PATIENCE = 3_000
 REPEATED_TUPLE = 1_000  # its cost, beside 1 for the first recurrence of a pair
 
 
-class Balance(NamedTuple):
+class Evenness(NamedTuple):
     """How even a design is."""
 
     fewest: int  # appearances of any text
@@ -83,7 +83,7 @@ def further_tuples(
     return _Search(rows, existing, count, draw).run(progress)
 
 
-def balance(tuples: Sequence[Sequence[int]]) -> Balance:
+def balance(tuples: Sequence[Sequence[int]]) -> Evenness:
     """The balance of at least one tuple, over the texts that appear."""
     shown = Counter(chain.from_iterable(tuples))
     columns = [
@@ -94,7 +94,7 @@ def balance(tuples: Sequence[Sequence[int]]) -> Balance:
     gap = max(max(times) - min(times) for times in by_position)
     meetings = _meetings(tuples, max(shown) + 1).values()
     recurring = sum(times > 1 for times in meetings)
-    return Balance(min(shown.values()), max(shown.values()), gap, recurring, max(meetings))
+    return Evenness(min(shown.values()), max(shown.values()), gap, recurring, max(meetings))
 
 
 def _check(count: int, size: int, appearances: int) -> None:

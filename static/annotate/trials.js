@@ -78,10 +78,10 @@ export class Trials {
     this.session.answer(trial, { choice, details, response_ms, left_tab: this.#leftTab });
   }
 
-  #giveFeedback({ expected, accepted = [expected], options, feedback }, choice) {
+  #giveFeedback({ expected, expected_choice: whole, accepted = whole ?? [expected], options, feedback }, choice) {
     if (expected === undefined && !feedback) return;
     this.givingFeedback = true;
-    const right = accepted.some((option) => choice.includes(option));
+    const right = whole ? `${whole}` === `${choice}` : accepted.some((option) => choice.includes(option));
     const answer = this.task.nameOf?.(accepted) ?? options[expected];
     const verdict = text(right ? "feedback_right" : "feedback_wrong", { answer });
     fill("verdict", expected === undefined ? "" : verdict);

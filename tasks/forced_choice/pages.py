@@ -11,8 +11,9 @@ from common.forms import bound, cleaned
 from common.listing import Listing
 from experiments.access import study_view
 from experiments.changes import Outcome, log_outcome
-from experiments.design.sensitive import sensitive_words, with_sensitive_words
+from experiments.design.sensitive import sensitive_words
 from experiments.models import Study
+from experiments.pages.design import materials_shown
 from experiments.pages.forms import SelectionForm, WordsForm
 from experiments.pages.replies import attempt, only_for, render_design
 from experiments.pages.studies import form_page
@@ -33,12 +34,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
     if not rows.exists():
         return render_design(request, study, "phrases_empty")
     struck = rows.filter(struck=True).count()
-    if (show := request.GET.get("show", "")) == "sensitive":
-        rows = with_sensitive_words(study, rows)
-    elif show in ("kept", "struck"):
-        rows = rows.filter(struck=show == "struck")
-    else:
-        show = ""
+    rows, show = materials_shown(request, study)
     rows = rows.only("study", "text", "struck", "expected_count")
     sorts = {"phrase": "text", "expected": "expected_count"}
     balance = balance_of(study)

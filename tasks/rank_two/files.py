@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
 
 from common.phrasing import quoted
-from exchange.imports.options import Options, Unclear
+from exchange.imports.options import Options
+from exchange.imports.picks import first_position, is_texts, naming_the_row, position
 from exchange.imports.questions import Question, Responses, is_blank
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
@@ -128,7 +128,7 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
     ranked: dict[int, tuple[str, str]] = {}  # by row, where it has an answer
     for row, (source, *pair) in enumerate(zip(sources, firsts, seconds, strict=True)):
         question, blank = Question("", ()), any(map(is_blank, pair))
-        with _naming_the_row(table, row):
+        with naming_the_row(table, row):
             if listed[row] and not is_blank(listed[row]):
                 question = shown[source, listed[row], methods[row]]
             elif source in known or not blank:
@@ -138,31 +138,23 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
                     raise ValueError(f"“{table.original_name('source')}” is empty.")
                 ranked[row] = (pair[0], pair[1])
         questions.append(question)
-    base = _first_position(table, questions, ranked, options, notes)
+    base = first_position(table, questions, ranked, options, notes, "candidate")
     picks: list[tuple[int, ...] | None] = [None] * len(table)
     right: list[int | None] = [None] * len(table)
     for row, cells in ranked.items():
-        with _naming_the_row(table, row):
-            first, second = (_position(cell, questions[row], base) for cell in cells)
+        with naming_the_row(table, row):
+            first, second = (position(cell, questions[row], base, "candidate") for cell in cells)
             if first == second:
                 raise ValueError("the same candidate is ranked first and second.")
             picks[row] = first, second
             if not is_blank(expected[row]) or expected[row] in questions[row].options:
-                right[row] = _position(expected[row], questions[row], base)
+                right[row] = position(expected[row], questions[row], base, "candidate")
     if not all(question.ordered for question in questions):
         notes.append(
             "The order of the candidates is not known, so position effects leave them out."
         )
     asked, candidates, chosen_by, ordered, *_ = zip(*questions, strict=True)
     return Responses(asked, candidates, chosen_by, ordered, picks, right)
-
-
-@contextmanager
-def _naming_the_row(table: Table, row: int) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as problem:
-        raise table.error(row, str(problem)) from None
 
 
 def _own_question(source: str, picks: list[str], known: dict[str, list[Question]]) -> Question:
@@ -181,64 +173,19 @@ def _own_question(source: str, picks: list[str], known: dict[str, list[Question]
     return (fitting or known[source])[0]
 
 
-def _first_position(
-    table: Table,
-    questions: list[Question],
-    ranked: dict[int, tuple[str, str]],
-    options: Options,
-    notes: list[str],
-) -> int | None:
-    """The number of the first candidate, 0 or 1; None if the picks are texts."""
-    cells = [(cell, questions[row]) for row, pair in ranked.items() for cell in pair]
-    numbers = all(cell.isdecimal() and len(cell) < 4 and each.ordered for cell, each in cells)
-    if not numbers or all(cell in question.options for cell, question in cells):
-        return None
-    told = options.meanings(("first",))
-    fitting = [
-        base
-        for base in (0, 1)
-        if (
-            str(base) in told
-            if told
-            else all(0 <= int(cell) - base < len(each.options) for cell, each in cells)
-        )
-    ]
-    if len(fitting) != 1:
-        raise Unclear(
-            f"{table.name}: the picks are numbers. Is the first candidate 0 or 1?",
-            codes="0=first or 1=first",
-        )
-    notes.append(f"Read {fitting[0]} as the first candidate.")
-    return fitting[0]
-
-
 def _question(source: str, options: str, methods: str) -> Question:
     try:
         texts, names = orjson.loads(options), orjson.loads(methods or "[]")
     except orjson.JSONDecodeError:
         texts = names = None
-    if not _is_texts(texts) or not 2 <= len(set(texts)) == len(texts) <= MOST_OPTIONS:
+    if not is_texts(texts) or not 2 <= len(set(texts)) == len(texts) <= MOST_OPTIONS:
         raise ValueError(
             f'expected 2 to {MOST_OPTIONS} different candidates, like ["A", "B", "C"].'
         )
     names = [[] for _ in texts] if names == [] else names
-    if not isinstance(names, list) or len(names) != len(texts) or not all(map(_is_texts, names)):
+    if not isinstance(names, list) or len(names) != len(texts) or not all(map(is_texts, names)):
         raise ValueError('expected methods for each candidate, like [["bigram"], ["random"]].')
     return Question(source, tuple(texts), tuple(map(tuple, names)))
-
-
-def _is_texts(value: Any) -> bool:
-    return isinstance(value, list) and all(
-        isinstance(text, str) and text.strip() and "\0" not in text for text in value
-    )
-
-
-def _position(cell: str, question: Question, base: int | None) -> int:
-    if base is not None and cell.isdecimal() and 0 <= int(cell) - base < len(question.options):
-        return int(cell) - base
-    if cell in question.options:
-        return question.options.index(cell)
-    raise ValueError(f"{quoted(cell)} is not a candidate for {quoted(question.source)}.")
 
 
 def add_items(

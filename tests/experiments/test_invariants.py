@@ -188,7 +188,7 @@ def test_pairs(empty, researcher, monkeypatch, seed):
     if seed % 2:  # as a large design behaves
         monkeypatch.setattr(pairs, "PAIRED_AT_ONCE", 0)
         monkeypatch.setattr(edits, "ROWS_AT_COMMIT", 0)
-        monkeypatch.setattr("tasks.forced_choice.phrases.balance.COUNTED_AFRESH", 0)
+        monkeypatch.setattr("experiments.design.recall.COUNTED_AFRESH", 0)
     Word.objects.bulk_create(Word(study=empty, role="adjective", text=f"adj{a}") for a in range(4))
     run(OfPhrases(empty, researcher, seed))
 

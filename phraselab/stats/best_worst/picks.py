@@ -24,6 +24,7 @@ class Picks:
     best: np.ndarray
     worst: np.ndarray
     annotator: np.ndarray
+    positions: np.ndarray  # [best or worst, answer]: where on the page the pick stood
 
     @classmethod
     def of(
@@ -59,7 +60,7 @@ class Picks:
         same = ordered.groupby(list(ordered), sort=False).ngroup().to_numpy()
         best, worst = np.argsort(order, axis=1)[asked, places]
         distinct = ordered.drop_duplicates().to_numpy()
-        return cls(texts, distinct, same[asked], best, worst, pd.factorize(people)[0])
+        return cls(texts, distinct, same[asked], best, worst, pd.factorize(people)[0], places)
 
     @cached_property
     def shown(self) -> np.ndarray:

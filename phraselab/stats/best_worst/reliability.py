@@ -7,8 +7,7 @@ from scipy import sparse
 from scipy.stats import rankdata
 
 from phraselab.stats.best_worst.picks import EMPTY, Picks
-from phraselab.stats.correlation import correlation
-from phraselab.stats.pooling.scores import Z95
+from phraselab.stats.correlation import correlation, fisher_interval
 
 MOST_SPLITS, FEWEST_SPLITS = 100, 10
 ANSWERS_TO_SPLIT = 2_000_000  # in all, since splits of a large study hardly differ
@@ -48,12 +47,11 @@ def split_half(picks: Picks, split: str = "answers", seed: int = 0) -> dict[str,
     if not found:
         return None
     value, spearman, texts = map(float, np.mean(found, axis=0))
-    reach = Z95 / np.sqrt(texts - 3) * np.array([-1, 1])
-    low, high = np.tanh(np.arctanh(np.clip(value, -1 + 1e-12, 1 - 1e-12)) + reach)
+    low, high = fisher_interval(value, texts)
     return {
         "value": value,
-        "low": min(float(low), value),
-        "high": max(float(high), value),
+        "low": low,
+        "high": high,
         "spearman": spearman,
         "whole": 2 * value / (1 + value) if value > 0 else 0.0,
         "split": split,

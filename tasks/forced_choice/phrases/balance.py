@@ -1,16 +1,13 @@
 """How evenly a forced-choice study's pairs use its phrases, computed from the stored pairs."""
 
 from collections import Counter
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-import orjson
-from django.db.models import Count, Sum
+from django.db.models import Count
 
 from experiments.changes import real_items, why_locked
+from experiments.design.recall import recalled
 from experiments.models import Kind, Study
-
-COUNTED_AFRESH = 20_000  # pairs; more take long enough to count that the result is kept
 
 
 @dataclass(frozen=True)
@@ -39,22 +36,7 @@ class PairsInUse:
 
 def balance_of(study: Study) -> PairsInUse:
     """Count the study's pairs, or recall the count if the same rows are still in use."""
-    pairs = study.items.filter(kind=Kind.REAL).values_list("retired")
-    rows = [
-        list(groups.annotate(count=Count("pk"), ids=Sum("pk")).order_by("count", "ids"))
-        for groups in (pairs, study.stimuli.values_list("struck"))
-    ]
-    if sum(count for _, count, _ in rows[0]) <= COUNTED_AFRESH:
-        return _count(study)
-    stamp, path = repr(rows), study.folder / "balance.json"
-    with suppress(OSError, ValueError, TypeError):
-        if (kept := orjson.loads(path.read_bytes()))["stamp"] == stamp:
-            return PairsInUse(**kept["balance"])
-    balance = _count(study)
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(orjson.dumps({"stamp": stamp, "balance": asdict(balance)}))
-    return balance
+    return recalled(study, PairsInUse, lambda: _count(study))
 
 
 def needs_pairing(study: Study, balance: PairsInUse | None = None) -> bool:

@@ -7,7 +7,6 @@ new design has replaced it.
 import random
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, repeat
-from typing import TypeVar
 
 from django.db.models import Q, QuerySet
 
@@ -15,6 +14,7 @@ from common.phrasing import counted, plain, quoted, skipped
 from experiments.changes import Outcome, check_texts, refuse_gold, require_editable, why_locked
 from experiments.design import own_columns
 from experiments.design.own_columns import Cells
+from experiments.design.stimuli import first_rows, stored_stimuli
 from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Stimulus, Study
 from experiments.storage.bulk import as_json, id_list, ids_of, json_or_null, update_column
 from experiments.storage.discarding import discard, held_items
@@ -26,7 +26,6 @@ from tasks.forced_choice.phrases.stimuli import (
     phrase_ids,
     phrases_of,
     stage_phrases,
-    stored_phrases,
     struck_ids,
 )
 
@@ -34,7 +33,6 @@ MAX_PAIRS = 5_000_000  # in one addition
 PAIRED_AT_ONCE = 1_000  # up to this many phrases, every change rebuilds the design on the spot
 _BETWEEN_REPORTS = 20_000  # pairs
 
-T = TypeVar("T")
 Phrase = tuple[int, str]  # a stimulus's id and text
 ReadyPair = tuple[str, str, str]  # prompt, left, right
 
@@ -70,7 +68,7 @@ def add_phrases(*, study: Study, phrases: Sequence[str], columns: Cells | None =
         ids = phrase_ids(edit, texts)
         new = [(ids[text], text) for text in texts]
         if columns:
-            rows = _first_rows(phrases)
+            rows = first_rows(phrases)
             values = [(json_or_null(own_columns.values_in(columns, rows[t])), pk) for pk, t in new]
             edit.for_batches(_set_columns, values)
             own_columns.record_stimulus_columns(edit, columns)
@@ -93,7 +91,7 @@ def add_pairs(
     """Add ready (left, right) pairs, each perhaps with a prompt. Known pairs are skipped."""
     _check_size(len(pairs))
     given = zip(prompts or repeat(""), pairs, strict=False)
-    distinct = _first_rows((prompt, left, right) for prompt, (left, right) in given)
+    distinct = first_rows((prompt, left, right) for prompt, (left, right) in given)
     with editing(study) as edit:
         known = _known_pairs(study, list({left for _, left, _ in distinct}))
         new = [pair for pair in distinct if pair not in known]
@@ -228,13 +226,6 @@ def follow_settings(edit: Edit) -> list[str]:
     return ["Rebuild the pairs on the Design page."] if is_balanced(study) else []
 
 
-def _first_rows(keys: Iterable[T]) -> dict[T, int]:
-    rows: dict[T, int] = {}
-    for row, key in enumerate(keys):
-        rows.setdefault(key, row)
-    return rows
-
-
 def _own_values(edit: Edit, columns: Cells | None, rows: list[int]) -> list[tuple] | None:
     if not (columns and rows):
         return None
@@ -261,7 +252,7 @@ def _kept(study: Study, struck: Collection[int]) -> list[Phrase]:
 
 
 def _known_pairs(study: Study, lefts: list[str]) -> set[ReadyPair]:
-    ids = [pk for _, pk, _ in stored_phrases(study, lefts)]
+    ids = [pk for _, pk, _ in stored_stimuli(study, lefts)]
     pairs = _pairs(study).filter(left__in=id_list(ids)).values_list("source", "options")
     return {(prompt, left, right) for prompt, (left, right) in (pairs if ids else ())}
 

@@ -1,17 +1,17 @@
 """The phrases of a forced-choice study, as rows."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db.models import F, QuerySet
 
 from corpora.models import Corpus
 from experiments.changes import check_texts
+from experiments.design.stimuli import stage_stimuli, stored_stimuli
 from experiments.models import MAX_TEXT_LENGTH, Stimulus, Study
 from experiments.storage import bulk
 from experiments.storage.edits import Edit
 
 REPLACED = Stimulus.StruckBy.REPLACEMENT
-_LOOKED_UP = 10_000  # texts; more would not fit in one query
 
 
 def phrases_of(study: Study) -> QuerySet[Stimulus]:
@@ -32,19 +32,11 @@ def split_phrase(text: str, *, adjective_last: bool = False) -> tuple[str, str]:
     return (words[1], words[0]) if adjective_last else (words[0], words[1])
 
 
-def stored_phrases(study: Study, texts: Collection[str]) -> list[tuple[str, int, str]]:
-    """The text, id and `struck_by` of those of the texts that the study has."""
-    rows, wanted = study.stimuli.values_list("text", "pk", "struck_by"), set(texts)
-    if len(wanted) <= _LOOKED_UP:
-        return list(rows.filter(text__in=wanted))
-    return [row for row in rows if row[0] in wanted]
-
-
 def phrase_ids(edit: Edit, texts: Sequence[str]) -> dict[str, int]:
     """The id of each of the researcher's texts, staging those that the study lacks."""
     study = edit.study
     check_texts(texts, MAX_TEXT_LENGTH)
-    stored = stored_phrases(study, texts)
+    stored = stored_stimuli(study, texts)
     ids = {text: pk for text, pk, _ in stored}
     revived = [pk for _, pk, why in stored if why == REPLACED]
     edit.update_ids(Stimulus, revived, struck=False, struck_by="")
@@ -59,11 +51,8 @@ def stage_phrases(
 ) -> dict[str, int]:
     """Stage phrases that are new to the study, and return their ids."""
     last = _adjective_last(edit.study.corpus)
-    rows = ((text, *split_phrase(text, adjective_last=last), expected.get(text)) for text in texts)
-    first = edit.study.unseen and not edit.study.stimuli.exists()
-    insert: Callable[..., list[int]] = edit.insert_directly if first else edit.insert
-    ids = insert(Stimulus, ["text", "adjective", "noun", "expected_count"], rows)
-    return dict(zip(texts, ids, strict=True))
+    values = ((*split_phrase(text, adjective_last=last), expected.get(text)) for text in texts)
+    return stage_stimuli(edit, texts, ["adjective", "noun", "expected_count"], values)
 
 
 def follow_corpus(edit: Edit, former: Corpus | None) -> None:

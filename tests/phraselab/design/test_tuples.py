@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phraselab.design.tuples import (
-    Balance,
+    Evenness,
     balance,
     balanced_tuples,
     feasible_appearances,
@@ -76,7 +76,7 @@ def test_lost_tuples_are_made_up_for():
 
 
 def test_balance_counts_what_is_there():
-    assert balance([[0, 1, 2], [0, 1, 3], [0, 3, 2, 1]]) == Balance(2, 3, 3, 5, 3)
+    assert balance([[0, 1, 2], [0, 1, 3], [0, 3, 2, 1]]) == Evenness(2, 3, 3, 5, 3)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -69,7 +70,7 @@ def test_intervals_hold_and_pooling_beats_counting(judges, overlap, draw):
 
 def test_swapping_best_and_worst_turns_the_scale_over():
     picks, _ = simulated(Judges())
-    turned = Picks(picks.texts, picks.tuples, picks.asked, picks.worst, picks.best, picks.annotator)
+    turned = replace(picks, best=picks.worst, worst=picks.best)
     assert -pooled_scores(turned)["low"].to_numpy() == pytest.approx(
         pooled_scores(picks)["high"], abs=0.02
     )
