@@ -1,4 +1,4 @@
-"""The accuracy that the docs promise, on the 70-million-token reference corpus."""
+"""The accuracy that the docs promise, on the 69-million-token reference corpus."""
 
 import os
 

@@ -4,20 +4,11 @@ import pytest
 
 from experiments.design.gold import add_gold, gold_of, review_gold
 from experiments.design.materials import review
-from experiments.design.uploads import uploads_for
 from experiments.lifecycle.states import known_counts
 from phraselab.errors import InputError
-from phraselab.tables import read_table
 from tasks.forced_choice.phrases.pairs import add_phrases
 from tests.experiments.conftest import answer_once, gold_phrases, ids_of, set_protocol
-
-
-def upload(study, text):
-    return uploads_for(study.task)["gold"].store(study, read_table(text.encode()), "")
-
-
-def texts(study, kind):
-    return {text for item in study.items.filter(kind=kind) for text in item.options}
+from tests.support.gold import texts, upload
 
 
 def test_each_question_pairs_one_of_each_label_with_the_sides_balanced(study):
@@ -68,23 +59,6 @@ def test_bad_labels_name_their_row(study, rows, message):
     assert not study.gold.exists()
 
 
-def test_a_paraphrase_hides_among_the_studys_sentences_that_are_not_struck(ranking):
-    upload(ranking, "source,paraphrase\nShe left.,She went away.\n")
-    item = ranking.items.get(kind="gold")
-    assert item.options[item.correct] == "She went away." and len(item.options) == 6
-    unrelated = item.options[item.correct - 1]
-    review(study=ranking, action="strike", ids=ids_of(ranking.sentences, unrelated))
-    assert texts(ranking, "gold") == set(item.options) - {unrelated}
-
-
-def test_the_researcher_may_choose_the_unrelated_sentences(ranking):
-    upload(ranking, "source,paraphrase,correct\ns,a,no\ns,b,yes\ns,c,no\n")
-    item = ranking.items.get(kind="gold")
-    assert sorted(item.options) == ["a", "b", "c"] and item.options[item.correct] == "b"
-    with pytest.raises(InputError, match="2 paraphrases"):
-        upload(ranking, "source,paraphrase\nt,a\nt,b\n")
-
-
 def test_gold_is_never_a_stimulus_whichever_comes_first(study):
     review(study=study, action="strike", ids=ids_of(study.stimuli, "adj1 noun1"))
     for text, why in [("Adj0  noun0", "stimuli"), ("adj1 noun1", "struck out")]:
@@ -107,13 +81,3 @@ def test_a_discarded_proposal_does_not_come_back_unless_it_is_uploaded(study):
     assert propose().count == 0 and list(map(str, gold_of(study))) == ["acceptable 0"]
     upload(study, "phrase,label\ndeviant 0,deviant\n")
     assert gold_of(study).get(text="deviant 0").approved
-
-
-def test_a_withdrawn_sentence_leaves_the_gold_too(ranking):
-    upload(ranking, "source,paraphrase\nShe left.,She went away.\n")
-    answer_once(ranking)
-    item = ranking.items.get(kind="gold")
-    unrelated = item.options[item.correct - 1]
-    review(study=ranking, action="withdraw", ids=ids_of(ranking.sentences, unrelated))
-    shown = ranking.items.get(kind="gold", retired=False)
-    assert set(shown.options) == set(item.options) - {unrelated}

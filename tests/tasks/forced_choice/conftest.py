@@ -1,0 +1,1 @@
+from tests.experiments.conftest import empty, study  # noqa: F401 (fixtures)

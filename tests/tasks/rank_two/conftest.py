@@ -1,0 +1,1 @@
+from tests.experiments.conftest import ranking  # noqa: F401 (a fixture)
