@@ -12,7 +12,10 @@ S = TypeVar("S", bound=Shared)
 
 
 def require_role(user: Any, team: Team, role: Role) -> Role:
-    """Outsiders get a 404, so that they cannot learn what exists."""
+    """Refuse a user who lacks this role in the team.
+
+    Outsiders get a 404, so that they cannot learn what exists.
+    """
     held = team.role_of(user)
     if held is None:
         raise Http404

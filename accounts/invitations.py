@@ -64,7 +64,10 @@ def find(secret: str) -> Invitation:
 
 @transaction.atomic
 def accept(*, invitation: Invitation, user: User) -> None:
-    """`user` may be new and unsaved: no account comes of a link that someone else used first."""
+    """Use up the invitation, and give `user` what it offers.
+
+    `user` may be new and unsaved: no account comes of a link that someone else used first.
+    """
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise InputError("This invitation has just been used.")
     user.is_superuser = user.is_superuser or invitation.administrator

@@ -19,7 +19,10 @@ log = logging.getLogger(__name__)
 
 
 def can_mail() -> bool:
-    """A reset mail needs a mail server, and an address for its link that no header can alter."""
+    """Whether reset links can be mailed.
+
+    That needs a mail server, and an address for the link that no header can alter.
+    """
     return bool(settings.EMAIL_HOST and settings.PHRASELAB_URL)
 
 

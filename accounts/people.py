@@ -13,7 +13,10 @@ from phraselab.errors import InputError
 
 @transaction.atomic
 def set_active(*, user_id: int, active: bool, by: Any) -> User:
-    """Disabling ends an account's tokens, sessions and links for good; its studies stay."""
+    """Disable or enable an account.
+
+    Disabling ends its tokens, sessions and links for good; its studies stay.
+    """
     user = get_object_or_404(User, pk=user_id)
     if user == by and not active:
         raise InputError("You cannot disable your own account.")
@@ -34,7 +37,7 @@ def set_email(*, user: User, address: str) -> None:
 
 
 def user_named(username: str) -> User:
-    """For commands, which name an account."""
+    """The account with this username, for commands."""
     if user := User.objects.filter(username=username).first():
         return user
     raise InputError(f"There is no account called {username}.")

@@ -9,7 +9,7 @@ from phraselab.errors import InputError
 
 
 def new_team(owner: Any = None) -> Team:
-    """Without an owner, as for what a command makes, only administrators are let in."""
+    """Make a team with this owner. Without one, only administrators are let in."""
     team = Team.objects.create()
     if owner:
         team.memberships.create(user=owner, role=Role.OWNER)

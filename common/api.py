@@ -34,7 +34,7 @@ def valid(serializer: BaseSerializer) -> Any:
 
 
 def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
-    """Every refusal has a `detail` sentence; one about fields also has `fields`."""
+    """Turn an error into the API's reply: a `detail` sentence, and `fields` if it is about some."""
     from rest_framework.views import exception_handler  # that module's settings import this one
 
     if isinstance(error, InputError):

@@ -24,7 +24,10 @@ def bound(form_class: type[F], request: HttpRequest, **options: Any) -> F:
 
 
 def cleaned(form_class: type[BaseForm], request: HttpRequest) -> dict[str, Any]:
-    """For a button's small form, which has no page of its own to show errors on."""
+    """The values that a button's small form posted; refuses invalid ones.
+
+    Such a form has no page of its own to show errors on.
+    """
     form = bound(form_class, request)
     if not form.is_valid():
         raise InputError(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))

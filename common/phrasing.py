@@ -15,7 +15,7 @@ def quoted(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """What texts have in common that differ only in case, spacing or the coding of accents."""
+    """A text without differences of case, spacing or the coding of accents, for comparing."""
     return " ".join(unicodedata.normalize("NFC", text).lower().split())
 
 

@@ -55,7 +55,7 @@ def stage(upload: UploadedFile, *, user_id: int | None) -> Staged:
 
 
 def scratch() -> TemporaryDirectory:
-    """A folder for personal data in the making. If its process is killed, `purge` removes it."""
+    """A temporary folder for personal data. If its process is killed, `purge` removes it."""
     _root().mkdir(parents=True, exist_ok=True)
     return TemporaryDirectory(dir=_root())
 

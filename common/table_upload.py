@@ -119,7 +119,10 @@ def upload_step(
     others: bool = False,
     suggest: Suggest | None = None,
 ) -> UploadStep:
-    """Where this request stands. With `others`, unmapped columns stay in the table too."""
+    """Take a request through uploading, previewing and confirming a table; say where it stands.
+
+    With `others`, unmapped columns stay in the table too.
+    """
     step = UploadStep(fields, prefix, others)
     if request.method != "POST" or request.POST.get("upload-step") != prefix:
         return step

@@ -32,7 +32,10 @@ def download(content: bytes | str, filename: str, content_type: str) -> HttpResp
 
 @require_POST
 def chart_file(request: HttpRequest) -> HttpResponse:
-    """Only charts that this server drew are rendered: a Vega spec is a small program."""
+    """Send a chart as SVG or PDF.
+
+    Only charts that this server drew are rendered: a Vega spec is a small program.
+    """
     text, kind = request.POST.get("spec", ""), request.POST.get("kind", "")
     signed = constant_time_compare(chart_signature(text), request.POST.get("signature", ""))
     if not signed or kind not in CHART_TYPES:

@@ -17,7 +17,10 @@ View = Callable[..., HttpResponseBase]
 
 
 def corpus_view(role: Role = Role.VIEWER, *, ready: bool = True) -> Callable[[View], View]:
-    """Turns the URL's `name` into `corpus`. Until it is read, its pages lead to its overview."""
+    """A view decorator that checks the role, and passes `corpus` in place of the URL's `name`.
+
+    Until the corpus is read, its pages lead to its overview.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)

@@ -17,7 +17,7 @@ def encoding_menu() -> forms.ChoiceField:
 
 
 def installed_taggers() -> list[tuple[str, str]]:
-    """Web users choose from these, because spaCy would take any other name for a path."""
+    """The taggers that a web user may choose. spaCy would take any other name for a path."""
     pipelines = sorted(entry_points(group="spacy_models").names)
     return [
         (BUILT_IN, "Built-in (English, fast)"),

@@ -44,7 +44,10 @@ def add_from_paths(
     settings: IngestSettings | None = None,
     owner: Any = None,
 ) -> Corpus:
-    """For commands, never for web users. Run again after a kill, it goes on where it stopped."""
+    """Add a corpus from files on this machine: for commands, never for web users.
+
+    Run again after a kill, it goes on where it stopped.
+    """
     settings = settings or IngestSettings()
     corpus = Corpus.objects.filter(name=name, ready=False).first()
     if not corpus or corpus.upload_folder.exists():

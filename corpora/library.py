@@ -65,7 +65,7 @@ def create_corpus(*, name: str, settings: IngestSettings, owner: Any = None) -> 
 def upload_corpus(
     *, name: str, files: Sequence[UploadedFile], settings: IngestSettings, owner: Any
 ) -> Corpus:
-    """Keeps the files for `start_reading`, unless their first pages already cannot be read."""
+    """Make a corpus that keeps the files for `start_reading`; refuses unreadable ones."""
     corpus = create_corpus(name=name, settings=settings, owner=owner)
     try:
         storage = FileSystemStorage(corpus.upload_folder)
@@ -79,7 +79,7 @@ def upload_corpus(
 
 
 def uploaded_files(corpus: Corpus) -> list[Path]:
-    """The only paths that a web user can have the server read."""
+    """The corpus's uploaded files: the only paths that a web user can have the server read."""
     return sorted(corpus.upload_folder.glob("*"))
 
 
@@ -103,7 +103,7 @@ def preview_upload(corpus: Corpus, settings: IngestSettings | None = None) -> di
 
 
 def change_reading(*, corpus: Corpus, settings: IngestSettings) -> None:
-    """Takes effect only if the files can be read so."""
+    """Change how the uploaded files will be read, if they can be read that way."""
     preview_upload(corpus, settings)
     corpus.reading = asdict(settings)
     corpus.save(update_fields=["reading"])

@@ -15,7 +15,10 @@ from phraselab.design.word_lists import WordLists
 
 
 def word_lists(run: Run, corpus: Corpus, settings: PhraseSettings) -> dict[str, Any]:
-    """`adjectives` and `nouns` (each word: text, frequency, sensitive, struck), and `notes`."""
+    """List the corpus's frequent `adjectives` and `nouns`, with `notes`.
+
+    Each word has a text, a frequency, and whether it is sensitive or struck.
+    """
     return _listed(unattested.word_lists(open_store(corpus), settings, run.progress))
 
 
@@ -43,7 +46,7 @@ def propose_gold(
     avoid: Collection[str] = (),
     sensitive: Collection[str] = SENSITIVE_WORDS,
 ) -> dict[str, Any]:
-    """`proposals` (each: phrase, label, frequency), up to `count` of each label, and `notes`."""
+    """Up to `count` gold `proposals` of each label (phrase, label, frequency), with `notes`."""
     store = open_store(corpus)
     return asdict(gold_phrases.propose_gold(store, count, seed, avoid, sensitive, run.progress))
 

@@ -177,7 +177,7 @@ def _ready(field: Any, values: Sequence[Any]) -> Sequence[Any]:
 
 
 def row_progress(progress: Progress, total: int, message: str) -> Callable[[int], None]:
-    """A `report` for `dump_rows` and `load_rows`."""
+    """A `report` for `dump_rows` and `load_rows` that turns counts of rows into progress."""
     done = 0
 
     def report(count: int) -> None:

@@ -61,7 +61,7 @@ def find_stored(study: Study, name: str) -> PreparedDownload | None:
 
 
 def stored_files(study: Study) -> list[PreparedDownload]:
-    """Newest first."""
+    """The study's prepared downloads, newest first."""
     found = (find_stored(study, path.name) for path in _folder(study).glob("*.zip"))
     return sorted(filter(None, found), key=lambda file: file.created_at, reverse=True)
 

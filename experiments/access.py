@@ -23,7 +23,9 @@ PRIVATE_SETTINGS = tuple(name for name in Protocol.GROUPS["Recruitment"] if name
 def study_view(
     role: Role = Role.VIEWER, *, to_change: Role = Role.EDITOR
 ) -> Callable[[View], View]:
-    """Passes `study` in place of `slug`. Anything but a GET needs `to_change` as well.
+    """A view decorator that checks the role, and passes `study` in place of the URL's `slug`.
+
+    Anything but a GET needs the role `to_change` as well.
 
     Templates can ask `request.can_edit` and `request.is_owner`.
     """

@@ -56,7 +56,10 @@ def latest(key: str) -> Job | None:
 
 
 def visible_jobs(user: Any, role: Role = Role.VIEWER) -> QuerySet[Job]:
-    """A job whose study or corpus is gone stays with whoever started it, to show its error."""
+    """The jobs of the teams in which the user has this role, and the user's own.
+
+    A job whose study or corpus is gone stays with whoever started it, to show its error.
+    """
     jobs = Job.objects.filter(parent=None)
     if user.is_superuser:
         return jobs
@@ -66,7 +69,10 @@ def visible_jobs(user: Any, role: Role = Role.VIEWER) -> QuerySet[Job]:
 
 
 def claim_next(*, parent: Job | None = None, only_refits: bool = False) -> Job | None:
-    """Whole jobs go before pieces of others, which their parents work through anyway."""
+    """Take the oldest queued job for this worker; None if there is none.
+
+    Whole jobs go before pieces of others, which their parents work through anyway.
+    """
     queued = Job.objects.filter(state=Job.State.QUEUED)
     if parent:
         queued = queued.filter(parent=parent)

@@ -31,7 +31,7 @@ def call_roll() -> None:
 
 
 def requeue_silent() -> None:
-    """A running job without a heartbeat has lost its worker."""
+    """Queue again each running job whose heartbeat has stopped: it has lost its worker."""
     silent_since = timezone.now() - settings.JOB_SILENCE
     silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=silent_since)
     if not silent.exists():

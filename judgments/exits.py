@@ -26,7 +26,7 @@ class Exit(TypedDict):
 
 
 def preview_exit(reason: str) -> Exit:
-    """A preview must not give away the real codes."""
+    """The exit from a preview, which does not give away the real codes."""
     code = "PREVIEW" if reason == Status.COMPLETED else ""
     return Exit(reason=reason, code=code, url="", platform="", pay="none", next="close")
 

@@ -18,7 +18,10 @@ def frame(rows: QuerySet, columns: list[str]) -> pd.DataFrame:
 
 
 def load(study: Study, answers: QuerySet) -> pd.DataFrame:
-    """Columns id, annotator, item, trial, response_ms, and as tuples choice and order."""
+    """The answers as a table with id, annotator, item, choice, order and response_ms.
+
+    `choice` and `order` are tuples.
+    """
     rows = answers.order_by("id").values_list(
         "id",
         "annotator_id",
@@ -47,8 +50,10 @@ def used_by(result: Result) -> pd.DataFrame:
 
 
 def pack_ids(ids: pd.Series) -> bytes:
+    """Answer ids as compressed bytes, so that a result can record which it used."""
     return zlib.compress(np.diff(ids.to_numpy(np.int64), prepend=0).astype("<i8").tobytes())
 
 
 def unpack_ids(packed: bytes) -> np.ndarray:
+    """The ids that `pack_ids` was given."""
     return np.frombuffer(zlib.decompress(packed), "<i8").cumsum()

@@ -23,7 +23,7 @@ REST_ON_A_FULL_DISK = timedelta(seconds=30)
 
 
 def space_stamp(study: Study) -> str:
-    """Changes when the study gets another corpus, or its corpus another space."""
+    """A value that changes when the study gets another corpus, or its corpus another space."""
     return _space_stamp(study.corpus)
 
 
@@ -35,7 +35,7 @@ def _space_stamp(corpus: Corpus | None) -> str:
 
 
 def answer_count(study: Study) -> int:
-    """From the annotators' counters, which is quick however many answers there are."""
+    """The number of counted answers, read quickly from the annotators' counters."""
     return Annotator.objects.enrolled(study).aggregate(n=Sum("real_answers", default=0))["n"]
 
 
@@ -68,17 +68,22 @@ def latest_result(study: Study) -> Result | None:
 
 
 def is_interim(study: Study, result: Result) -> bool:
-    """Until collection ends as planned, a p-value could tempt someone to stop while it is low."""
+    """Whether a result comes before the planned end of collection.
+
+    Until then, a p-value could tempt someone to stop while it is low.
+    """
     if study.state == State.CLOSED:
         return result.stamp != stamp(study)
     return result.judgments < (study.planned_answers or quota(study).wanted)
 
 
 def refit_key(study: Study) -> str:
+    """The job key that lets a study have only one refit at a time."""
     return f"refit:{study.pk}"
 
 
 def request_refit(study: Study, user: Any = None) -> Job:
+    """Queue a refit of the study, unless one is under way."""
     return enqueue(
         Call(refit, study_id=study.pk, stamp=stamp(study)),
         title=f"Updating the results of {study}",

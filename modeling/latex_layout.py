@@ -69,7 +69,7 @@ def lines(text: str, room: float) -> list[str]:
 
 
 def lay_out(table: Table, note: str) -> list[TablePiece]:
-    """Smaller type and wrapping come first. What is still too large is split into parts."""
+    """Fit a table to the page: by smaller type and wrapping, or else by splitting it."""
     rows = [[_shortened(cell) for cell in row] for row in table.rows]
     table = Table(table.columns, rows, table.text_columns)
     texts, count = table.text_columns, len(table.columns)

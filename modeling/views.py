@@ -26,6 +26,7 @@ RECENT_ANNOTATORS = 6
 
 
 def result_context(study: Study) -> dict[str, Any]:
+    """What a page needs to show the latest result and whether it is up to date."""
     result = freshness.latest_result(study)
     job = latest(freshness.refit_key(study))
     current = freshness.is_current(study)
@@ -47,6 +48,7 @@ def result_context(study: Study) -> dict[str, Any]:
 
 
 def with_sections(context: dict[str, Any]) -> dict[str, Any]:
+    """Add the result's tables and charts to a `result_context`."""
     study, result = context["study"], context["result"]
     if not (result and result.judgments):
         return context
@@ -60,10 +62,12 @@ def with_sections(context: dict[str, Any]) -> dict[str, Any]:
 
 
 def unchanged(request: Any, context: dict[str, Any]) -> bool:
+    """Whether a page that polls already shows this version of the result."""
     return "HX-Request" in request.headers and request.GET.get("seen") == context["version"]
 
 
 def progress_context(study: Study) -> dict[str, Any]:
+    """What the overview needs to show the collection's progress."""
     now = progress(study)
     recent = tables.annotators(study)[:RECENT_ANNOTATORS]
     return {"study": study, "progress": now, "concerns": concerns(study, now), "recent": recent}
@@ -72,6 +76,7 @@ def progress_context(study: Study) -> dict[str, Any]:
 @require_GET
 @study_view()
 def overview(request: Any, study: Study) -> HttpResponse:
+    """A study's first page: its progress and its main result."""
     context = result_context(study)
     if unchanged(request, context):
         return HttpResponse(status=204)
@@ -83,12 +88,14 @@ def overview(request: Any, study: Study) -> HttpResponse:
 @require_GET
 @study_view()
 def overview_progress(request: Any, study: Study) -> HttpResponse:
+    """The progress part of the overview, which the page polls."""
     return render(request, "modeling/progress.html", progress_context(study))
 
 
 @require_GET
 @study_view()
 def results(request: Any, study: Study) -> HttpResponse:
+    """The page of all of the study's results."""
     context = result_context(study)
     if unchanged(request, context):
         return HttpResponse(status=204)
@@ -103,15 +110,18 @@ def results(request: Any, study: Study) -> HttpResponse:
 @require_POST
 @study_view()
 def refit(request: Any, study: Study) -> HttpResponse:
+    """Ask for the results to be updated now."""
     freshness.request_refit(study, request.user)
     return redirect("study-results", study.slug)
 
 
 def report_file(study: Study) -> HttpResponse:
+    """The study's report as a download."""
     return download(write_report(study), f"{study.slug}-report.html", "text/html; charset=utf-8")
 
 
 @require_GET
 @study_view()
 def report(request: Any, study: Study) -> HttpResponse:
+    """Send the study's report."""
     return report_file(study)

@@ -44,7 +44,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def claim(host: str, port: int) -> None:
-    """Fail now, rather than in a child process."""
+    """Check that the port is free, so as to fail now rather than in a child process."""
     listen(host, port).close()
     if host not in LOOPBACK:
         os.environ["PHRASELAB_ANY_HOST"] = "1"

@@ -67,7 +67,7 @@ def _hand_back_memory(**_: Any) -> None:
 
 
 def prune_embedded_broker() -> None:
-    """The SQLAlchemy transport never deletes the messages that it has delivered."""
+    """Delete the delivered messages, which the SQLAlchemy transport would keep for ever."""
     if settings.REDIS_URL or not BROKER_FILE.exists():
         return
     with closing(sqlite3.connect(BROKER_FILE)) as broker, broker:

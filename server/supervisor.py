@@ -48,7 +48,10 @@ def stop_requested() -> threading.Event:
 
 
 def stop_all(services: list[Service]) -> None:
-    """Requests in flight may finish. A job cut short is taken up again at the next start."""
+    """Stop the services.
+
+    Requests in flight may finish. A job cut short is taken up again at the next start.
+    """
     for service in services:
         service.process.terminate()
     deadline = time.monotonic() + GRACE_SECONDS
@@ -59,7 +62,10 @@ def stop_all(services: list[Service]) -> None:
 
 
 def end_with_supervisor() -> None:
-    """Even if the supervisor is killed outright: its end of our standard input then closes."""
+    """Make this process end when the supervisor does.
+
+    That works even if it is killed outright: its end of our standard input then closes.
+    """
 
     def watch() -> None:
         os.read(0, 1)

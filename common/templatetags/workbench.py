@@ -73,7 +73,7 @@ def fixed(value: Any, decimals: int = 2) -> str:
 
 @register.filter
 def significant(value: Any, digits: int = 3) -> str:
-    """For numbers whose scale is not known in advance."""
+    """A number to so many significant digits, for when its scale is not known in advance."""
     if _missing(value):
         return MISSING
     if abs(value) >= 10 ** (digits - 1) or value == int(value):

@@ -25,7 +25,7 @@ def is_indexed(corpus: Corpus) -> bool:
 
 
 def start_indexing(*, corpus: Corpus, user: Any, then: dict[str, str] | None = None) -> Job:
-    """`then` is a pair to compare as soon as the index is ready."""
+    """Queue the building of the sentence index. `then` is a pair to compare once it is ready."""
     url = reverse("corpus-sentences", args=[corpus.name]) + (f"?{urlencode(then)}" if then else "")
     return enqueue(
         Call(build_index, corpus_id=corpus.pk, url=url),

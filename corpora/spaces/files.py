@@ -14,7 +14,7 @@ from phraselab.errors import InputError
 
 
 def read_record(path: Path) -> Any:
-    """None if there is none."""
+    """The JSON value that `write_record` stored here, or None."""
     try:
         return orjson.loads(path.read_bytes())
     except FileNotFoundError:
@@ -28,7 +28,7 @@ def write_record(path: Path, record: Any) -> None:
 
 
 def new_name(file_name: str) -> str:
-    """Safe in a path and a URL, and different for every upload."""
+    """A name for an upload that is safe in a path and a URL, and new each time."""
     return f"{slugify(file_name.split('.')[0])[:30] or 'file'}-{secrets.token_hex(3)}"
 
 
@@ -46,7 +46,7 @@ def require_space(corpus: Corpus) -> dict[str, Any]:
 
 
 def export_path(corpus: Corpus, summary: dict[str, Any]) -> Path:
-    """Named after one build, so that it is never taken for a later one's."""
+    """Where a space's exported vectors are kept. Each build has a path of its own."""
     return corpus.folder / "exports" / f"{slugify(summary['built_at'])}.txt"
 
 

@@ -26,7 +26,7 @@ FIELDS = [
 
 
 def judged_rows(table: Table) -> list[Judged]:
-    """From a table under the names of FIELDS. Rows without a score are left out."""
+    """The phrases and scores of a table with the columns of FIELDS, without unscored rows."""
     shown = table.numbers("shown") if table.has("shown") else [None] * len(table)
     rows = zip(table.text("phrase"), table.numbers("score"), shown, strict=True)
     return [row for row in rows if row[0] and row[1] is not None]
@@ -45,7 +45,10 @@ def save_scores(
     team_id: int | None = None,
     simulated: bool = False,
 ) -> None:
-    """Only members of the team, by default the corpus's, can use them or see that they exist."""
+    """Store a set of scored phrases, or replace the one of this name.
+
+    Only members of the team, by default the corpus's, can use it or see that it exists.
+    """
     rows = list(rows)
     stamp = hashlib.sha256(orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)).hexdigest()
     about = {"title": title, "phrases": len(rows), "simulated": simulated, "stamp": stamp}
@@ -69,7 +72,10 @@ def delete_scores_of(team_id: int) -> None:
 
 
 def visible_sets(corpus: Corpus, user: Any) -> list[dict[str, Any]]:
-    """`trained` is true if a model fits the present space; `outdated`, if scores changed since."""
+    """The corpus's sets of scores that the user may see.
+
+    `trained` is true if a model fits the present space; `outdated`, if the scores changed since.
+    """
     teams = Team.objects.open_to(user, Role.VIEWER)
     shown = ("name", "title", "phrases", "simulated", "team_id")
     built_at = (space_summary(corpus) or {}).get("built_at")

@@ -21,7 +21,7 @@ _RELEASE_1 = [(app, "0001_initial") for app in ("accounts", "experiments", "judg
 
 
 def main(source: str, name: str, target: str) -> None:
-    """Exits with one line if the archive is at fault."""
+    """Upgrade the archive `source` into `target`. Exits with one line if it is at fault."""
     try:
         with reading_zip(Path(source), name, KIND, VERSION) as (file, manifest):
             connection.cursor().execute("PRAGMA synchronous=OFF")  # nothing here is kept

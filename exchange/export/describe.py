@@ -65,6 +65,7 @@ def _resource(sheet: Sheet, extension: str) -> dict[str, Any]:
 def codebook(
     study: Study, sheets: list[Sheet], extension: str, counts: dict[str, int], others: list[str]
 ) -> str:
+    """A Markdown page that explains each file and column of an export."""
     lines = [f"# {_inline(study.title)}", ""]
     if study.simulated:
         lines += [f"**{SIMULATED}**", ""]

@@ -44,7 +44,10 @@ def overlap(
     *,
     by_time: bool,
 ) -> Overlap:
-    """A person may have given one answer twice, so equal answers are matched one for one."""
+    """Match the file's rows of one name with an annotator's stored answers.
+
+    A person may have given one answer twice, so equal answers are matched one for one.
+    """
     stored, any_rejected = _stored_answers(person, items, replaced)
     filed = {
         row: _Said(

@@ -47,5 +47,5 @@ def publish(shown: int | None, hidden: int | None) -> None:
 
 
 def review_flags(study: int) -> None:
-    """Whether someone's liking for one side is suspect depends on everybody's answers."""
+    """Look again at who is flagged for liking one side, which depends on everybody's answers."""
     forgive_shared_sides(Study.with_unseen.get(pk=study))

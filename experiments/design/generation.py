@@ -26,7 +26,7 @@ GOLD_PROPOSED = Limits(1, 500, 30)
 
 
 def usable_corpora(user: Any, study: Study | None = None) -> QuerySet[Corpus]:
-    """The user's own, and the one that a teammate gave the study."""
+    """The corpora that the user may give a study: their own, and the one that it has."""
     own = Q(pk__in=Corpus.objects.visible_to(user)) | Q(pk=study.corpus_id if study else None)
     return Corpus.objects.filter(own, ready=True)
 

@@ -133,7 +133,7 @@ def make_known_items(
 
 
 def struck_texts(study: Study) -> set[str]:
-    """The phrases or sentences that nobody is to be shown."""
+    """The texts of the materials that are struck out, which nobody is to be shown."""
     struck = design_of(study.task).materials(study).filter(struck=True)
     return set(struck.values_list("text", flat=True))
 

@@ -1,4 +1,4 @@
-"""Changes to a study's phrases or sentences, whichever its task has."""
+"""Changes to a study's materials: the texts that its task makes items of."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ ACTIONS = ("strike", "restore", "withdraw")
 
 
 def review(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
-    """Strike out or restore before the design freezes; withdraw after."""
+    """Strike out or restore materials before the design freezes, or withdraw them after."""
     task = design_of(study.task)
     if action not in ACTIONS:
         raise InputError(f"The action must be one of: {', '.join(ACTIONS)}.")
@@ -41,7 +41,7 @@ def review(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
 
 
 def clear_design(*, study: Study) -> Outcome:
-    """Remove all phrases or sentences, and the items made of them."""
+    """Remove all materials, and the items made of them."""
     task = design_of(study.task)
     with editing(study) as edit:
         require_editable(study)
@@ -52,7 +52,7 @@ def clear_design(*, study: Study) -> Outcome:
 
 
 def remove_items(edit: Edit, items: QuerySet[Item]) -> None:
-    """Remove items with the phrases or sentences that only they have. Delete their answers first.
+    """Remove items with the materials that only they have. Delete their answers first.
 
     An item that somebody holds or may be dealt, or that still has an answer, is retired instead.
     """
@@ -64,7 +64,7 @@ def remove_items(edit: Edit, items: QuerySet[Item]) -> None:
 
 
 def struck_count(study: Study) -> int:
-    """How many phrases or sentences were struck out before collection began."""
+    """How many materials were struck out before collection began."""
     struck = design_of(study.task).materials(study).filter(struck=True).count()
     return max(0, struck - study.provenance.get("withdrawn", 0))
 

@@ -1,4 +1,4 @@
-"""Finding the phrases or sentences that hold certain words, such as sensitive ones."""
+"""Finding the materials that hold certain words, such as sensitive ones."""
 
 import re
 from collections.abc import Collection, Iterable

@@ -45,7 +45,7 @@ class Uploads(StudyAPIView):
 
 
 class Stimuli(Searchable):
-    """The study's phrases or sentences."""
+    """The study's materials: the texts that its items are made of."""
 
     serializer_class = serializers.MaterialSerializer
 
@@ -56,7 +56,7 @@ class Stimuli(Searchable):
 class ClearStimuli(DesignView):
     @extend_schema(request=None, responses=DONE)
     def post(self, request: Any, slug: str) -> Response:
-        """Remove all phrases or sentences, and the items made of them."""
+        """Remove all materials, and the items made of them."""
         return self.logged(materials.clear_design(study=self.study))
 
 

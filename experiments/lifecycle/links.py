@@ -22,5 +22,5 @@ def entry_links(request: HttpRequest, study: Study) -> dict[str, str]:
 
 
 def preview_link(request: HttpRequest, study: Study) -> str:
-    """Works in any state, for whoever is given it, and stores no answers."""
+    """The link for trying the study out. It works in any state, and stores no answers."""
     return f"{study_url(request, study)}?preview={study.preview_key}"

@@ -98,7 +98,7 @@ def create_from_preset(*, preset: str, **fields: Any) -> Study:
 
 
 def find_study(slug: str) -> Study:
-    """For commands, which may reach every study."""
+    """The study with this short name, for commands, which may reach every study."""
     if study := Study.objects.filter(slug=slug).first():
         with suppress(StudyBusy), settled(study, patience=0):  # a killed command may have left work
             pass

@@ -22,6 +22,7 @@ PROPOSALS_SHOWN = 200
 @study_view()
 @require_GET
 def gold(request: HttpRequest, study: Study) -> HttpResponse:
+    """The page of the study's approved and proposed gold."""
     approved = study.gold.filter(approved=True)
     proposals = gold_of(study).filter(approved=False).order_by("pk")[:PROPOSALS_SHOWN]
     return render_design(
@@ -40,6 +41,7 @@ def gold(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_POST
 def propose(request: HttpRequest, study: Study) -> HttpResponse:
+    """Start proposing gold."""
     return attempt(
         request,
         study,
@@ -53,6 +55,8 @@ def propose(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view()
 @require_POST
 def review(request: HttpRequest, study: Study) -> HttpResponse:
+    """Approve or remove the ticked gold."""
+
     def change() -> Outcome:
         outcome = review_gold(study=study, **cleaned(SelectionForm, request))
         return log_outcome(study, request.user, outcome)

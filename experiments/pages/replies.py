@@ -28,7 +28,7 @@ def announce(request: HttpRequest, result: Outcome | Job, url: str) -> HttpRespo
 def attempt(
     request: HttpRequest, study: Study, page: str, change: Callable[[], Outcome | Job]
 ) -> HttpResponse:
-    """For a button: make the change, then return to where it was pressed, with the news."""
+    """Make the change that a button asks for, then return to its page with the outcome or error."""
     url = request.POST.get("back", "")
     if not (url.startswith("/") and url_has_allowed_host_and_scheme(url, None)):
         url = reverse(page, args=[study.slug])

@@ -24,7 +24,7 @@ class Places(NamedTuple):
 
 
 def places(sql: Sql, study_id: int, lists: int) -> dict[int, Places]:
-    """By the list's number."""
+    """How many people have a place on each list, by the list's number."""
     rows = sql.rows(
         """SELECT list_number, COUNT(*) FILTER (WHERE list_left = 0),
             COUNT(*) FILTER (WHERE list_left > 0), SUM(real_answers)

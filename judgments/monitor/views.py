@@ -22,6 +22,7 @@ from phraselab.errors import InputError
 
 
 def listed(request: Any, rows: QuerySet, columns: tables.SearchAndSorts) -> Listing:
+    """One page of the rows, searched and sorted as the request asks."""
     return Listing(request, rows, search=columns.search, sorts=columns.sorts)
 
 
@@ -37,12 +38,14 @@ def with_answers(
 
 
 def find_annotator(study: Study, annotator_id: int) -> Annotator:
+    """One of the study's annotators, or 404."""
     return get_object_or_404(Annotator.objects.enrolled(study), pk=annotator_id)
 
 
 @require_GET
 @study_view()
 def annotator_list(request: Any, study: Study) -> HttpResponse:
+    """The page of the study's annotators."""
     show = request.GET.get("show", "")
     columns = tables.annotator_columns(study, request.user)
     listing = listed(request, tables.annotators(study, show), columns)
@@ -53,6 +56,7 @@ def annotator_list(request: Any, study: Study) -> HttpResponse:
 @require_GET
 @study_view()
 def annotator_page(request: Any, study: Study, annotator_id: int) -> HttpResponse:
+    """One annotator's record and answers."""
     annotator = find_annotator(study, annotator_id)
     rows = tables.answers(study, annotator=annotator.pk)
     return with_answers(request, study, "monitor/annotator.html", rows, annotator=annotator)
@@ -61,6 +65,7 @@ def annotator_page(request: Any, study: Study, annotator_id: int) -> HttpRespons
 @require_POST
 @study_view()
 def decide(request: Any, study: Study, annotator_id: int) -> HttpResponse:
+    """Exclude or reinstate an annotator, with a reason."""
     annotator = find_annotator(study, annotator_id)
     action = exclude if request.POST.get("excluded") == "yes" else reinstate
     reason = request.POST.get("reason", "").replace("\0", "")
@@ -74,6 +79,7 @@ def decide(request: Any, study: Study, annotator_id: int) -> HttpResponse:
 @require_POST
 @study_view()
 def erase_annotator(request: Any, study: Study, annotator_id: int) -> HttpResponse:
+    """Erase an annotator and their answers for good."""
     annotator = find_annotator(study, annotator_id)
     erase(annotator=annotator, user=request.user)
     messages.success(request, f"{annotator} and their answers are erased.")
@@ -82,6 +88,7 @@ def erase_annotator(request: Any, study: Study, annotator_id: int) -> HttpRespon
 
 @study_view()
 def gold_page(request: Any, study: Study) -> HttpResponse:
+    """The page that shows how often each gold question is failed, and retires bad ones."""
     health = gold_health(study)
     if request.method != "POST":
         return render(request, "monitor/gold.html", {"study": study, "health": health})
@@ -109,6 +116,7 @@ def item_list(request: Any, study: Study) -> HttpResponse:
 @require_GET
 @study_view()
 def item_page(request: Any, study: Study, item_id: int) -> HttpResponse:
+    """One item and its answers."""
     item = get_object_or_404(study.items, pk=item_id)
     rows = tables.answers(study, item=item.pk)
     options = list(zip_longest(item.options, item.methods, fillvalue=()))

@@ -8,7 +8,10 @@ BAD_LUCK = 0.01
 
 
 def gold_chance(position: int, rate: float) -> float:
-    """Each trial is gold by an independent draw, so no pattern gives it away."""
+    """The chance that a person's trial at this position is gold.
+
+    Each trial is gold by an independent draw, so no pattern gives it away.
+    """
     return rate * (1 + EARLY_BOOST * math.exp(-position / BOOST_TRIALS))
 
 
@@ -28,7 +31,7 @@ def chance_of_errors(errors: int, trials: int, error_rate: float) -> float:
 
 
 def fails_gold(*, right: int, seen: int, min_accuracy: float, min_gold: int) -> bool:
-    """Accuracy is under the threshold, and by more than a careful person's bad luck.
+    """Whether accuracy is under the threshold by more than a careful person's bad luck.
 
     A careful person makes a third of the errors allowed: at 70%, they are right 90% of the time.
     """

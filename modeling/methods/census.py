@@ -37,7 +37,7 @@ def answering(study: Study) -> QuerySet[Annotator]:
 
 
 def take_census(study: Study) -> Census:
-    """Count from the annotators' own counters, and from the answers only for imports."""
+    """Count the study's annotators and answers, and those of them that are left out."""
     kept = Q(excluded=False, real_answers__gt=0)
     people = answering(study).aggregate(
         annotators=Count("pk"),

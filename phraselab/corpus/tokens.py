@@ -1,4 +1,4 @@
-"""What every reader makes of a piece of a file."""
+"""Running text as arrays of token ids, which is what the reader of every format gives."""
 
 from dataclasses import dataclass
 

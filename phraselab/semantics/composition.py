@@ -22,7 +22,7 @@ def mult(adjectives: np.ndarray, nouns: np.ndarray) -> np.ndarray:
 
 
 def dil(adjectives: np.ndarray, nouns: np.ndarray, stretch: float, towards: str) -> np.ndarray:
-    """(u·u)v + (λ−1)(u·v)u, where u is the word named by `towards`."""
+    """Compose phrases by dilation: (u·u)v + (λ−1)(u·v)u, where u is the word named by `towards`."""
     u, v = (nouns, adjectives) if towards == "noun" else (adjectives, nouns)
     return dots(u, u)[:, None] * v + (stretch - 1) * dots(u, v)[:, None] * u
 

@@ -37,7 +37,7 @@ def evaluate(space: Space, store: TokenStore, judged: EvaluationSet) -> dict[str
 
 
 def spearman(model: np.ndarray, human: np.ndarray) -> float | None:
-    """Over the entries that the model has a value for. Ties share their mean rank."""
+    """Spearman's rho over the entries that the model has a value for. Ties share a mean rank."""
     known = ~np.isnan(model)
     if known.sum() < 3 or np.ptp(model[known]) == 0 or np.ptp(human[known]) == 0:
         return None

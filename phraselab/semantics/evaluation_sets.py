@@ -51,7 +51,7 @@ EvaluationSet = Similarities | WordCategories
 
 
 def read_set(table: Table) -> EvaluationSet:
-    """Two words or phrases and a rating; or a word and its category.
+    """Read rows of two words or phrases and a rating, or of a word and its category.
 
     Columns are known by name, or by that order in a table that has no others.
     """

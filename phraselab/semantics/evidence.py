@@ -26,7 +26,7 @@ def gather_evidence(
 
 
 def as_evidence(space: Space, table: pd.DataFrame) -> pd.DataFrame:
-    """From what `score_phrases` gave: indexed by phrase, with its words and predictors."""
+    """The table that `score_phrases` gave, indexed by phrase, with its words and predictors."""
     words = [split_phrase(space, text) or ("", "") for text in table["phrase"]]
     evidence = table.set_index("phrase")[_QUICK].astype(float)
     return evidence.assign(adjective=[w[0] for w in words], noun=[w[1] for w in words])

@@ -18,7 +18,7 @@ LINES = 10
 
 
 def describe_phrase(space: Space, store: TokenStore, text: str) -> dict[str, Any]:
-    """Its words, predictors with percentiles, neighbours under each composition, corpus lines."""
+    """A phrase's words, predictors with percentiles, neighbours and lines from the corpus."""
     if not (pair := split_phrase(space, text)):
         order = " followed by ".join(space.in_order("an adjective", "a noun"))
         raise InputError(f"Type two words: {order}.")

@@ -47,5 +47,5 @@ MEANINGS = {
 
 
 def letters(word: str) -> int:
-    """The length predictor. Hyphens, apostrophes and digits do not count."""
+    """The number of letters in a word. Hyphens, apostrophes and digits do not count."""
     return sum(map(str.isalpha, word))

@@ -60,7 +60,10 @@ def reduced_neighbourhoods(queries: np.ndarray, rows: np.ndarray, count: int) ->
 def full_neighbourhoods(
     queries: np.ndarray, rows: csr_array, columns: csr_array, count: int
 ) -> Neighbourhoods:
-    """For unit queries and rows without negative values. `columns` is `rows` transposed."""
+    """The `count` nearest rows to each query vector, in the full, sparse space.
+
+    Queries have length 1, rows have no negative values, and `columns` is `rows` transposed.
+    """
     shape = (len(queries), min(count, rows.shape[0]))
     result = Neighbourhoods(np.zeros(shape, np.int64), np.zeros(shape), np.zeros(len(queries)))
     by_row, by_column = ((m.indptr, m.indices.view(np.uint32), m.data) for m in (rows, columns))

@@ -19,7 +19,10 @@ def train_predictor(
     judged: Sequence[tuple[str, float, float | None]],
     progress: Progress = silent,
 ) -> Predictor:
-    """From (phrase, score, times shown). The counts are used only if every phrase has one."""
+    """Learn to predict scores from (phrase, score, times shown).
+
+    The counts are used only if every phrase has one.
+    """
     phrases, scores, shown = zip(*judged, strict=True) if judged else ((), (), ())
     evidence, profiles = gather_evidence(space, store, phrases, within(progress, 0, 0.4))
     counts = None if None in shown else shown

@@ -21,7 +21,7 @@ def unit(rows: np.ndarray) -> np.ndarray:
 
 
 def cosines(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Row by row; NaN where either has no vector."""
+    """The cosine of each row of `left` with the same row of `right`; NaN without a vector."""
     scale = lengths(left) * lengths(right)
     return dots(left, right) / np.where(scale > 0, scale, np.nan)
 

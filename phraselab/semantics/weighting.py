@@ -35,7 +35,7 @@ def weigh(counts: csr_array, column_totals: np.ndarray) -> tuple[csr_array, np.n
 def reduce(
     rows: csr_array, length: np.ndarray, dimensions: int, power: float, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A·V and V for the LMI matrix A that `weigh` gave, by subspace iteration.
+    """Reduce the LMI matrix A that `weigh` gave by a truncated SVD, and return A·V and V.
 
     V comes from the SVD of the rows with their lengths raised to `power`; at 1, A·V is U·S.
     Starting from the longest rows instead of random vectors saves passes and needs no seed.

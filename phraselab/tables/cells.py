@@ -39,7 +39,7 @@ def unescape(text: str) -> str:
 
 
 def without_nul(text: str) -> str:
-    """Fixed-width exports pad with NUL, which PostgreSQL cannot store."""
+    """The text without NUL, which fixed-width exports pad with and PostgreSQL cannot store."""
     return text.replace("\0", "")
 
 
@@ -69,5 +69,5 @@ def as_text(value: Any) -> str:
 
 
 def name_key(name: str) -> str:
-    """Column names match whatever their case, and whether spaces, hyphens or _ join words."""
+    """A column's name for matching: its case, and what joins its words, make no difference."""
     return re.sub(r"[\s_-]+", "_", name.strip().casefold()).strip("_")

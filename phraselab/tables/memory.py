@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_cycle_collection() -> Iterator[None]:
-    """For work on millions of rows: they hold no cycles, and looking for any doubles the time."""
+    """Pause the search for reference cycles, which doubles the time to make millions of rows."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

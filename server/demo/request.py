@@ -11,7 +11,10 @@ from jobs.run import Run
 
 
 def request_demo() -> None:
-    """Once for each home, and only while it has no studies, so that a deleted demo stays gone."""
+    """Queue the building of the demo, if this home has no studies and was never offered it.
+
+    So a deleted demo stays gone.
+    """
     marker = settings.PHRASELAB_HOME / "demo-offered"
     if not marker.exists() and not Study.objects.exists():
         enqueue(Call(build_demo), title="Building the demo studies", key="demo")

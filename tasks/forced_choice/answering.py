@@ -8,7 +8,7 @@ PICKS = (1,)
 
 
 def arrange(count: int, known: bool) -> list[int]:
-    """Gold comes in either order; the design has already balanced the sides of real pairs."""
+    """The order of a pair: random for gold, and as designed for real pairs."""
     return random.sample(range(count), count) if known else list(range(count))
 
 

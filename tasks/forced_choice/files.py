@@ -94,10 +94,12 @@ class Scores:
 
 
 def tally() -> Scores:
+    """What counts each phrase's showings and wins while the answers are exported."""
     return Scores()
 
 
 def more_sheets(study: Study, tally: Scores) -> list[Sheet]:
+    """The export's tables of phrases and of their scores."""
     description = "One row per phrase, with how acceptable it was found."
     scores = Sheet("scores", description, _SCORE_COLUMNS, _scores(study, tally), key="phrase")
     return [_predictors(study), scores]
@@ -162,6 +164,7 @@ def _meaning(predictor: str) -> str:
 
 
 def scripts(analysis: Any) -> dict[str, str]:
+    """The R script that refits the analysis with lme4, by its file name."""
     return {"analysis.R": lme4_script(analysis)} if analysis["models"] else {}
 
 
@@ -197,5 +200,6 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
 def add_items(
     edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
 ) -> list[int]:
+    """Add the pairs that an import brings."""
     pairs = [(each.source, each.options[0], each.options[1]) for each in questions]
     return stage_pairs(edit, pairs, answered, number, turned)

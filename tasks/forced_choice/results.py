@@ -58,6 +58,7 @@ def sections(analysis: Analysis) -> list[Section]:
 
 
 def label(name: str) -> str:
+    """A predictor's name as the paper writes it."""
     return LABELS.get(name, name)
 
 

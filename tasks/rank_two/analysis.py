@@ -16,6 +16,7 @@ Inputs = tuple[pd.DataFrame, ...]
 
 
 def prepare(run: Run, study: Study) -> list[str]:
+    """Nothing needs computing before the analysis."""
     return []  # the measures have had their say in choosing the candidates
 
 
@@ -78,6 +79,7 @@ def table(study: Study, answers: pd.DataFrame) -> TaskTable:
 
 
 def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
+    """Each method's votes, the contrasts between methods, and people's agreement."""
     judgments, items = inputs
     sets = {
         number: CandidateSet(source, list(options), [list(names) for names in methods])

@@ -27,6 +27,7 @@ def effects(analysis: Analysis) -> list[Effect]:
 
 
 def sections(analysis: Analysis) -> list[Section]:
+    """The results page's tables and charts, in order."""
     if not analysis["judgments"]:
         return []
     parts = (_votes, _contrasts, _kappas, _by_agreement, _time, _annotators, _wins, _rejections)

@@ -1,5 +1,6 @@
 """The commands and library calls that release 1 documented still work."""
 
+import os
 import shlex
 import tomllib
 from pathlib import Path
@@ -26,6 +27,16 @@ def test_an_example_is_still_understood(example):
     assert load(name).make_context(name, words).args == []
 
 
+def test_the_library_imports_still_work():
+    imports = [line for line in MANUAL["library"].splitlines() if line.startswith("from ")]
+    names = {}
+    exec("\n".join(imports), names)
+    assert callable(names["fit"])
+
+
+@pytest.mark.skipif(
+    not os.environ.get("CI"), reason="Today's manual runs much the same; CI=1 runs it."
+)
 def test_the_library_examples_still_run(corpus_text, tmp_path, monkeypatch):
     write_examples(tmp_path, corpus_text)
     monkeypatch.chdir(tmp_path)

@@ -11,7 +11,10 @@ from phraselab.semantics.sentences.measure import Measure
 
 
 def bigrams(text: str) -> set[str]:
-    """Case is ignored; spaces and punctuation count. A lone character stands for itself."""
+    """A text's pairs of adjacent characters, in lower case, with spaces and punctuation.
+
+    A lone character stands for itself.
+    """
     text = " ".join(normalise(text).lower().split())
     return {text[start : start + 2] for start in range(len(text) - 1)} or set(text)
 

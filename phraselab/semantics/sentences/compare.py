@@ -18,7 +18,10 @@ EXPECTED_SHOWN = 8
 
 
 def paper_measures(index: SentenceIndex, embedding_model: str | Path = "") -> list[Measure]:
-    """With the default settings. A model goes first, so that a wrong name fails at once."""
+    """BIGRAM, VECTORBAG and COMPEXP with their default settings, and any embedding model.
+
+    The model goes first, so that a wrong name fails at once.
+    """
     measures = [Bigram(), VectorBag(index), CompExp(index)]
     return [Embedding(embedding_model), *measures] if embedding_model else measures
 

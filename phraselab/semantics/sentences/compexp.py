@@ -49,7 +49,7 @@ class Context(NamedTuple):
 
 
 def contexts_of(text: Text) -> list[Context]:
-    """One for each word. A lone word has no context, so it gets the positions on either side."""
+    """The context of each word of a text. A lone word gets the positions on either side."""
     ids = tuple(text.ids)
     if len(ids) == 1:
         return [Context((), ids), Context(ids, ())]

@@ -28,7 +28,9 @@ class OwnMethod:
 
 
 def read_method(name: str, table: "Table") -> OwnMethod:
-    """From `left`, `right`, `score`, or from `source`, `candidate` and an optional `score`.
+    """Read a researcher's method from a table of its scores or of its choices.
+
+    The columns are `left`, `right`, `score`; or `source`, `candidate` and an optional `score`.
 
     A left-right score holds in both directions unless the other has its own row. Choices without
     scores are taken in the file's order, best first.

@@ -12,7 +12,7 @@ FEWEST_PHRASES = 10
 
 
 def distribution(study: ChoiceData) -> list[Bin]:
-    """Bins are centred on tenths, which are the scores that ten showings can give."""
+    """A histogram of raw scores, in bins centred on the tenths that ten showings can give."""
     counts = np.bincount(np.floor(study.score * (BINS - 1) + 0.5).astype(int), minlength=BINS)
     edges = np.clip((np.arange(BINS + 1) - 0.5) / (BINS - 1), 0, 1).tolist()
     return [Bin(low=edges[k], high=edges[k + 1], phrases=int(counts[k])) for k in range(BINS)]

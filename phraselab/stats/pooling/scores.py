@@ -37,7 +37,7 @@ def pool_counts(
     profiles: Profiles | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """From how often each phrase was shown and chosen. Rows of the same phrase add up."""
+    """Pool scores from how often each phrase was shown and chosen. Rows of one phrase add up."""
     shown, chosen = np.asarray(shown, float), np.asarray(chosen, float)
     possible = np.isfinite(shown) & (chosen >= 0) & (chosen <= shown)
     if not possible.all():
@@ -145,7 +145,10 @@ def mean_expit(mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
 
 
 def binomial(trials: np.ndarray, wins: np.ndarray) -> Likelihood:
-    """Averaged over the posterior, as the curvature at its mode would understate variances."""
+    """The likelihood of so many wins in so many trials, for `infer`.
+
+    It is averaged over the posterior, as the curvature at its mode would understate variances.
+    """
 
     def likelihood(mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         chance = mean_expit(mean, variance)

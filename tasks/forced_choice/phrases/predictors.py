@@ -39,7 +39,7 @@ def own_predictors(study: Study) -> list[str]:
 
 
 def add_predictors(*, study: Study, table: Table) -> Outcome:
-    """From a column `phrase` and columns of numbers. A predictor of the same name is replaced."""
+    """Add the numeric columns of a table of phrases as predictors, replacing any namesakes."""
     columns, notes = _predictor_columns(study, table)
     values: dict[str, dict[str, float | None]] = {}
     for row, phrase in enumerate(table.text("phrase", required=True)):

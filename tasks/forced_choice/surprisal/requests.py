@@ -18,7 +18,10 @@ def job_key(study: Study) -> str:
 
 
 def request_surprisal(*, study: Study, user: Any) -> Job:
-    """The model is the installation's: a web user may not name a folder or start a download."""
+    """Queue the scoring of the study's phrases by the installation's language model.
+
+    A web user may not name a model, which could be a folder or start a download.
+    """
     if study.task != KEY or not study.stimuli.exists():
         raise InputError("Surprisal needs a forced-choice study with phrases.")
     require_extra()

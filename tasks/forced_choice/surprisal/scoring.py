@@ -14,7 +14,7 @@ from tasks.forced_choice.phrases.predictors import add_predictors
 
 
 def add_surprisal(run: Run, *, study_id: int) -> dict[str, Any]:
-    """Stored like an uploaded predictor, so that it is tested, exported and removed like one."""
+    """Compute each phrase's surprisal, and store it like an uploaded predictor."""
     from phraselab.semantics.neural import surprisal
 
     study, model = Study.objects.get(pk=study_id), settings.PHRASELAB_LANGUAGE_MODEL
