@@ -64,7 +64,7 @@ class SentAnswerSerializer(serializers.Serializer):
         allow_null=True,
         min_value=0,
         max_value=LONGEST_RESPONSE_MS,
-        help_text="By default, the time since the trial was handed out.",
+        help_text="By default, the time since the trial was handed out or the last one ended.",
     )
     left_tab = serializers.BooleanField(required=False)
     details = serializers.DictField(

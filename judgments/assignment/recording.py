@@ -32,7 +32,7 @@ class SentAnswer:
 
     trial: int
     choice: list[int]  # indexes into the options as shown, best first
-    response_ms: int | None = None  # if absent, the time since the trial was dealt
+    response_ms: int | None = None  # if absent, the time since it was dealt or the last one ended
     left_tab: bool = False
     details: dict[str, str] | None = None  # further texts by name, such as a comment
 
@@ -119,9 +119,10 @@ def _store(
     if not exists:  # the researcher replaced the design before anyone had answered
         return
     now = time.time()
-    server_ms = min(max(0, round(1000 * (now - trial.dealt_at))), LONGEST_RESPONSE_MS)
-    response_ms = server_ms if sent.response_ms is None else sent.response_ms
-    impossible = sent.response_ms is not None and not _fits(state, trial, response_ms, now)
+    server_ms, response_ms = _in_ms(now - trial.dealt_at), sent.response_ms
+    if response_ms is None:  # trials that were leased ahead do not each get the whole wait
+        response_ms = _in_ms(now - max(person.claimed_until, trial.dealt_at))
+    impossible = not _fits(state, trial, response_ms, now)
     sql.run(
         _INSERT,
         *(person.study_id, trial.item, person.id, trial.number),
@@ -138,6 +139,10 @@ def _store(
     person.flags = flags_for(person)
     if scored is not None:
         apply_gold_rule(state)
+
+
+def _in_ms(seconds: float) -> int:
+    return min(max(0, round(1000 * seconds)), LONGEST_RESPONSE_MS)
 
 
 def _fits(state: AnnotatorState, trial: Trial, claimed_ms: int, now: float) -> bool:

@@ -52,6 +52,16 @@ def test_rushing_through_a_short_batch_is_flagged(clock, fast, flags):
     assert person.row.flags == flags
 
 
+def test_leasing_ahead_and_claiming_no_time_hides_no_speed(clock):
+    study = open_study(pairs=20, fast_ms=10_000)
+    script = Person(study, ahead=10)
+    while script.trial:
+        clock.wait(4)
+        script.answer(ahead=10)
+    assert "speeding" in script.row.flags and script.row.fast_answers == 20
+    assert study.answers.last().server_ms > 40_000
+
+
 def test_every_gold_answer_wrong_is_flagged_long_before_the_rule_can_stop_anyone():
     person, gold = Person(open_study(pairs=200, gold=8, gold_rate=0.2, fast_ms=0)), 0
     while gold < 2:
