@@ -16,6 +16,7 @@ from judgments.assignment import lists, pool
 from judgments.assignment.sql import Sql
 from judgments.fingerprints import fingerprinter
 from judgments.models import Annotator, ErasedFingerprint, Status, Submission
+from judgments.prolific.signed_link import is_vouched_for
 from judgments.refusal import Refusal
 
 PLATFORM_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
@@ -34,6 +35,7 @@ class Arrival:
     platform: str = Platform.OPEN
     platform_id: str = ""
     session: str = ""
+    vouched_for: bool | None = None  # None: the service does not sign its links
 
     def known_person(self) -> Annotator | None:
         """The person who joined under this platform id, if anyone has."""
@@ -98,6 +100,8 @@ class Arrival:
         if not self.preview and not self.platform_id and platform != Platform.OPEN:
             name = ENTRIES[platform].participant
             raise Refusal(400, "bad_link", f"The entry link has no usable {name}.")
+        if self.vouched_for is False:
+            raise Refusal(400, "bad_link", "The entry link has no valid signature from Prolific.")
 
 
 def arrive(slug: str, parameters: Mapping[str, str]) -> Arrival:
@@ -118,5 +122,9 @@ def arrive(slug: str, parameters: Mapping[str, str]) -> Arrival:
     for platform, entry in ENTRIES.items():
         if expected in (platform, Platform.OPEN) and (id_ := given.get(entry.participant.lower())):
             session = given.get(entry.session.lower(), "") if entry.session else ""
-            return Arrival(study, False, platform, id_, session if session != id_ else "")
+            vouched_for = None
+            if platform == Platform.PROLIFIC:
+                vouched_for = is_vouched_for(study, id_, session, parameters)
+            session = session if session != id_ else ""
+            return Arrival(study, False, platform, id_, session, vouched_for)
     return Arrival(study, platform=expected)

@@ -121,6 +121,7 @@ def _resume(arrival: Arrival, person: Annotator) -> str | Exit:
             # Going back to an earlier visit's page shows its code, and leaves the present alone.
             earlier = person.submissions.filter(pk__gt=visit.pk).exists()
             return visit_exit(visit) if earlier and visit.rewarded else None
+        arrival.require_id()
         wants_in = not state.working and may_work_again(state, arrival.study)
         if wants_in and (turned_away := arrival.no_work()):
             return turned_away

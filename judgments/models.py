@@ -271,6 +271,8 @@ class Payment(models.Model):
     paid_at = models.DateTimeField(null=True, default=timezone.now)  # release 1 kept no time
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     undone_at = models.DateTimeField(null=True)  # it was recorded by mistake
+    # Made through the service's API, or read from it, so not to be undone by hand.
+    automatic = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         ordering = ["id"]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.templatetags.static import static
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -15,6 +15,7 @@ from experiments.protocol import consent_digest
 from experiments.texts import texts_for
 from judgments.arrival import Arrival, arrive
 from judgments.exits import NO_CONSENT
+from judgments.prolific.signed_link import PASS, SIGNATURE, entry_pass
 from judgments.refusal import Refusal
 from judgments.task_interface import answering
 
@@ -40,6 +41,11 @@ def annotate(request: HttpRequest, slug: str) -> HttpResponse:
     """The page, with the study's wording and what the entry link says about this person."""
     arrival = arrive(slug, request.GET.dict())
     study, protocol = arrival.study, arrival.study.protocol
+    if arrival.vouched_for and SIGNATURE in request.GET:
+        query = request.GET.copy()
+        del query[SIGNATURE]
+        query[PASS] = entry_pass(study, arrival.platform_id, arrival.session)
+        return redirect(f"{request.path}?{query.urlencode()}")
     texts = protocol.wording()
     kinds, task = texts_for(study.task), study.task_app
     plain = {key: text for key, text in texts.items() if not kinds[key].markdown}

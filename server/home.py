@@ -17,9 +17,9 @@ def prepare_home() -> Path:
     return home
 
 
-def secret_key(home: Path) -> str:
+def secret_key(home: Path, name: str = "secret-key") -> str:
     """The installation's secret key, which the first call makes and stores."""
-    path = home / "secret-key"
+    path = home / name
     with FileLock(home / "run" / "secret-key.lock"):
         if not path.exists() or not path.stat().st_size:
             path.touch(mode=0o600)

@@ -24,6 +24,7 @@ TASKS = [
 INSTALLED_APPS = [
     *TASKS,
     "modeling",
+    "judgments.prolific",
     "judgments",
     "experiments",
     "corpora",
@@ -93,6 +94,12 @@ PHRASELAB_BACKUPS_KEPT = int(os.environ.get("PHRASELAB_BACKUPS_KEPT") or 7)
 REDIS_URL = os.environ.get("REDIS_URL", "")
 JOB_SILENCE = timedelta(seconds=float(os.environ.get("PHRASELAB_JOB_SILENCE", 30)))
 PHRASELAB_LANGUAGE_MODEL = os.environ.get("PHRASELAB_LANGUAGE_MODEL", "openai-community/gpt2")
+
+# Prolific
+
+PROLIFIC_API = os.environ.get("PHRASELAB_PROLIFIC_API", "https://api.prolific.com").rstrip("/")
+# Not in backups, so a backup gives no token away, and a restored copy drives no live study.
+PROLIFIC_KEY = secret_key(PHRASELAB_HOME, "prolific-key")
 
 # Pages
 

@@ -26,6 +26,7 @@ urlpatterns = [
     path("api/v1/", include("judgments.api")),
     *(path("api/v1/", include(f"{area}.api")) for area in AREAS if area != "judgments"),
     *(path("", include(f"{area}.urls")) for area in AREAS),
+    path("", include("judgments.prolific.urls")),
     path("", include("common.urls")),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("api/", TemplateView.as_view(template_name="common/api.html"), name="api-reference"),

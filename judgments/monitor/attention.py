@@ -7,6 +7,8 @@ from experiments.models import State, Study
 from jobs.health import problems
 from judgments.models import Annotator
 from judgments.monitor.progress import Progress
+from judgments.prolific.models import listing_of
+from judgments.prolific.notices import notices
 from judgments.quality.gold_health import gold_health
 
 MANY_EXCLUDED = 0.3
@@ -23,6 +25,8 @@ class Concern:
 def concerns(study: Study, progress: Progress) -> list[Concern]:
     """Faults of the installation first, then the study's own."""
     found = list(map(Concern, problems()))
+    if listing := listing_of(study):
+        found += [Concern(text, "study-prolific") for text in notices(listing)]
     if study.state == State.OPEN and progress.wanted and progress.filled >= progress.wanted:
         found.append(Concern("Every item has its answers. Close the study.", "study-launch"))
     if study.state == State.PAUSED:

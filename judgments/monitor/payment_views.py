@@ -21,6 +21,8 @@ from judgments.models import Annotator
 from judgments.monitor import tables
 from judgments.pay import ledger
 from judgments.pay.accounts import Statement, statement
+from judgments.prolific.attempts import open_attempts, overdue_attempts
+from judgments.prolific.models import listing_of
 from phraselab.errors import InputError
 from phraselab.tables.cells import as_text, escape
 
@@ -56,6 +58,9 @@ def payments_page(request: Any, study: Study) -> HttpResponse:
             {*flagged.values_list("pk", flat=True)} & {v.annotator_id for v in money.to_approve}
         ),
         "unpriced": money.rates.get(Decimal(0), 0),
+        "prolific": listing_of(study),
+        "arriving": open_attempts(study).count(),
+        "overdue": overdue_attempts(study).count(),
         "history": ledger.payment_history(study),
         "shown_approvals": _signed(study, "approvals.txt", approvals, approved=approved),
         "shown_bonuses": _signed(study, "bonuses.csv", bonuses, bonuses=owed),

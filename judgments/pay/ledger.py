@@ -31,8 +31,14 @@ def standing_payments(study: Study) -> QuerySet:
 
 def payment_history(study: Study) -> QuerySet:
     """The lists that were marked as paid, newest first. Payments of one list share their time."""
-    lists = standing_payments(study).values("paid_at", "purpose", "currency", "user__username")
+    shared = ("paid_at", "purpose", "currency", "automatic", "user__username")
+    lists = standing_payments(study).values(*shared)
     return lists.annotate(total=Sum("amount"), count=Count("pk")).order_by("-paid_at")
+
+
+def hold_ledger(study: Study) -> None:
+    """Let nobody else record a list until this transaction ends."""
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
 
 
 def record_payments(
@@ -41,6 +47,8 @@ def record_payments(
     bonuses: Mapping[int, Decimal] | None = None,
     approved: Collection[int] = (),
     user: Any = None,
+    automatic: bool = False,
+    paid_at: datetime | None = None,
 ) -> int:
     """Record bonuses and approvals by submission id, and return how many were new.
 
@@ -54,9 +62,9 @@ def record_payments(
         visit = visits[submission]
         unfinished = visit.status == Status.WORKING and visit.covers and not visit.rewarded
         if unfinished and visit.annotator_id and total > visit.paid:
-            in_transaction(partial(_give_up, visit.annotator_id, submission))
+            in_transaction(partial(give_up_visit, visit.annotator_id, submission))
     with short_transaction():
-        Study.objects.select_for_update(no_key=True).get(pk=study.pk)  # one list at a time
+        hold_ledger(study)
         earlier = standing_payments(study).values_list("submission", "purpose")
         paid = {(pk, why): total for pk, why, total in earlier.annotate(Sum("amount"))}
         bonus, reward = Payment.Purpose.BONUS, Payment.Purpose.REWARD
@@ -66,7 +74,8 @@ def record_payments(
                 new[pk, bonus] = amount
         shared = {
             "currency": study.currency,
-            "paid_at": timezone.now(),
+            "paid_at": paid_at or timezone.now(),
+            "automatic": automatic,
             "user_id": user and user.pk,
         }
         rows = [(pk, purpose.value, amount) for (pk, purpose), amount in new.items()]
@@ -92,8 +101,8 @@ def _check(
             raise InputError(f"The answers of submission {submission} are worth only {most}.")
 
 
-def _give_up(annotator_id: int, submission: int, sql: Sql) -> None:
-    """A batch that was paid as a bonus must not go on to earn the reward as well."""
+def give_up_visit(annotator_id: int, submission: int, sql: Sql) -> None:
+    """End a visit and free its work, so that it cannot go on to earn the reward."""
     state = AnnotatorState.by_id(sql, annotator_id)
     if state and latest_submission(state).pk == submission:
         abandon_visit(state)
@@ -116,7 +125,7 @@ def bonuses_for_answers(study: Study, answers: Mapping[int, int]) -> dict[int, D
 def undo_payments(*, study: Study, paid_at: datetime, user: Any = None) -> None:
     """Take back a list that was marked as paid by mistake, so that it is due again."""
     with short_transaction():
-        payments = standing_payments(study).filter(paid_at=paid_at)
+        payments = standing_payments(study).filter(paid_at=paid_at, automatic=False)
         if count := payments.update(undone_at=timezone.now()):
             log_change(study.team, user, f"Undid the record of {counted(count, 'payment')}")
 

@@ -16,6 +16,7 @@ from experiments.lifecycle.unseen import clear_leftovers
 from jobs import sweep
 from jobs.calls import name_of
 from jobs.presence import announce
+from judgments.prolific.polling import poll_due
 from modeling.freshness import notice_changes
 from modeling.own_models.scheduling import notice_results
 from server import backup_schedule
@@ -30,6 +31,7 @@ CHORES: dict[Callable[[], object], float] = {  # with the seconds between two ca
     notice_changes: 2,
     notice_results: 2,
     clear_leftovers: 5,
+    poll_due: 2,
     backup_schedule.request_if_due: 600,
     sweep.forget_old: 3600,
     staging.purge: 3600,

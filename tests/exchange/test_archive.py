@@ -64,7 +64,7 @@ def test_the_result_travels_and_can_be_computed_again(ranking_study, archived):
 
 
 def test_everything_that_belongs_to_a_study_has_a_place():
-    handled_apart = {"Protocol", "Result", "PredictorSource", "UnfinishedEdit"}
+    handled_apart = {"ProlificStudy", "Protocol", "Result", "PredictorSource", "UnfinishedEdit"}
     relations = Study._meta.get_fields(include_hidden=True)
     related = {r.related_model.__name__ for r in relations if r.auto_created and r.is_relation}
     assert related - handled_apart <= {

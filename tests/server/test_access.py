@@ -31,7 +31,15 @@ FOR_ANYONE = re.compile(
 # They concern only the person asking, so any account may use them.
 FOR_ANY_ACCOUNT = {
     *("", "corpora/", "corpora/new/", "new-study/", "jobs/", "account/", "password/", "sign-out/"),
-    *("charts/file/", "charts/vega.js", "readiness/", "api/", "api/v1/restore/", "restore/"),
+    *(
+        "charts/file/",
+        "charts/vega.js",
+        "readiness/",
+        "api/",
+        "api/v1/restore/",
+        "restore/",
+        "account/prolific/",
+    ),
     *(f"api/v1/{name}/" for name in ("studies", "corpora", "jobs", "tokens")),
 }
 # Forms that would be acted on, were the person allowed.
