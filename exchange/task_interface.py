@@ -82,6 +82,22 @@ class IdentifyingFiles(Protocol):
         """Equal for one item. A stored one comes with its `methods` and `details` as JSON."""
 
 
+class FurtherFiles(Protocol):
+    """What `files` adds if people get lists, or answers have `details`."""
+
+    FURTHER_COLUMNS: list[Column]
+
+    def further_cells(self, item: ItemContent, list_number: int, details: dict[str, str]) -> tuple:
+        """An answer's values for `FURTHER_COLUMNS`. A `list_number` of 0 means none."""
+
+
+class SiftingFiles(Protocol):
+    """What `files` adds if some rows of a format that it knows are nobody's answers."""
+
+    def real_trials(self, file: Table, mapping: dict[str, str], notes: list[str]) -> Table:
+        """The file without those rows."""
+
+
 def task_files(task: str) -> TaskFiles:
     """The `files` module of the task with this key."""
     return task_named(task).part("files")

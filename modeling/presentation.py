@@ -1,6 +1,7 @@
 """Results as figures and tables, laid out once for the page, the report and LaTeX."""
 
 import re
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
@@ -39,6 +40,7 @@ class Section:
     headline: bool = False  # its chart is also shown on the study's overview
     published: bool = False  # one of the tables under “As published”, which are no tests to rely on
     findings: list[str] = field(default_factory=list)  # what it shows, in sentences that lead it
+    code: str = ""  # a script, shown folded
 
 
 def interval(low: float | None, high: float | None) -> str:
@@ -73,7 +75,7 @@ def interval_chart(effects: list[Effect], *, axis: str, reference: float | None 
     }
     scale = {
         "type": "quantitative",
-        "title": axis,
+        "title": textwrap.wrap(axis, 28),
         "scale": {"zero": False},
         "axis": {"tickCount": 6},
     }
@@ -107,6 +109,10 @@ def history_chart(points: list[dict], *, name: str) -> Spec:
             reference_line("y", 0),
             {
                 "mark": {"type": "area", "opacity": 0.2},
+                "encoding": shared | {"y": {"field": "low", **scale}, "y2": {"field": "high"}},
+            },
+            {
+                "mark": {"type": "rule", "opacity": 0.4},
                 "encoding": shared | {"y": {"field": "low", **scale}, "y2": {"field": "high"}},
             },
             {

@@ -10,14 +10,16 @@ from orjson import loads
 from exchange.export.own_columns import own_cells, with_own
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from exchange.task_interface import ItemContent, Tally, task_files
+from exchange.task_interface import ItemContent, Tally, TaskFiles, task_files
 from experiments.design.own_columns import item_columns
 from experiments.models import Study
 from judgments.models import Annotator, Decision, Status
+from judgments.task_interface import Answering, answering, on_a_scale
 from phraselab.tables.cells import Memo, name_key
 
 ANNOTATOR = Column("annotator", str, "The annotator's pseudonym, valid in this study only")
 ITEM = Column("item", int, "The item's number")
+ITEM_ID = "item_id"
 EXCLUDED = Column("excluded", bool, "Whether the annotator is left out of the analysis")
 EXPECTED = Column("expected", str, "The right answer, where there is one")
 
@@ -74,27 +76,45 @@ def study_sheets(study: Study) -> list[Sheet]:
     tally, own = task.tally(), item_columns(study)
     # Items are numbered by rank, so a study gives the same files on every installation.
     item_ids = array("q", (pk for (pk,) in stream(study.items.order_by("pk").values_list("pk"))))
+    number = _item_number(task)
     judgments = Sheet(
         "judgments",
         "One row per answer, in the order of arrival. The analysis uses the rows in which both "
         "gold and excluded are false.",
         with_own(judgment_columns(study.task), own),
         _judgments(study, item_ids, tally),
-        references={"annotator": "annotators", "item": "items"},
+        references={"annotator": "annotators", number.name: "items"},
     )
     items = Sheet(
         "items",
         "One row per question.",
-        with_own([ITEM, *_around(task.ITEM_COLUMNS, _ITEM_COLUMNS)], own),
+        with_own([number, *_around(task.ITEM_COLUMNS, _ITEM_COLUMNS)], own),
         _items(study),
-        key="item",
+        key=number.name,
     )
     return [judgments, items, _annotators(study), *task.more_sheets(study, tally)]
 
 
 def judgment_columns(task: str) -> list[Column]:
     """The columns of `judgments`, before the researcher's own."""
-    return [ANNOTATOR, *_around(task_files(task).ANSWER_COLUMNS, _JUDGMENT_COLUMNS)]
+    files = task_files(task)
+    common = [_item_number(files) if each is ITEM else each for each in _JUDGMENT_COLUMNS]
+    further = getattr(files, "FURTHER_COLUMNS", ())
+    return [ANNOTATOR, *_around(files.ANSWER_COLUMNS, common), *further]
+
+
+def _item_number(task: TaskFiles) -> Column:
+    """It gives way to a task that has an `item` of its own."""
+    taken = any(column.name == ITEM.name for column in task.ANSWER_COLUMNS)
+    return ITEM._replace(name=ITEM_ID) if taken else ITEM
+
+
+def _expected(task: Answering, item: ItemContent, correct: int | None) -> str | None:
+    """The right option or, on a scale, the range of points that pass."""
+    if correct is None or not on_a_scale(task):
+        return None if correct is None else item.options[correct]
+    right = [text for k, text in enumerate(item.options) if task.passes([k], correct, item.details)]
+    return " to ".join(dict.fromkeys((right[0], right[-1])))
 
 
 def _leading(own: list[Column]) -> int:
@@ -106,24 +126,29 @@ def _around(own: list[Column], common: list[Column]) -> list[Column]:
 
 
 def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
-    people = Annotator.objects.enrolled(study).values_list("pk", "pseudonym", "excluded")
-    person = {pk: (pseudonym, excluded) for pk, pseudonym, excluded in people}
-    task = task_files(study.task)
+    people = Annotator.objects.enrolled(study)
+    person = {
+        pk: row for pk, *row in people.values_list("pk", "pseudonym", "excluded", "list_number")
+    }
+    task, asking = task_files(study.task), answering(study.task)
+    further_cells = getattr(task, "further_cells", None)
     cells, count, leading = task.answer_cells, tally.add, _leading(task.ANSWER_COLUMNS)
     indexes, methods, simulated = Memo(loads), Memo(loads), study.simulated
     answers = study.answers.order_by("pk").values_list(
         *("annotator_id", "item_id", "gold", "response_ms", "answered_at", "number", "correct"),
         *("late", "item__source", raw("item__options"), raw("item__methods")),
         *("item__correct", raw("order"), raw("choice"), "rejected", "server_ms", "impossible_time"),
-        *("item__condition", raw("item__details"), raw("item__columns")),
+        *("item__condition", raw("item__details"), raw("item__columns"), raw("details")),
     )
     names = item_columns(study)
     for row in stream(answers):
         who, item, gold, ms, at, number, correct, late, source, texts, by, key = row[:12]
-        order, pick, rejected, server_ms, impossible, condition, details, columns = row[12:]
+        order, pick, rejected, server_ms, impossible, condition, details, columns, further = row[
+            12:
+        ]
         if who not in person:  # a preview
             continue
-        pseudonym, excluded = person[who]
+        pseudonym, excluded, list_number = person[who]
         options, excluded = loads(texts), excluded or rejected
         content = ItemContent(source, options, methods[by], condition, details and loads(details))
         answer = cells(content, indexes[order], indexes[pick])
@@ -132,9 +157,11 @@ def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
         if at is not None and at.tzinfo is None:
             at = datetime.combine(at, at.time(), UTC)  # a third of the time of replace()
         item = bisect_right(item_ids, item)
-        expected = None if key is None else options[key]
+        expected = None if key is None else _expected(asking, content, key)
         rest = (gold, excluded, ms, at, item, number, expected, correct, late, simulated)
         own = own_cells(names, columns, indexes[order]) if names else ()
+        if further_cells:
+            own = [*further_cells(content, list_number, loads(further or "{}")), *own]
         yield (pseudonym, *answer[:leading], *rest, server_ms, impossible, *answer[leading:], *own)
 
 
@@ -150,7 +177,7 @@ def _items(study: Study) -> Iterator[tuple]:
         options = loads(texts)
         content = ItemContent(source, options, methods[by], condition, details and loads(details))
         cells, own = task.item_cells(content), own_cells(names, columns)
-        expected = None if correct is None else options[correct]
+        expected = _expected(answering(study.task), content, correct)
         common = (kind, expected, retired, *(counts if kind == "real" else (None, None)))
         yield number, *cells[:leading], *common, *cells[leading:], *own
 

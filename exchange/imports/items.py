@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q
 from orjson import loads
 
+from exchange.export.sheets import ITEM_ID
 from exchange.imports.questions import Question
 from exchange.imports.reading import ImportedRows
 from exchange.snapshot import raw, stream
@@ -65,7 +66,7 @@ class Items:
         of_group: dict[int, list[int]] = {}
         for pk, (group, _) in self.stored.items():
             of_group.setdefault(group, []).append(pk)
-        numbers = self.rows.exported.get("item")  # our export tells apart the items of one group
+        numbers = self.rows.exported.get(ITEM_ID)  # our export tells apart the items of one group
         first_rows: dict[Any, int] = {}
         rows = zip(count(), self.group, self.labels, said.picks, said.ordered)
         for row, group, shown, picks, ordered in rows:
@@ -90,7 +91,7 @@ class Items:
         """
         rows, ids = self.rows, self.ids
         firsts = sorted(~pk for pk in {ids[row] for row in fresh} if pk < 0)
-        if numbers := rows.exported.get("item"):
+        if numbers := rows.exported.get(ITEM_ID):
             firsts.sort(key=numbers.__getitem__)
         real = array("q", (row for row in firsts if not rows.gold[row]))
         gold = [row for row in firsts if rows.gold[row]]

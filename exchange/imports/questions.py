@@ -40,6 +40,10 @@ class Responses(NamedTuple):
     expected: Sequence[int | None]
     details: Sequence[Any] = ()  # these two are empty if no row has any
     columns: Sequence[dict[str, Any] | None] = ()
+    # These three are no parts of a Question either, and may be left empty too.
+    gold: Sequence[bool | None] = ()  # where the study's design knows; else the file says
+    places: Sequence[float | None] = ()  # in the person's order, for a file without times
+    further: Sequence[dict[str, str] | None] = ()  # as `Answer.details`
 
     def question(self, row: int) -> Question:
         """What was asked in this row."""

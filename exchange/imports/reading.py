@@ -9,8 +9,10 @@ from datetime import datetime
 from hashlib import sha256
 from itertools import compress, count
 from statistics import median
+from typing import Any
 
 from common.phrasing import counted
+from exchange.export.sheets import ITEM_ID
 from exchange.imports.columns import (
     PCIBEX_PERSON,
     has_lasting_ids,
@@ -25,6 +27,7 @@ from exchange.imports.questions import Responses, is_blank
 from exchange.imports.wide import unroll
 from exchange.task_interface import task_files
 from experiments.models import Study
+from experiments.storage.bulk import json_or_null
 from judgments.task_interface import answering
 from phraselab.errors import InputError
 from phraselab.tables import Table
@@ -41,7 +44,7 @@ _UNITS = {
 _STATUSES = {"rejected": "true", "approved": "false", "submitted": "false"}
 _PCIBEX_ANSWERS = ("Selection", "Choice", "PressedKey")
 _PCIBEX_TIME = "Results reception time"
-_EXPORTED = ("item", "late", "server_ms", "impossible_time")  # read from our own export only
+_EXPORTED = (ITEM_ID, "late", "server_ms", "impossible_time")  # read from our own export only
 
 
 @dataclass
@@ -65,7 +68,7 @@ class ImportedRows:
     excluded: list[bool]
     response_ms: list[int | None]
     answered_at: list[datetime | None]
-    exported: dict[str, list]  # further columns of our own export
+    exported: dict[str, list]  # further columns of `Answer`, and our own export's item numbers
 
 
 @without_cycle_collection()
@@ -79,9 +82,13 @@ def read_rows(
     task, ours = task_files(study.task), is_our_export(file)
     extras = [*task.UNMAPPED, *_EXPORTED] if ours else task.UNMAPPED
     own = exported_names(study.task, file) if ours else {}
+    numbers = {ITEM_ID: "item"} if ours else {}  # unless the task has an `item` of its own
+    trials = _without_repeats(_answer_events(file, mapping), mapping, notes)
+    if real_trials := study.task_app.optional("files", "real_trials"):
+        trials = real_trials(trials, mapping, notes)
     table = unroll(
-        _without_repeats(_answer_events(file, mapping), mapping, notes),
-        {name: name for name in extras if file.has(name)} | own | dict(mapping),
+        trials,
+        numbers | {name: name for name in extras if file.has(name)} | own | dict(mapping),
     )
     digests = digests_of(study, file, table, mapping, options)
     said = task.read_answers(study, table, options, notes)
@@ -101,8 +108,16 @@ def read_rows(
         said = Responses._make(list(compress(part, kept)) for part in said)
     size, times = len(table), _times(file, table, options)
     answered: Sequence[int] = range(size)
-    if all(times) and not ours:  # reports come sorted by item
-        answered = array("l", sorted(answered, key=times.__getitem__))  # type: ignore[arg-type]
+    order: Sequence[Any] = times if all(times) or not said.places else said.places
+    if None not in order and not ours:  # reports come sorted by item
+        answered = array("l", sorted(answered, key=order.__getitem__))
+    gold, exported = _flags(table, "gold"), _exported(table)
+    if said.gold:
+        gold = [
+            flag if known is None else known for flag, known in zip(gold, said.gold, strict=True)
+        ]
+    if said.further:
+        exported["details"] = list(map(json_or_null, said.further))
     if table.has("annotator"):
         names = table.text("annotator", required=True)
     elif study.task_app.optional("files", "REPEATS_ARE_PEOPLE"):
@@ -128,11 +143,11 @@ def read_rows(
         ties=ties,
         names=names,
         said=said,
-        gold=_flags(table, "gold"),
+        gold=gold,
         excluded=_flags(table, "excluded"),
         response_ms=_milliseconds(table, "response_ms", options.time_unit),
         answered_at=times,
-        exported=_exported(table),
+        exported=exported,
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from accounts.teams import log_change
 from common.phrasing import counted
+from exchange.export.sheets import ITEM_ID
 from exchange.imports.enrolling import Enrolment
 from exchange.imports.items import Items
 from exchange.imports.options import Options
@@ -154,7 +155,7 @@ def _stage_answers(
 
 def _extra_columns(rows: ImportedRows, people: Enrolment) -> dict[str, list]:
     """The columns of `Answer` that most files leave at their defaults."""
-    extras = {name: values for name, values in rows.exported.items() if name != "item"}
+    extras = {name: values for name, values in rows.exported.items() if name != ITEM_ID}
     if any(rows.excluded):
         pairs = zip(rows.excluded, rows.names, strict=True)
         extras["rejected"] = [marked and name not in people.excluded for marked, name in pairs]

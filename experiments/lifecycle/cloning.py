@@ -35,7 +35,7 @@ _SETTINGS = (
 )
 _OF_AN_ITEM = (
     *("kind", "source", "options", "methods", "group", "condition", "columns", "details"),
-    *("correct", "feedback", "retired", "ready_made", "shuffle"),
+    *("correct", "feedback", "retired", "ready_made", "target", "shuffle"),
 )
 # A completion code or URL that two studies shared would pay for either.
 _NOT_COPIED = ("id", "study", *PRIVATE_SETTINGS)
@@ -90,7 +90,7 @@ def copy_design(run: Run, study: Study, *, original: Study) -> None:
     items = original.items.filter(replaced=False)
     names = [*_OF_AN_ITEM, *links]
     rows = rows_to_copy(items, names, links, run)
-    insert_in_pieces(Item, names, rows, study_id=study.pk, target=study.overlap)
+    insert_in_pieces(Item, names, rows, study_id=study.pk)
 
 
 def _clone(run: Run, study: Study, user: Any, *, creation_key: str | None, **names: Any) -> str:

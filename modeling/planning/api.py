@@ -49,6 +49,11 @@ class PlannedSizeSerializer(serializers.Serializer):
     judgments = serializers.IntegerField()
     answers = serializers.IntegerField(help_text="With gold and excluded answers.")
     power = serializers.FloatField()
+    by_items = serializers.ListField(
+        child=serializers.DictField(),
+        required=False,
+        help_text="The `power` with other numbers of `items`, where the task gives it.",
+    )
     reliability = serializers.FloatField()
     pooled_reliability = serializers.FloatField(required=False, help_text="If the task pools.")
     items_needed = serializers.IntegerField(

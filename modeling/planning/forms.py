@@ -8,6 +8,8 @@ from experiments.models import Study
 from modeling.planning.task_interface import planner
 from phraselab.stats.planning.assumptions import MOST_PHRASES
 
+MOST_GOLD_SHARE = 0.8
+
 
 def _number(label: str, low: float, high: float, help_text: str = "") -> forms.FloatField:
     return forms.FloatField(label=label, min_value=low, max_value=high, help_text=help_text)
@@ -15,7 +17,7 @@ def _number(label: str, low: float, high: float, help_text: str = "") -> forms.F
 
 class PlanForm(forms.Form):
     # Worded by the task, or left out.
-    OF_THE_TASK = ("effect", "items", "item_sd", "word_sd", "tie_share", "likeness")
+    OF_THE_TASK = ("effect", "items", "item_sd", "word_sd", "person_sd", "tie_share", "likeness")
     MAIN = ("effect", "items", "seconds_per_answer", "pay_per_answer", "annotators_at_once")
 
     effect = _number("Effect to detect", 0, 3, "In log-odds.")
@@ -34,9 +36,10 @@ class PlanForm(forms.Form):
     alpha = _number("Significance level", 0.0001, 0.2, "Divide it by the number of tests.")
     item_sd = _number("Spread among items", 0, 3, "In log-odds.")
     word_sd = _number("Spread among words", 0, 2, "In log-odds, for adjectives and for nouns.")
+    person_sd = _number("Spread among people", 0, 3, "Of the effect, in log-odds.")
     tie_share = _number("Share of ties", 0, 0.9)
     likeness = _number("Likeness of answers", 0, 1, "The correlation of two answers to one item.")
-    gold_share = _number("Share of gold answers", 0, 0.8)
+    gold_share = _number("Share of gold answers", 0, MOST_GOLD_SHARE)
     excluded_share = _number("Share of answers excluded", 0, 0.9)
     fee = _number("Platform fee", 0, 2, "As a share of pay: 0.33 is a third.")
 

@@ -17,7 +17,7 @@ from jobs.models import Job
 from jobs.queue import enqueue
 from jobs.run import Run
 from judgments.quality.rules import gold_chance
-from modeling.planning.forms import PlanForm
+from modeling.planning.forms import MOST_GOLD_SHARE, PlanForm
 from modeling.planning.models import Plan
 from modeling.planning.task_interface import planner
 from phraselab.errors import InputError
@@ -32,6 +32,8 @@ def default_assumptions(study: Study) -> dict[str, Any]:
     trials = min(protocol.session_length or ANSWERS_PER_ANNOTATOR, protocol.cap, 10_000)
     gold = study.items.filter(kind=Kind.GOLD, retired=False).count()
     gold_share = fmean(gold_chance(trial, protocol.gold_rate) for trial in range(trials))
+    if study.lists:  # every list holds all the gold, whatever the rate
+        gold_share = MOST_GOLD_SHARE
     return asdict(planner(study).ASSUMPTIONS) | {
         "items": None,
         "pay_per_answer": float(study.pay_per_answer),

@@ -45,6 +45,7 @@ def _of_set(each: MaterialSet) -> Iterator[Problem]:
             if (twin := first.setdefault(material.condition, material)) is not material:
                 condition = f" in condition “{twin.condition}”" if twin.condition else ""
                 text = f"item {item} of “{each.name}”{condition} is in row {twin.row} already."
+                text += " Say which columns hold the condition or its factors." * (not condition)
                 yield Problem(material.row, text, fatal=True)
     if each.is_experiment and len(each.conditions) > 1:
         yield from _of_experiment(each)

@@ -27,6 +27,11 @@ FIELDS = [
     Field("answer", "Its right answer", False),
     Field("feedback", "Feedback", False, help_text="Shown after a practice item."),
 ]
+FACTOR_FIELDS = [
+    Field("factor1", "First factor", False, help_text="Its levels, if a column holds them."),
+    Field("factor2", "Second factor", False),
+    Field("factor3", "Third factor", False),
+]
 _NAMES = ("set", "item", "condition", "block")
 
 
@@ -47,6 +52,7 @@ class Material:
     answer: str = ""
     feedback: str = ""
     columns: Mapping[str, str] = field(default_factory=dict)  # the researcher's own
+    retired: bool = False  # it keeps its place in the square, but is not shown
     id: int = 0  # whatever its keeper knows it by
 
 
@@ -60,7 +66,7 @@ def read_materials(
     if len(table) > MOST_ROWS:
         raise table.error(MOST_ROWS, f"a study takes at most {MOST_ROWS:,} rows of materials.")
     known = [each.name for each in FIELDS if each.name in table.columns]
-    own = [name for name in table.columns if name not in known]
+    own = {table.original_name(name): name for name in table.columns if name not in known}
     for name in known:
         limit = LONGEST_NAME if name in _NAMES else LONGEST_TEXT
         for index, cell in enumerate(table.text(name, required=name == "text")):
@@ -72,7 +78,7 @@ def read_materials(
         given = {name: cells[name] for name in known if cells[name]}
         expected, choices = given.pop("expected", ""), given.pop("choices", "")
         material = Material(**given, row=table.row_numbers[index])  # type: ignore[arg-type]
-        material.columns = {name: cells[name] for name in own}
+        material.columns = {name: cells[column] for name, column in own.items() if cells[column]}
         if problem := _read_expected(material, expected, scale) or _read_choices(material, choices):
             raise table.error(index, problem)
         materials.append(material)

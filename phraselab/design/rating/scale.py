@@ -56,6 +56,13 @@ class Scale:
             raise InputError(f"The scale must be a range such as 1-7, yes-no or slider: “{text}”.")
         return cls(*ends, SLIDER if name.startswith(SLIDER) else POINTS, labels)
 
+    @classmethod
+    def of_points(cls, points: Sequence[str]) -> "Scale":
+        """The scale with these points: a slider, if they are too many for buttons."""
+        if points[0].isalpha():
+            return cls.parse(YES_NO)
+        return cls(int(points[0]), int(points[-1]), SLIDER if points[MOST_POINTS:] else POINTS)
+
     def __str__(self) -> str:
         if self.kind == YES_NO:
             return YES_NO
@@ -73,6 +80,10 @@ class Scale:
         if self.kind == YES_NO:
             return ("no", "yes")
         return tuple(map(str, range(self.low, self.high + 1)))
+
+    def name_of(self, span: Sequence[int]) -> str:
+        """A range of indexes as `span` reads it."""
+        return " to ".join(dict.fromkeys(self.points[index] for index in span))
 
     def span(self, text: str) -> tuple[int, int] | None:
         """The indexes of the ends of a range, or twice that of a point. None if off the scale."""

@@ -76,7 +76,7 @@ class MaterialSet:
     def on_list(self, number: int) -> list[Material]:
         """Its materials on a list; lists are numbered from 1."""
         if self.versions == 1:
-            return self.materials
+            return [material for material in self.materials if not material.retired]
         # Going block by block balances the conditions within each block too.
         items = sorted(self.items.values(), key=lambda item: natural(item[0].block))
         step = self.design == LATIN_SQUARE
@@ -85,6 +85,7 @@ class MaterialSet:
             for place, item in enumerate(items)
             for material in item
             if material.condition == self.conditions[(step * place + number - 1) % self.versions]
+            and not material.retired
         ]
 
 
@@ -102,3 +103,8 @@ def list_count(sets: Sequence[MaterialSet]) -> int:
     """The fewest lists that balance every experiment. Norming, which has no experiment, has 0."""
     versions = [each.versions for each in sets if each.is_experiment]
     return math.lcm(*versions) if versions else 0
+
+
+def list_length(sets: Sequence[MaterialSet]) -> int:
+    """The trials of a list, without practice."""
+    return sum(len(each.on_list(1)) for each in sets if each.design != PRACTICE)

@@ -22,6 +22,7 @@ PARTICIPANTS = (12, 16, 24, 32, 48, 64, 96)
 STUDIES = 2_000
 RATINGS_AT_ONCE = 1_000_000
 MOST_RATINGS = 20_000_000  # simulated for one size; large studies then get fewer, down to 400
+NORMING_CROWD = Crowd(item_sd=1.3)  # words differ more than an experiment's matched items
 RATINGS_PER_WORD = (2, 3, 5, 7, 10, 14, 20, 30)
 
 
@@ -87,6 +88,30 @@ def mean_reliability(ratings_each: float, points: int, crowd: Crowd) -> float:
     noise = rated.var(axis=0, ddof=1).mean()
     own = rated.mean(axis=0).var(ddof=1) - noise / 200
     return float(own / (own + noise / ratings_each))
+
+
+def norming_power(ratings_each: int, points: int, assumed: Assumptions) -> float:
+    """The share of simulated pairs of texts, `assumed.effect` apart, that a t test tells apart."""
+    trials = layout(BETWEEN_PARTICIPANTS, 2 * ratings_each, 1, 2)
+    crowd = Crowd(item_sd=0, participant_slope_sd=0, item_slope_sd=0)
+    rated = simulate_points(
+        trials, [assumed.effect / 2, -assumed.effect / 2], points, crowd, 1, STUDIES
+    )
+    first, second = rated[:, ::2], rated[:, 1::2]
+    if ratings_each < 2:
+        return 0.0
+    se = np.sqrt((first.var(axis=1, ddof=1) + second.var(axis=1, ddof=1)) / ratings_each)
+    reach = se * stdtrit(2 * ratings_each - 2, 1 - assumed.alpha / 2)
+    return float(np.mean(np.abs(first.mean(axis=1) - second.mean(axis=1)) > reach))
+
+
+def effect_in_points(effect: float, points: int) -> float:
+    """The difference in mean rating that an effect in log-odds makes, in mid-scale."""
+    trials = layout(BETWEEN_ITEMS, 200, 200, 1)
+    higher, lower = (
+        simulate_points(trials, [at], points, Crowd(), 1) for at in (effect / 2, -effect / 2)
+    )
+    return float(higher.mean() - lower.mean())
 
 
 def plan_experiment(

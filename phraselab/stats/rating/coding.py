@@ -13,7 +13,7 @@ from phraselab.design.rating.sets import natural
 
 
 @dataclass(frozen=True)
-class Column:
+class CodedTerm:
     """One coefficient of the model."""
 
     symbol: str  # in formulas, which never hold the researcher's own words
@@ -31,7 +31,7 @@ def crossed(factors: Factors, conditions: Sequence[str]) -> bool:
     return min(sizes) > 1 and len(cells) == len(conditions) == math.prod(sizes)
 
 
-def sum_coded(factors: Factors, conditions: Sequence[str]) -> list[Column]:
+def sum_coded(factors: Factors, conditions: Sequence[str]) -> list[CodedTerm]:
     """Main effects, then interactions. Levels go by their names, and the last is coded -1."""
     own = {}
     for factor, level_of in factors.items():
@@ -44,11 +44,11 @@ def sum_coded(factors: Factors, conditions: Sequence[str]) -> list[Column]:
             )
             for level in levels
         ]
-    columns: list[Column] = []
+    columns: list[CodedTerm] = []
     for order in range(1, len(factors) + 1):
         for term in combinations(factors, order):
             for parts in product(*(own[factor] for factor in term)):
                 names, codes = zip(*parts, strict=True)
                 symbol = f"x{len(columns) + 1}"
-                columns.append(Column(symbol, ":".join(names), term, reduce(np.multiply, codes)))
+                columns.append(CodedTerm(symbol, ":".join(names), term, reduce(np.multiply, codes)))
     return columns

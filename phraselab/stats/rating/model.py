@@ -20,7 +20,7 @@ from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.stats.mixed import Fit, fit
 from phraselab.stats.multiplicity import holm
-from phraselab.stats.rating.coding import Column, crossed, sum_coded
+from phraselab.stats.rating.coding import CodedTerm, crossed, sum_coded
 from phraselab.stats.rating.structure import Structure, maximal, simpler
 from phraselab.stats.variance import Variance
 
@@ -34,6 +34,7 @@ def fit_experiment(
 
     Without `factors`, or while some of their combinations are unrated, conditions are one factor.
     """
+    ratings = ratings.astype(dict.fromkeys(("participant", "item", "condition"), str))
     conditions = sorted(ratings["condition"].unique(), key=natural)
     if len(conditions) < 2:
         raise InputError("Only one condition has been rated.")
@@ -96,7 +97,7 @@ def _family(ratings: pd.DataFrame, scale: Scale) -> str:
     return "gaussian" if scale.kind == SLIDER else "binomial" if used == 2 else "ordinal"
 
 
-def _degrees(ratings: pd.DataFrame, structure: Structure, columns: Sequence[Column]) -> int:
+def _degrees(ratings: pd.DataFrame, structure: Structure, columns: Sequence[CodedTerm]) -> int:
     """The participants or items, whichever are fewer, less the means that they are spread over."""
     found = []
     for group in structure.slopes:
@@ -109,7 +110,7 @@ def _degrees(ratings: pd.DataFrame, structure: Structure, columns: Sequence[Colu
 
 def _fit_by_rule(
     table: pd.DataFrame,
-    columns: Sequence[Column],
+    columns: Sequence[CodedTerm],
     structure: Structure,
     family: str,
     progress: Progress,
@@ -130,7 +131,7 @@ def _fit_by_rule(
         steps.append(f"The fit {fault}, so {step[1]} were dropped.")
 
 
-def _in_own_words(message: str, columns: Sequence[Column]) -> str:
+def _in_own_words(message: str, columns: Sequence[CodedTerm]) -> str:
     names = {column.symbol: column.name for column in columns}
     return re.sub(r"\bx\d+\b", lambda found: names.get(found[0], found[0]), message)
 
@@ -147,7 +148,7 @@ def _random_effects(model: Fit, structure: Structure) -> list[Row]:
 
 
 def _term_tests(
-    columns: Sequence[Column], estimates: np.ndarray, covariance: np.ndarray, df: int
+    columns: Sequence[CodedTerm], estimates: np.ndarray, covariance: np.ndarray, df: int
 ) -> dict[tuple[str, ...], Row]:
     """A Wald F test of each main effect and interaction, given all the others."""
     rows = {}
@@ -167,7 +168,7 @@ def _size_of(
     term: Sequence[str],
     factors: Factors,
     means: pd.Series,
-    columns: Sequence[Column],
+    columns: Sequence[CodedTerm],
     tested: Callable[[np.ndarray], Row],
 ) -> Row:
     """A term as a difference between each factor's highest and lowest `levels`.
@@ -187,7 +188,7 @@ def _size_of(
 
 
 def _contrasts(
-    conditions: Sequence[str], columns: Sequence[Column], tested: Callable[[np.ndarray], Row]
+    conditions: Sequence[str], columns: Sequence[CodedTerm], tested: Callable[[np.ndarray], Row]
 ) -> list[Row]:
     """Every difference between two conditions. `p` has Holm's correction; the interval has none."""
     codes = np.array([column.codes for column in columns]).T

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from phraselab.design.rating.factors import Factors
-from phraselab.stats.rating.coding import Column
+from phraselab.stats.rating.coding import CodedTerm
 
 GROUPINGS = ("participant", "item")
 FEWEST_LEVELS = 3  # of a grouping, for its variance to mean anything
@@ -27,10 +27,10 @@ RULE = (
 class Structure:
     """The slopes of each grouping, beside its intercept."""
 
-    slopes: dict[str, Sequence[Column]]
+    slopes: dict[str, Sequence[CodedTerm]]
     correlated: bool
 
-    def formula(self, columns: Sequence[Column]) -> str:
+    def formula(self, columns: Sequence[CodedTerm]) -> str:
         """The whole model, in lme4's notation."""
         parts = [column.symbol for column in columns]
         for group, slopes in self.slopes.items():
@@ -44,9 +44,9 @@ class Structure:
         return replace(self, slopes=dict(kept))
 
 
-def maximal(ratings: pd.DataFrame, factors: Factors, columns: Sequence[Column]) -> Structure:
+def maximal(ratings: pd.DataFrame, factors: Factors, columns: Sequence[CodedTerm]) -> Structure:
     """Every slope that the ratings can tell apart from noise (Barr et al. 2013)."""
-    slopes: dict[str, Sequence[Column]] = {}
+    slopes: dict[str, Sequence[CodedTerm]] = {}
     for group in GROUPINGS:
         if ratings[group].nunique() < FEWEST_LEVELS:
             continue

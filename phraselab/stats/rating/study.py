@@ -31,12 +31,9 @@ def analyse(
 ) -> Row:
     """Describe every set, and model those that are `experiments`; pool the items of the others.
 
-    `ratings` has `participant`, `set`, `item`, `condition` and `rating`. Optional: `text`, and
-    `understood`, which is 1 or 0 after a comprehension question.
+    `ratings` has `participant`, `set`, `item`, `condition` and `rating`. It may have `text`.
     """
-    ratings = ratings.assign(z=z_scores(ratings))
-    ratings["stimulus"] = ratings.groupby(STIMULUS, observed=True, sort=False).ngroup()
-    participants = _participants(ratings)
+    ratings = ratings.assign(z=z_scores(ratings), stimulus=_stimuli(ratings))
     found: Row = {key: [] for key in ("sets", "conditions", "models", "messages")}
     found |= {"effects": [], "tests": [], "contrasts": []}
     scores = []
@@ -70,9 +67,13 @@ def analyse(
         "scale": {"low": scale.low, "high": scale.high, "kind": scale.kind},
         "rule": RULE,
         "items": _by_column(items),
-        "participants": participants,
+        "participants": ratings["participant"].nunique(),
     }
     return found | {"r_script": r_script(found)}
+
+
+def _stimuli(ratings: pd.DataFrame) -> pd.Series:
+    return ratings.groupby(STIMULUS, observed=True, sort=False).ngroup()
 
 
 def _of_set(part: pd.DataFrame, scale: Scale) -> Row:
@@ -101,10 +102,13 @@ def _items(ratings: pd.DataFrame, scores: list[pd.DataFrame]) -> pd.DataFrame:
     return table.join(pooled.astype(float))
 
 
-def _participants(ratings: pd.DataFrame) -> dict[str, list]:
-    """`agreement` is the correlation of their ratings with the means of everybody else's."""
+def participant_table(ratings: pd.DataFrame) -> dict[str, list]:
+    """Each person's mean and SD, and their `agreement`: the correlation with everybody else.
+
+    `understood` is the mean of that column, which is 1 or 0 after a comprehension question.
+    """
     table, who = _summaries(ratings, "participant"), ratings["participant"]
-    same = ratings.groupby("stimulus")["rating"]
+    same = ratings.groupby(_stimuli(ratings))["rating"]
     others = (same.transform("sum") - ratings["rating"]) / (same.transform("size") - 1)
     pair = pd.DataFrame({"own": ratings["rating"].where(others.notna()), "others": others})
     pair -= pair.groupby(who, observed=True).transform("mean")

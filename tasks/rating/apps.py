@@ -1,0 +1,11 @@
+"""Registers the task."""
+
+from experiments.registry import Task
+
+KEY = "rating"
+
+
+class Rating(Task):
+    name = "tasks.rating"
+    key = KEY
+    verbose_name = "Rating"
