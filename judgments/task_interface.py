@@ -17,10 +17,8 @@ LONGEST_DETAIL = 2_000
 
 
 class Answering(Protocol):
-    """`OPTIONS`, `PICKS`, `arrange` and `passes` are needed; a task may leave out the rest."""
+    """What every task has."""
 
-    ON_A_SCALE: bool  # the options are the points of a scale, lowest first
-    SIDES_BALANCED: bool  # its design balances the stored sides of ready-made pairs
     OPTIONS: range  # how many options an item may have
     PICKS: tuple[int, ...]  # how many of them an answer may name, best first; 0 is a tie
 
@@ -29,6 +27,13 @@ class Answering(Protocol):
 
     def passes(self, choice: Sequence[int], correct: int, details: Any) -> bool:
         """Whether an answer is good enough, given the item's `correct` option and `details`."""
+
+
+class OptionalAnswering(Protocol):
+    """What a task may add."""
+
+    ON_A_SCALE: bool  # the options are the points of a scale, lowest first
+    SIDES_BALANCED: bool  # its design balances the stored sides of ready-made pairs
 
     def further(self, details: Any) -> dict[str, Sequence[str]]:
         """What an answer to an item may add, by name: its choices, or none for free text."""
@@ -44,8 +49,8 @@ class Answering(Protocol):
 
 
 @cache
-def answering(task: str) -> Answering:
-    """The answering of the task with this key."""
+def answering(task: str) -> Any:
+    """The `Answering` of the task with this key, with whatever it adds."""
     return task_named(task).part("answering")
 
 
@@ -56,7 +61,8 @@ def on_a_scale(task: Answering) -> bool:
 
 def further_answers(task: Answering, details: Any) -> dict[str, Sequence[str]]:
     """What an answer to an item with these `details` may hold besides its choice."""
-    return task.further(details) if hasattr(task, "further") else {}
+    further = getattr(task, "further", None)
+    return further(details) if further else {}
 
 
 def graded_choices(
