@@ -20,6 +20,7 @@ DEBUG = False
 TASKS = [
     "tasks.forced_choice.apps.ForcedChoice",
     "tasks.rank_two.apps.RankTwo",
+    "tasks.rating.apps.Rating",
 ]
 INSTALLED_APPS = [
     *TASKS,
