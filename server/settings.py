@@ -21,6 +21,7 @@ TASKS = [
     "tasks.forced_choice.apps.ForcedChoice",
     "tasks.rank_two.apps.RankTwo",
     "tasks.rating.apps.Rating",
+    "tasks.compare.apps.Compare",
 ]
 INSTALLED_APPS = [
     *TASKS,

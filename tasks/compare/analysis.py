@@ -4,15 +4,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from orjson import loads
 
 from common.phrasing import counted, listed
+from exchange.snapshot import raw, stream
 from experiments.models import Kind, Study
 from jobs.run import Run
 from modeling.task_interface import TaskTable
 from phraselab.design.matches import implied_ties
 from phraselab.stats.leaderboard import leaderboard
 from phraselab.stats.leaderboard.results import MOST_VALUES
-from phraselab.tables.cells import name_key
+from phraselab.tables.cells import Memo, name_key
+from phraselab.tables.memory import without_cycle_collection
 from tasks.compare.models import FEW_PROMPTS, PROMPT_ID, OwnColumns, outputs_in_use, texts_of
 
 # The answers, and for each the own columns of its prompt, its left output and its right one.
@@ -25,16 +28,19 @@ def prepare(run: Run, study: Study) -> list[str]:
     return []
 
 
+@without_cycle_collection()
 def _as_shown(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     """The columns `_PAIR`, `turned` and `winner`, with the sides that each annotator saw."""
     items = study.items.filter(kind=Kind.REAL)
-    rows = items.values_list("pk", "source", "options", "methods", "columns")
-    pairs = {
-        pk: (prompt, a, b, *(map(len, texts) if any(texts) else [np.nan] * 2), own)
-        for pk, prompt, texts, ((a,), (b,)), own in rows.iterator()
-    }
-    shown = pd.DataFrame.from_dict(pairs, orient="index", columns=_PAIR)
-    shown = shown.loc[answers["item"]].set_index(answers.index)
+    rows = items.values_list("pk", "source", *map(raw, ("options", "methods", "columns")))
+    shared = Memo(lambda text: text and loads(text))
+    ids, pairs = [], []
+    for pk, prompt, options, methods, own in stream(rows):
+        (left,), (right,) = shared[methods]
+        lengths = map(len, texts) if any(texts := loads(options)) else (np.nan, np.nan)
+        ids.append(pk)
+        pairs.append((prompt, left, right, *lengths, shared[own]))
+    shown = pd.DataFrame(pairs, ids, _PAIR).loc[answers["item"]].set_index(answers.index)
     turned = np.array([order[0] for order in answers["order"]], bool)
     for a, b in (("left", "right"), ("left_length", "right_length")):
         shown[a], shown[b] = shown[a].mask(turned, shown[b]), shown[b].mask(turned, shown[a])
