@@ -13,6 +13,7 @@ from django.core.validators import (
 )
 from django.db import models
 
+from experiments.languages import is_right_to_left, translation_for
 from experiments.texts import validate_texts, wording
 
 
@@ -54,7 +55,7 @@ class Protocol(models.Model):
             "platform", "completion_url", "completed_code", "no_consent_code", "screened_out_code",
             "failed_quiz_code", "full_code",
         ],
-        "Language": ["language", "right_to_left"],
+        "Language": ["language", "translate", "right_to_left"],
     }  # fmt: skip
 
     study = models.OneToOneField("experiments.Study", models.CASCADE, related_name="protocol")
@@ -174,7 +175,14 @@ class Protocol(models.Model):
         ],
         help_text="A tag such as en, he or pt-BR. Screen readers choose their voice by it.",
     )
-    right_to_left = models.BooleanField(default=False, help_text="For Arabic, Hebrew and the like.")
+    translate = models.BooleanField(
+        "use the built-in translation, where there is one",
+        default=True,
+        help_text="It replaces every text that you have not changed.",
+    )
+    right_to_left = models.BooleanField(
+        default=False, help_text="For your own texts in Persian, Urdu and the like."
+    )
     texts = models.JSONField(
         default=dict,
         blank=True,
@@ -191,7 +199,18 @@ class Protocol(models.Model):
             raise ValidationError(f"{name} needs its completion URL to give people credit.")
 
     def wording(self) -> dict[str, str]:
-        return wording(task=self.study.task, title=self.study.title, changed=self.texts)
+        task, title = self.study.task, self.study.title
+        return wording(task=task, title=title, changed=self.texts, language=self.translation)
+
+    @property
+    def translation(self) -> str:
+        """The built-in translation that the study uses; empty for none."""
+        return translation_for(self.language) if self.translate else ""
+
+    @property
+    def direction(self) -> str:
+        """The page's direction, as HTML names it."""
+        return "rtl" if self.right_to_left or is_right_to_left(self.translation) else "ltr"
 
     def screening(self) -> dict[str, list[str]]:
         """The accepted answers to each screening question that is asked."""

@@ -6,6 +6,7 @@ from functools import cache
 
 from django.core.exceptions import ValidationError
 
+from experiments.languages import translated
 from experiments.registry import all_tasks, task_named
 
 LONGEST_TEXT = 20_000
@@ -152,18 +153,20 @@ _SHARED: dict[str, PageText] = {
 
 
 @cache
-def texts_for(task: str) -> dict[str, PageText]:
+def texts_for(task: str, language: str = "") -> dict[str, PageText]:
     """A task's texts, group by group: the shared ones, and the `TEXTS` of its `wording` module."""
     texts = dict(_SHARED)
     for key, default in task_named(task).part("wording").TEXTS.items():
         texts[key] = replace(texts.get(key, PageText(DURING, "")), default=default)
+    texts = {k: replace(t, default=translated(t.default, language)) for k, t in texts.items()}
     groups = [text.group for text in _SHARED.values()]
     return dict(sorted(texts.items(), key=lambda entry: groups.index(entry[1].group)))
 
 
-def wording(*, task: str, title: str, changed: Mapping[str, str]) -> dict[str, str]:
+def wording(*, task: str, title: str, changed: Mapping[str, str], language: str) -> dict[str, str]:
     """All of a study's texts: the researcher's own where given, else the defaults."""
-    texts = {key: changed.get(key) or text.default for key, text in texts_for(task).items()}
+    usual = texts_for(task, language)
+    texts = {key: changed.get(key) or text.default for key, text in usual.items()}
     return texts | {"title": texts["title"] or title}
 
 

@@ -63,7 +63,6 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "server.urls"
 TIME_ZONE = "UTC"
-USE_I18N = False
 
 # Storage
 
@@ -128,6 +127,7 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "common.forms.WorkbenchRenderer"
+LOCALE_PATHS = [_assets / "locale"]  # for annotators' pages; the dashboard is in English
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True

@@ -10,6 +10,7 @@ from common.phrasing import counted
 from experiments.changes import changing, is_frozen, live_step, real_items
 from experiments.design.interface import Check, design_of
 from experiments.design.sensitive import ids_with_words, sensitive_words, with_sensitive_words
+from experiments.languages import LANGUAGES
 from experiments.lifecycle.studies import validate
 from experiments.models import Kind, State, Study
 from experiments.protocol import Platform
@@ -75,7 +76,7 @@ def known_counts(study: Study) -> dict[str, int]:
 
 def checklist(study: Study) -> list[Check]:
     """What is ready, what deserves a look, and what keeps the study from opening."""
-    return [*_essentials(study), _consent(study), *_sensitive(study)]
+    return [*_essentials(study), _consent(study), *_translation(study), *_sensitive(study)]
 
 
 def _essentials(study: Study) -> list[Check]:
@@ -135,6 +136,13 @@ def _consent(study: Study) -> Check:
         return Check("good", "The consent text is your own.", "study-settings-consent")
     text = "The consent text is the general one. Add your contact details and ethics approval."
     return Check("warn", text, "study-settings-consent")
+
+
+def _translation(study: Study) -> list[Check]:
+    if not (language := study.protocol.translation):
+        return []
+    text = f"The built-in texts in {LANGUAGES[language]} are model-translated."
+    return [Check("warn", f"{text} Have a native speaker read them.", "study-settings-wording")]
 
 
 def _recruitment(study: Study) -> list[Check]:

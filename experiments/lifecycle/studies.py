@@ -89,12 +89,13 @@ def presets() -> dict[str, tuple[str, Preset]]:
     }
 
 
-def create_from_preset(*, preset: str, **fields: Any) -> Study:
+def create_from_preset(*, preset: str, language: str = "", **fields: Any) -> Study:
     """An empty draft with a preset's task and protocol."""
     task, chosen = presets()[preset]
     provenance = {"preset": preset, "planned_size": chosen.size}
     fields["options"] = chosen.options | fields.get("options", {})
-    return create_study(task=task, protocol=chosen.protocol, provenance=provenance, **fields)
+    protocol = chosen.protocol | {"language": language or "en"}
+    return create_study(task=task, protocol=protocol, provenance=provenance, **fields)
 
 
 def find_study(slug: str) -> Study:
@@ -183,7 +184,8 @@ def _assign(
     """Set and check new values, without saving. Returns which differ, of study and protocol."""
     rules = dict(protocol)
     if texts:
-        usual = texts_for(study.task)
+        # As they were before this change: a form sends those back along with a new language.
+        usual = texts_for(study.task, study.protocol.translation)
         rules["texts"] = {
             key: text
             for key, text in {**study.protocol.texts, **texts}.items()

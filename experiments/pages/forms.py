@@ -10,6 +10,7 @@ from django.utils.text import slugify
 
 from corpora.forms import ShortNameField
 from experiments.design.generation import GOLD_PROPOSED, Limits, usable_corpora
+from experiments.languages import LANGUAGES, MODEL_TRANSLATED
 from experiments.lifecycle.studies import presets
 from experiments.models import MAX_ID, Study
 
@@ -91,6 +92,12 @@ def _free_slug(title: str) -> str:
 class NewStudyForm(NameForm):
     preset = forms.ChoiceField(
         choices=[(key, key) for key in presets()], initial=next(iter(presets()))
+    )
+    language = forms.ChoiceField(
+        label="Language of the annotators' pages",
+        choices=[("en", "English"), *LANGUAGES.items()],
+        required=False,
+        help_text=f"{MODEL_TRANSLATED} For another language, write your own under Settings.",
     )
 
     def __init__(self, *args: Any, user: Any, **options: Any) -> None:

@@ -13,6 +13,7 @@ from experiments.access import PRIVATE_SETTINGS, study_view
 from experiments.changes import Outcome, log_outcome, why_locked
 from experiments.design.interface import OPTIONAL_SETTINGS, design_of
 from experiments.design.options import option_fields
+from experiments.languages import LANGUAGES, MODEL_TRANSLATED
 from experiments.lifecycle.studies import update_settings
 from experiments.models import Study
 from experiments.pages.forms import corpus_field, model_field
@@ -34,6 +35,7 @@ class SettingsSection:
 
 
 _SET_BY_LISTS = ("cap", "session_length", "gold_rate")
+_TRANSLATIONS = f"Built in: {', '.join(f'{name} ({tag})' for tag, name in LANGUAGES.items())}."
 _OF_CONSENT = ("consent", "debrief")
 SECTIONS = {
     "general": SettingsSection(
@@ -85,7 +87,8 @@ class SectionForm(forms.Form):
     def __init__(self, *args: Any, request: Any, study: Study, section: SettingsSection) -> None:
         super().__init__(*args)
         self.study, self.section = study, section
-        self.texts = {k: text for k, text in texts_for(study.task).items() if section.texts(k)}
+        texts = texts_for(study.task, study.protocol.translation)
+        self.texts = {key: text for key, text in texts.items() if section.texts(key)}
         for name in section.study:
             if name == "corpus":
                 self.fields[name] = corpus_field(
@@ -107,6 +110,8 @@ class SectionForm(forms.Form):
             if request.can_edit or name not in PRIVATE_SETTINGS:
                 self.fields[name] = model_field(Protocol, name)
                 self.initial[name] = getattr(study.protocol, name)
+        if "language" in self.fields:
+            self.fields["language"].help_text += f" {_TRANSLATIONS} {MODEL_TRANSLATED}"
         self.options = option_fields(study.task) if section.options else {}
         for name, each in self.options.items():
             each.initial = study.options.get(name, each.initial)

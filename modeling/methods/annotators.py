@@ -8,6 +8,7 @@ from django.db.models import Max, Min
 from django.utils.dateformat import format as date_format
 
 from common.phrasing import counted, listed
+from experiments.languages import LANGUAGES, translation_for
 from experiments.models import Study
 from experiments.protocol import Platform, Protocol
 from experiments.texts import wording
@@ -121,8 +122,14 @@ def _backgrounds(study: Study, history: History) -> list[str]:
 
 
 def _procedure(study: Study, history: History) -> list[str]:
-    def question(texts: dict[str, str]) -> str:
-        return f"“{wording(task=study.task, title=study.title, changed=texts)['question']}”"
+    def question(texts: dict[str, str], tag: str, translate: bool) -> str:
+        language = translation_for(tag) if translate else ""
+        asked = wording(task=study.task, title=study.title, changed=texts, language=language)
+        return f"“{asked['question']}”"
+
+    def interface(tag: str, translate: bool) -> str:
+        language = translate and translation_for(tag)
+        return f"model-translated into {LANGUAGES[language]}" if language else ""
 
     def quiz(trials: int, min_accuracy: float) -> str:
         return f"{counted(trials, 'question')} with a pass mark of {100 * min_accuracy:g}%" * (
@@ -132,8 +139,10 @@ def _procedure(study: Study, history: History) -> list[str]:
     def amount(noun: str) -> Any:
         return lambda number: counted(number, noun) if number else ""
 
+    language = ("language", "translate")
     return [
-        history.sentence("The question was", question, "texts").replace("?”.", "?”"),
+        history.sentence("The question was", question, "texts", *language).replace("?”.", "?”"),
+        history.sentence("The built-in texts of the page were", interface, *language),
         history.sentence("Practice was", amount("trial"), "practice_trials", per="annotator"),
         history.sentence(
             "The entry quiz had", quiz, "quiz_trials", "min_accuracy", per="annotator"

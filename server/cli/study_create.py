@@ -69,6 +69,9 @@ def columns_of_tasks(gold: bool) -> str:
 )
 @option("--open", is_flag=True, help="open it to annotators at once")
 @option("--title", default="")
+@option(
+    "--language", default="en", metavar="TAG", help="of the annotators' pages, such as de or he"
+)
 @option("--seed", type=int, default=1, metavar="N", help="fixes the pairing (default 1)")
 @option("--per-side", type=int, default=5, metavar="N", help="showings on each side (default 5)")
 @option("--cap", type=int, default=1000, metavar="N", help="most answers per person (default 1000)")
@@ -93,6 +96,7 @@ def run(options: CommandLine) -> dict[str, Any]:
         per_side=options.per_side,
         protocol={
             "cap": options.cap,
+            "language": options.language,
             "session_length": options.session_length,
             "practice_trials": options.practice,
             "quiz_trials": options.quiz,

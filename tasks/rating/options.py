@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from experiments.languages import translated
 from experiments.models import MAX_OVERLAP, Study
 from phraselab.design.rating.factors import MOST_FACTORS
 from phraselab.design.rating.scale import YES_NO, Scale
@@ -61,16 +62,17 @@ class RatingOptions(forms.Form):
         return cleaned
 
 
-def read_scale(options: dict[str, Any]) -> Scale:
+def read_scale(options: dict[str, Any], language: str = "") -> Scale:
     """The scale that these options describe, with the usual labels if they give none."""
     name, labels = options["scale"], options["labels"]
-    usual = NO_AND_YES if Scale.parse(name).kind == YES_NO else ENDS
+    english = NO_AND_YES if Scale.parse(name).kind == YES_NO else ENDS
+    usual = tuple(translated(label, language) for label in english)
     return Scale.parse(name, tuple(map(str.strip, labels.split("|"))) if labels else usual)
 
 
 def scale_of(study: Study) -> Scale:
     """The study's scale."""
-    return read_scale(study.options)
+    return read_scale(study.options, study.protocol.translation)
 
 
 def factor_columns(options: dict[str, Any]) -> list[str]:
