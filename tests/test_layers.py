@@ -74,3 +74,18 @@ def test_tests_and_benchmarks_share_only_the_harness():
         imported = re.compile(rf"^ *(from|import) {other}\b", re.MULTILINE)
         files = (ROOT / folder).rglob("*.py")
         assert [path.name for path in files if imported.search(path.read_text())] == []
+
+
+def test_what_the_benchmarks_import_exists():
+    """Also in the scripts that they hand to an installation, which no linter reads."""
+    statement = re.compile(
+        rf"^ *from ((?:{'|'.join(LAYERS)})[\w.]*) import ([\w, ]+)$", re.MULTILINE
+    )
+    missing = []
+    for path in (ROOT / "benchmarks").glob("*.py"):
+        for module, names in statement.findall(path.read_text()):
+            try:
+                exec(f"from {module} import {names}", {})
+            except ImportError as error:
+                missing.append(f"{path.name}: {error}")
+    assert missing == []

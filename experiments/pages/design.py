@@ -9,18 +9,22 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from accounts.models import Role
-from common.forms import bound, cleaned
+from common.forms import bound
 from common.listing import Listing
 from common.table_upload import upload_step
 from experiments.access import study_view
-from experiments.changes import Outcome, log_outcome
 from experiments.design import materials, plain_items
 from experiments.design.interface import design_of
 from experiments.design.sensitive import with_sensitive_words
 from experiments.design.uploads import store_upload, uploads_for
 from experiments.models import Study
-from experiments.pages.forms import MethodNameForm, SelectionForm
-from experiments.pages.replies import announce, attempt, render_design
+from experiments.pages.forms import MethodNameForm
+from experiments.pages.replies import (
+    announce,
+    attempt_and_log,
+    render_design,
+    review_ticked,
+)
 from experiments.pages.studies import form_page
 from phraselab.errors import InputError
 from phraselab.tables import write_table
@@ -62,24 +66,14 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def review(request: HttpRequest, study: Study) -> HttpResponse:
     """Strike out, restore or withdraw the ticked materials."""
-
-    def change() -> Outcome:
-        outcome = materials.review(study=study, **cleaned(SelectionForm, request))
-        return log_outcome(study, request.user, outcome)
-
-    return attempt(request, study, "study-design", change)
+    return review_ticked(request, study, "study-design", materials.review)
 
 
 @study_view()
 @require_POST
 def clear(request: HttpRequest, study: Study) -> HttpResponse:
     """Remove all of the study's materials and items."""
-    return attempt(
-        request,
-        study,
-        "study-design",
-        lambda: log_outcome(study, request.user, materials.clear_design(study=study)),
-    )
+    return attempt_and_log(request, study, "study-design", materials.clear_design)
 
 
 @study_view(Role.EDITOR)

@@ -7,14 +7,13 @@ from django.views.decorators.http import require_GET, require_POST
 from common.forms import cleaned
 from common.listing import Listing
 from experiments.access import study_view
-from experiments.changes import Outcome, log_outcome
 from experiments.design.generation import propose_gold_for
 from experiments.design.gold import gold_of, review_gold
 from experiments.design.interface import design_of
 from experiments.lifecycle.states import known_counts
 from experiments.models import Study
-from experiments.pages.forms import ProposeGoldForm, SelectionForm
-from experiments.pages.replies import attempt, render_design
+from experiments.pages.forms import ProposeGoldForm
+from experiments.pages.replies import attempt, render_design, review_ticked
 
 PROPOSALS_SHOWN = 200
 
@@ -56,9 +55,4 @@ def propose(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def review(request: HttpRequest, study: Study) -> HttpResponse:
     """Approve or remove the ticked gold."""
-
-    def change() -> Outcome:
-        outcome = review_gold(study=study, **cleaned(SelectionForm, request))
-        return log_outcome(study, request.user, outcome)
-
-    return attempt(request, study, "study-gold", change)
+    return review_ticked(request, study, "study-gold", review_gold)

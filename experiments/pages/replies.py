@@ -9,10 +9,12 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from experiments.changes import Outcome, is_frozen, why_locked
+from common.forms import cleaned
+from experiments.changes import Outcome, is_frozen, log_outcome, why_locked
 from experiments.design.interface import design_of
 from experiments.design.steps import last_step
 from experiments.models import Study
+from experiments.pages.forms import SelectionForm
 from jobs.models import Job
 from phraselab.errors import InputError
 
@@ -37,6 +39,30 @@ def attempt(
     except InputError as error:
         messages.error(request, str(error))
         return redirect(url)
+
+
+def attempt_and_log(
+    request: HttpRequest, study: Study, page: str, change: Callable[..., Outcome], **values: Any
+) -> HttpResponse:
+    """`attempt` the `change(study=study, **values)`, and enter its outcome in the study's log."""
+    return attempt(
+        request,
+        study,
+        page,
+        lambda: log_outcome(study, request.user, change(study=study, **values)),
+    )
+
+
+def review_ticked(
+    request: HttpRequest, study: Study, page: str, review: Callable[..., Outcome]
+) -> HttpResponse:
+    """Have `review(study, action, ids)` deal with the rows that were ticked on a page."""
+
+    def change() -> Outcome:
+        outcome = review(study=study, **cleaned(SelectionForm, request))
+        return log_outcome(study, request.user, outcome)
+
+    return attempt(request, study, page, change)
 
 
 def render_design(request: Any, study: Study, template: str, **context: Any) -> HttpResponse:

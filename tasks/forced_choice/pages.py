@@ -14,8 +14,14 @@ from experiments.changes import Outcome, log_outcome
 from experiments.design.sensitive import sensitive_words
 from experiments.models import Study
 from experiments.pages.design import materials_shown
-from experiments.pages.forms import SelectionForm, WordsForm
-from experiments.pages.replies import attempt, only_for, render_design
+from experiments.pages.forms import WordsForm
+from experiments.pages.replies import (
+    attempt,
+    attempt_and_log,
+    only_for,
+    render_design,
+    review_ticked,
+)
 from experiments.pages.studies import form_page
 from phraselab.errors import InputError
 from tasks.forced_choice.apps import KEY
@@ -84,12 +90,8 @@ def rebuild(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def drop_predictor(request: HttpRequest, study: Study) -> HttpResponse:
     """Remove one of the researcher's own predictors."""
-
-    def change() -> Outcome:
-        outcome = remove_predictor(study=study, name=request.POST.get("name", ""))
-        return log_outcome(study, request.user, outcome)
-
-    return attempt(request, study, "study-design", change)
+    name = request.POST.get("name", "")
+    return attempt_and_log(request, study, "study-design", remove_predictor, name=name)
 
 
 @study_view()
@@ -123,12 +125,7 @@ def word_lists(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def strike_words(request: HttpRequest, study: Study) -> HttpResponse:
     """Strike out or restore the ticked words."""
-
-    def change() -> Outcome:
-        outcome = words.review_words(study=study, **cleaned(SelectionForm, request))
-        return log_outcome(study, request.user, outcome)
-
-    return attempt(request, study, "study-words", change)
+    return review_ticked(request, study, "study-words", words.review_words)
 
 
 @study_view()

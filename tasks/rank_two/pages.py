@@ -14,7 +14,12 @@ from experiments.changes import Outcome, log_outcome, real_items
 from experiments.design.sensitive import with_sensitive_words
 from experiments.models import Study
 from experiments.pages.forms import WordsForm
-from experiments.pages.replies import attempt, only_for, render_design
+from experiments.pages.replies import (
+    attempt,
+    attempt_and_log,
+    only_for,
+    render_design,
+)
 from experiments.pages.studies import form_page
 from jobs.models import Job
 from phraselab.errors import InputError
@@ -116,9 +121,5 @@ def register(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def drop_method(request: HttpRequest, study: Study) -> HttpResponse:
     """Remove one of the researcher's own methods."""
-
-    def change() -> Outcome:
-        outcome = remove_method(study=study, name=request.POST.get("name", ""))
-        return log_outcome(study, request.user, outcome)
-
-    return attempt(request, study, "study-design", change)
+    name = request.POST.get("name", "")
+    return attempt_and_log(request, study, "study-design", remove_method, name=name)
