@@ -9,7 +9,7 @@ from django.utils import timezone
 from experiments.models import Kind, Study
 from judgments.models import Annotator, Status
 from judgments.outside_answers import OutsideAnswer, store_answers
-from judgments.task_interface import answering
+from judgments.task_interface import answering, graded_choices
 
 GOLD_EACH = 12
 CAREFUL, GUESSING = 0.95, 0.35  # the chance of passing a gold question
@@ -41,18 +41,15 @@ class SimulatedCrowd:
 
     def _gold(self, people: list[int], accuracy: float) -> Iterator[OutsideAnswer]:
         items = self.study.items.filter(kind=Kind.GOLD).order_by("pk")
-        gold: list[Any] = list(items.values_list("pk", "options", "correct"))
-        places = max(answering(self.study.task).PICKS)
+        gold: list[Any] = list(items.values_list("pk", "options", "correct", "details"))
+        task = answering(self.study.task)
         for person in people:
-            for item, options, correct in self.chance.sample(gold, min(GOLD_EACH, len(gold))):
-                order = list(range(len(options)))
-                wrong = [option for option in order if option != correct]
-                ranking = (
-                    [correct, *wrong] if self.chance.random() < accuracy else [*wrong, correct]
-                )
-                yield OutsideAnswer(
-                    person, item, order, ranking[:places], reading_time(self.chance)
-                )
+            for item, options, *key in self.chance.sample(gold, min(GOLD_EACH, len(gold))):
+                graded = graded_choices(task, len(options), *key)
+                right = self.chance.random() < accuracy
+                fitting = [choice for choice in graded if graded[choice] == right] or list(graded)
+                order, choice = list(range(len(options))), self.chance.choice(fitting)
+                yield OutsideAnswer(person, item, order, choice, reading_time(self.chance))
 
 
 def reading_time(chance: random.Random) -> int:

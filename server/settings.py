@@ -22,6 +22,7 @@ TASKS = [
     "tasks.rank_two.apps.RankTwo",
     "tasks.rating.apps.Rating",
     "tasks.compare.apps.Compare",
+    "tasks.best_worst.apps.BestWorst",
 ]
 INSTALLED_APPS = [
     *TASKS,

@@ -35,4 +35,5 @@ def _is_worth_refitting(study: Study) -> bool:
     kept_fresh = study.state == State.OPEN and workers_present() and study.results.exists()
     has_work = answers > 0 or study.corpus is not None
     stale = not is_current(study) or stale_models(study).exists()
-    return has_work and answers <= REFIT_UP_TO and not kept_fresh and stale
+    most = study.task_app.optional("files", "REFIT_UP_TO") or REFIT_UP_TO
+    return has_work and answers <= most and not kept_fresh and stale

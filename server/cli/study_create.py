@@ -1,6 +1,7 @@
 """`study create`: make a study from a file of its materials."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from experiments.lifecycle.states import set_state
 from experiments.lifecycle.summary import summarise
 from experiments.lifecycle.unseen import building
 from experiments.models import State
-from experiments.registry import all_tasks
+from experiments.registry import all_tasks, task_named
+from experiments.texts import texts_for
 from phraselab.errors import InputError
 from server.cli._options import CommandLine, Decorator, together
 from server.cli._reading import table_options, table_parameters
@@ -48,6 +50,16 @@ def columns_of_tasks(gold: bool) -> str:
     )
 
 
+def own_wording(task: str, given: Sequence[str]) -> dict[str, str]:
+    """The texts that `--wording` sets, by name."""
+    texts = {name: text for name, _, text in (each.partition("=") for each in given)}
+    for name, text in texts.items():
+        if name not in texts_for(task) or not text:
+            names = ", ".join(task_named(task).part("wording").TEXTS)
+            raise InputError(f"--wording {name}: write NAME=TEXT, with a name such as {names}.")
+    return texts
+
+
 @command()
 @argument("slug", help="its name in links: letters, digits, - and _")
 @option("--task", required=True, type=Choice(list(all_tasks())))
@@ -78,6 +90,12 @@ def columns_of_tasks(gold: bool) -> str:
 @option("--session-length", type=int, metavar="N", help="answers in one paid batch")
 @option("--practice", type=int, default=0, metavar="N", help="practice trials; needs --gold")
 @option("--quiz", type=int, default=0, metavar="N", help="entry quiz questions; needs --gold")
+@option(
+    "--wording",
+    multiple=True,
+    metavar="NAME=TEXT",
+    help="a text that annotators see, such as question or instructions; may be repeated",
+)
 @task_flags()
 @table_parameters
 def run(options: CommandLine) -> dict[str, Any]:
@@ -100,6 +118,7 @@ def run(options: CommandLine) -> dict[str, Any]:
             "session_length": options.session_length,
             "practice_trials": options.practice,
             "quiz_trials": options.quiz,
+            "texts": own_wording(options.task, options.wording),
         },
         fixed_sides=options.fixed_sides,
         options={

@@ -21,7 +21,7 @@ from jobs.run import Run
 from modeling.analysis_table import typed_columns
 from modeling.answers import frame
 from modeling.freshness import space_stamp
-from modeling.stimuli import update_stimuli
+from modeling.stimuli import store_scores, update_stimuli
 from modeling.task_interface import TaskTable
 from phraselab.corpus.store import TokenStore
 from phraselab.errors import InputError
@@ -35,8 +35,7 @@ from phraselab.stats.pooling.scores import pool_answers
 from tasks.forced_choice.models import PredictorSource
 
 Inputs = tuple[pd.DataFrame, ...]
-SCORE_COLUMNS = ["shown", "chosen", "pooled", "low", "high", "converged"]
-UNSCORED = (0, 0, None, None, None, True)
+UNSCORED = {"shown": 0, "chosen": 0, "pooled": None, "low": None, "high": None, "converged": True}
 
 
 def prepare(run: Run, study: Study) -> list[str]:
@@ -178,18 +177,10 @@ def publish(run: Run, study: Study, inputs: Inputs, analysis: Any) -> None:
     analysis["pooling"] = {"converged": converged}
     if not converged:
         analysis["messages"].append(UNSETTLED)
-    scores = scores.join(pooled.round(4)).assign(converged=converged).reindex(columns=SCORE_COLUMNS)
-    fresh = {
-        text: tuple(row.values()) for text, row in zip(scores.index, _records(scores), strict=True)
-    }
-    stored = study.stimuli.values_list("text", "pk", *SCORE_COLUMNS)
-    changed = [
-        (*new, pk) for text, pk, *old in stored if (new := fresh.get(text, UNSCORED)) != tuple(old)
-    ]
-    update_stimuli(SCORE_COLUMNS, changed)
+    store_scores(study, scores.join(pooled.round(4)).assign(converged=converged), UNSCORED)
     if study.corpus and study.corpus.ready:
         # Raw shares, for the corpus's phrase page to learn from.
-        rows = [(text, won / shown, shown) for text, (shown, won, *_) in fresh.items() if shown]
+        rows = [(text, won / shown, shown) for text, shown, won in scores.itertuples() if shown]
         name = f"study-{study.slug}"
         save_scores(
             study.corpus,

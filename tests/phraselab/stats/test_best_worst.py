@@ -10,6 +10,7 @@ from phraselab.stats.best_worst.picks import Picks, counted_scores
 from phraselab.stats.best_worst.pooled import pooled_scores
 from phraselab.stats.best_worst.reliability import split_half
 from phraselab.stats.best_worst.simulation import Judges
+from phraselab.stats.best_worst.study import position_scores
 
 TUPLES = balanced_tuples(600)
 
@@ -112,3 +113,23 @@ def test_guessing_is_not_reliable_and_single_answers_cannot_be_split_within_tupl
     by_tuples = split_half(picks, "tuples")
     assert by_tuples["low"] < 0 < by_tuples["high"]
     assert split_half(Picks.of(["abcd"], [0], [1]), "annotators") is None
+
+
+@pytest.mark.parametrize("people, habit", [(40, 0), (12, 0.5)])
+def test_position_is_seldom_blamed_for_nothing(people, habit):
+    """With a `habit`, each person likes some positions, but people as a whole like none."""
+    random, tuples, alarms = np.random.default_rng(3), np.array(balanced_tuples(30)), 0
+    for _ in range(200):
+        shown, who = np.repeat(tuples, 3, axis=0), np.arange(180) % people
+        seen = random.normal(size=30)[shown] + random.normal(size=shown.shape)
+        seen += habit * random.normal(size=(people, 4))[who]
+        picks = Picks.of(shown.tolist(), seen.argmax(axis=1), seen.argmin(axis=1), who)
+        alarms += min(row["p"] for row in position_scores(picks)) < 0.05
+    assert alarms <= 14
+
+
+def test_a_habit_of_position_is_found():
+    picks, _ = simulated(Judges(careless=1))
+    best = np.where(picks.positions[1] == 0, picks.positions[0], 0)
+    first = position_scores(replace(picks, positions=np.array([best, picks.positions[1]])))[0]
+    assert first["low"] < 0.5 < first["high"] and first["p"] < 0.001

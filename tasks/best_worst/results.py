@@ -1,0 +1,193 @@
+"""A best-worst analysis as findings, figures and tables."""
+
+from typing import Any
+
+from common.charts import Spec
+from common.phrasing import counted, quoted
+from common.templatetags.workbench import fixed, p_value, percent
+from modeling.presentation import Effect, Section, Table, interval_chart
+
+Analysis = dict[str, Any]
+SPLITS = {"answers": "Within tuples", "tuples": "By tuple", "annotators": "By annotator"}
+LABEL_LETTERS, CELL_LETTERS = 40, 200
+
+
+def effects(analysis: Analysis) -> list[Effect]:
+    """The reliabilities, which show when more answers no longer help."""
+    return [
+        _effect(f"Reliability, split {SPLITS[each['split']].lower()}", each, "value")
+        for each in analysis.get("reliabilities", [])
+    ]
+
+
+def sections(analysis: Analysis) -> list[Section]:
+    """The scores first, then how far to trust them."""
+    if not analysis["judgments"]:
+        return []
+    parts = [_scores(analysis), _reliability(analysis), _spread(analysis)]
+    parts += [_column(number, each) for number, each in enumerate(analysis["columns"], 1)]
+    return [*filter(None, parts), _positions(analysis)]
+
+
+def with_interval(row: dict[str, Any], name: str) -> str:
+    """A figure and its interval, for a sentence."""
+    interval = "" if row["low"] is None else f" (95% interval {_between(row)})"
+    return f"{fixed(row[name])}{interval}"
+
+
+def _between(row: dict[str, Any]) -> str:
+    return "–" if row["low"] is None else f"{fixed(row['low'])} to {fixed(row['high'])}"
+
+
+def _effect(name: str, row: dict[str, Any], estimate: str) -> Effect:
+    return {"name": name, "estimate": row[estimate], "low": row["low"], "high": row["high"]}
+
+
+def _short(text: str, letters: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= letters else f"{text[: letters - 1]}…"
+
+
+def _scores(analysis: Analysis) -> Section:
+    scores, summary = analysis["scores"], analysis["summary"]
+    top, bottom, texts = scores[0], scores[-1], analysis["texts"]
+    findings = [
+        f"Of {counted(texts, 'text')}, {quoted(top['text'])} scores highest, at "
+        f"{with_interval(top, 'pooled')}, and {quoted(bottom['text'])} lowest, at "
+        f"{with_interval(bottom, 'pooled')}.",
+        f"A typical score is known to within ±{fixed(summary['reach'])}; {summary['above']:,} "
+        f"texts are clearly above the middle and {summary['below']:,} clearly below.",
+    ]
+    note = (
+        "Scores run from −1, always the worst, to 1, always the best. The counted score is times "
+        "best less times worst, over times shown. The pooled score is the counted score to expect "
+        "in the long run: it allows for the company that a text was in, and for chance."
+    )
+    if len(scores) < texts:
+        note += f" These are the {len(scores) // 2} texts at each end; scores.csv has them all."
+    named = [
+        _effect(f"{row['rank']:,}. {_short(row['text'], LABEL_LETTERS)}", row, "pooled")
+        for row in scores
+    ]
+    rows = [
+        [
+            *(f"{row['rank']:,}", _short(row["text"], CELL_LETTERS)),
+            *(fixed(row["pooled"]), _between(row), fixed(row["score"])),
+            *(f"{row[name]:,}" for name in ("shown", "best", "worst")),
+        ]
+        for row in scores
+    ]
+    columns = ["Rank", "Text", "Pooled", "95% interval", "Counted", "Shown", "Best", "Worst"]
+    chart = interval_chart(named, axis="Pooled score (95% interval)")
+    table = Table(columns, rows, text_columns=2)
+    return Section("scores", "Scores", note, chart, table, headline=True, findings=findings)
+
+
+def _reliability(analysis: Analysis) -> Section:
+    section = Section("reliability", "Split-half reliability")
+    if not (first := analysis["reliability"]):
+        section.note = "Too few texts have been judged twice to split the answers into halves."
+        return section
+    section.findings = [
+        f"Counted scores from two halves of the answers correlate at "
+        f"{with_interval(first, 'value')} when {first['how']}. For all the answers together, that "
+        f"implies {fixed(first['whole'])}."
+    ]
+    section.note = (
+        f"Pearson's correlation over the texts that both halves hold, as the mean of "
+        f"{first['splits']} random splits. A split within tuples is the one that papers usually "
+        "report, but its halves see each text in the same company. A split by tuple also counts "
+        "the luck of the design, and one by annotator people's own tastes. The last column is the "
+        "Spearman-Brown step."
+    )
+    splits = analysis["reliabilities"]
+    rows = [
+        [
+            *(SPLITS[each["split"]], f"{each['texts']:,}", fixed(each["value"]), _between(each)),
+            *(fixed(each["spearman"]), fixed(each["whole"])),
+        ]
+        for each in splits
+    ]
+    columns = ["Split", "Texts", "Pearson", "95% interval", "Spearman", "All answers"]
+    named = [_effect(SPLITS[each["split"]], each, "value") for each in splits]
+    section.chart = interval_chart(named, axis="Correlation between the halves (95% interval)")
+    section.table = Table(columns, rows)
+    return section
+
+
+def _spread(analysis: Analysis) -> Section | None:
+    if len(analysis["scores"]) == analysis["texts"]:
+        return None
+    lower, median, upper = map(fixed, analysis["summary"]["quartiles"])
+    scale = {"title": "Pooled score", "scale": {"domain": [-1, 1]}, "axis": {"tickCount": 5}}
+    chart: Spec = {
+        "height": 160,
+        "data": {"values": analysis["histogram"]},
+        "mark": "bar",
+        "encoding": {
+            "x": {"field": "from", "type": "quantitative", "bin": "binned", **scale},
+            "x2": {"field": "to"},
+            "y": {"field": "texts", "type": "quantitative", "title": "Texts"},
+        },
+    }
+    finding = f"Half the texts score between {lower} and {upper}, with a median of {median}."
+    return Section("spread", "How the scores are spread", chart=chart, findings=[finding])
+
+
+def _column(number: int, column: dict[str, Any]) -> Section:
+    name = _short(column["name"], LABEL_LETTERS)
+    section = Section(f"column-{number}", f"Scores by {name}")
+    if "correlation" in column:
+        section.findings = [
+            f"Over {counted(column['texts'], 'text')}, counted scores correlate with "
+            f"{quoted(name)} at {with_interval(column, 'correlation')}."
+        ]
+        section.note = "Pearson's correlation. Noise in the scores draws it towards zero."
+        return section
+    levels = column["levels"]
+    top, bottom = levels[0], levels[-1]
+    section.findings = [
+        f"Texts whose {name} is {quoted(top['level'])} score highest, at "
+        f"{with_interval(top, 'mean')} on average, and those with {quoted(bottom['level'])} "
+        f"lowest, at {with_interval(bottom, 'mean')}."
+    ]
+    section.note = (
+        "The mean of the counted scores, with an interval for other texts of the same kind. Values "
+        "that only one or two texts have are left out."
+    )
+    named = [_effect(_short(row["level"], CELL_LETTERS), row, "mean") for row in levels]
+    rows = [
+        [each["name"], f"{row['texts']:,}", fixed(row["mean"]), _between(row)]
+        for each, row in zip(named, levels, strict=True)
+    ]
+    section.chart = interval_chart(named, axis="Mean counted score (95% interval)")
+    section.table = Table([name, "Texts", "Mean", "95% interval"], rows)
+    return section
+
+
+def _positions(analysis: Analysis) -> Section:
+    positions = analysis["positions"]
+    most = max(positions, key=lambda row: abs(row["score"]))
+    if most["p"] is None:
+        finding = "There are too few answers to say whether position sways people."
+    else:
+        verdict = (
+            "Position sways people" if most["p"] < 0.05 else "No position clearly sways people"
+        )
+        finding = (
+            f"{verdict}: the largest effect is at position {most['position']}, which scores "
+            f"{with_interval(most, 'score')} where 0 is expected."
+        )
+    note = (
+        "Positions are scored as if they were texts. A design that has each text equally often in "
+        "every position cancels such a habit. The p-values have Holm's correction."
+    )
+    rows = [
+        [
+            *(str(row["position"]), percent(row["best"], 1), percent(row["worst"], 1)),
+            *(fixed(row["score"]), _between(row), p_value(row["p"])),
+        ]
+        for row in positions
+    ]
+    table = Table(["Position", "Best", "Worst", "Score", "95% interval", "p"], rows)
+    return Section("positions", "Position on the page", note, table=table, findings=[finding])
