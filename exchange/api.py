@@ -16,7 +16,7 @@ from rest_framework.views import APIView
 from common.staging import stage
 from common.table_upload import TableUploadSerializer
 from exchange.imports.columns import import_fields
-from exchange.imports.options import DAY_FIRST, PEOPLE, TIME_UNITS, Options
+from exchange.imports.options import DAY_FIRST, LONGEST_NAME, PEOPLE, TIME_UNITS, Options
 from exchange.imports.records import LISTED_FIELDS, listed_imports
 from exchange.requests import request_export, request_import, request_restore, request_undo
 from exchange.stored import KINDS, stored_files
@@ -56,6 +56,11 @@ class ImportSerializer(TableUploadSerializer):
     )
     people = serializers.ChoiceField(
         list(PEOPLE), default="", help_text="Who the ids that the study has met before stand for."
+    )
+    model = serializers.CharField(
+        default="",
+        max_length=LONGEST_NAME,
+        help_text="The language model that gave these answers, if people did not.",
     )
     replace = serializers.IntegerField(
         default=None, help_text="The number of the import that this file corrects."

@@ -5,10 +5,11 @@ from typing import Any
 from django import forms
 
 from corpora.forms import ShortNameField
-from exchange.imports.options import PEOPLE, TIME_UNITS, Options, Unclear
+from exchange.imports.options import LONGEST_NAME, PEOPLE, TIME_UNITS, Options, Unclear, model_name
 from exchange.stored import KINDS
 from experiments.models import Study
 from judgments.imported import Import
+from phraselab.errors import InputError
 
 _IF_NEEDED = {"": "Ask me if it matters"}
 
@@ -20,6 +21,12 @@ class ExportForm(forms.Form):
 class OptionsForm(forms.Form):
     """How to read a file that could mean two things. Its fields are those of `Options`."""
 
+    model = forms.CharField(
+        label="If a language model gave these answers, its name",
+        required=False,
+        max_length=LONGEST_NAME,
+        help_text="They are then kept apart, and only compared with people's.",
+    )
     people = forms.ChoiceField(
         label="If the study knows their ids, the people are",
         required=False,
@@ -60,6 +67,12 @@ class OptionsForm(forms.Form):
             del self.fields["replace"]
             if not (study.imports.exists() or study.answers.exists()):
                 del self.fields["people"]
+
+    def clean_model(self) -> str:
+        try:
+            return model_name(self.cleaned_data["model"])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
 
     @property
     def options(self) -> Options:

@@ -22,6 +22,8 @@ class Import(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.WRITING)
     # The file itself is not kept: it may hold addresses, and people who are erased later.
     file = models.CharField(max_length=255)
+    # The language model whose answers it holds, as `ModelAnswer`s. Empty if they are people's.
+    model = models.CharField(max_length=100, blank=True, default="", db_default="")
     digests = models.JSONField(default=dict)  # of the file and its parts, to know them again
     columns = models.JSONField(default=dict)  # field -> the file's column
     options = models.JSONField(default=dict)  # how codes, dates and people were to be read

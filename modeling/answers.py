@@ -36,6 +36,11 @@ def load(study: Study, answers: QuerySet) -> pd.DataFrame:
     table["annotator"] = table["annotator"].map(
         dict(study.annotators.values_list("id", "pseudonym"))
     )
+    return parse_indexes(table)
+
+
+def parse_indexes(table: pd.DataFrame) -> pd.DataFrame:
+    """The table, with the JSON texts in its choice and order turned into tuples."""
     for name in ("choice", "order"):  # each distinct value is parsed once
         codes, texts = pd.factorize(table[name])
         parsed = pd.Series([tuple(orjson.loads(text)) for text in texts], dtype=object)

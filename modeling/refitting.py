@@ -12,6 +12,7 @@ from jobs.run import Run
 from judgments.models import Answer
 from modeling import answers, freshness
 from modeling.analysis_table import describe_table
+from modeling.judges.measuring import measure_judges
 from modeling.models import FORMAT, Result
 from modeling.task_interface import analyst, presenter
 from phraselab.errors import InputError
@@ -41,6 +42,8 @@ def current_result(run: Run, study: Study) -> Result:
         analysis["messages"] += notes
         analysis["format"] = FORMAT
         analysis["table"] = describe_table(study, used)
+        if judges := measure_judges(study, used):
+            analysis["judges"] = judges
         task.publish(run.within(0.85, 1), study, inputs, analysis)
         result = Result.objects.create(
             study=study,

@@ -12,6 +12,7 @@ from common.charts import Spec, render, themed
 from common.side_process import in_side_process
 from experiments.models import State, Study
 from modeling.freshness import is_current, is_interim, latest_result
+from modeling.judges.sections import judge_sections
 from modeling.latex import latex_table
 from modeling.methods.text import methods_text
 from modeling.own_models.sections import titled_sections
@@ -41,7 +42,11 @@ def write_report(study: Study, draw: Callable[[Spec, str], bytes] = draw_aside) 
             "image": section.chart and b64encode(draw(themed(section.chart), "svg")).decode(),
             "latex": latex_table(section, " ".join(filter(None, caveats))),
         }
-        for section in [*task.sections(result.analysis), *titled_sections(study)]
+        for section in [
+            *task.sections(result.analysis),
+            *titled_sections(study),
+            *judge_sections(result.analysis),
+        ]
     ]
     style = Path(str(finders.find("css/workbench.css"))).read_text(encoding="utf-8")
     context = {

@@ -17,6 +17,7 @@ from judgments.monitor.attention import concerns
 from judgments.monitor.progress import progress
 from modeling import freshness
 from modeling.history import effect_history
+from modeling.judges.sections import judge_sections
 from modeling.own_models.views import models_context
 from modeling.presentation import history_chart, notes, settings_in_words
 from modeling.report import write_report
@@ -52,7 +53,7 @@ def with_sections(context: dict[str, Any]) -> dict[str, Any]:
     study, result = context["study"], context["result"]
     if not (result and result.judgments):
         return context
-    sections = presenter(study).sections(result.analysis)
+    sections = presenter(study).sections(result.analysis) + judge_sections(result.analysis)
     return context | {
         "sections": sections,
         "notes": notes(result.analysis),

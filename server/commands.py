@@ -36,6 +36,7 @@ COMMANDS = {
     "study export": "Write a study's publishable data package",
     "study import": "Import judgments that were collected elsewhere",
     "study imports": "List the files of judgments that were imported into a study",
+    "study judge": "Put a study's trials to a language model, to compare it with people",
     "study list": "List the studies",
     "study model": "Save, change, show or delete your own mixed model of a study's answers",
     "study models": "List a study's own models, and the columns that they can use",

@@ -9,9 +9,10 @@ from django.db.models import Model, Q, QuerySet
 from accounts.models import Change
 from exchange.task_interface import task_files
 from experiments.history import SettingsVersion
-from experiments.models import Gold, Item, Stimulus, Study
+from experiments.models import Gold, Item, Kind, Stimulus, Study
 from experiments.protocol import ConsentVersion
 from judgments.imported import Import
+from judgments.model_answers import ModelAnswer
 from judgments.models import (
     Annotator,
     Answer,
@@ -61,6 +62,7 @@ _SHARED = [  # each after those it points to
     *map(Part, [Import, FingerprintKey, ErasedFingerprint]),
     Part(Annotator, only=Q(preview=False)),
     Part(Answer),
+    Part(ModelAnswer, only=Q(item__kind=Kind.REAL)),  # of the items that are still there
     Part(Decision, "annotator__study", only=Q(annotator__preview=False)),
     Part(Submission),
     Part(Earning, "submission__study"),

@@ -22,6 +22,7 @@ from experiments.protocol import Protocol
 from experiments.storage.bulk import insert_in_pieces
 from jobs.run import Run
 from judgments.assignment.pool import recount_turned
+from judgments.model_answers import ModelAnswer
 from judgments.models import Annotator, Answer, Flag, new_token
 from judgments.task_interface import answering, is_sound
 from phraselab.errors import InputError
@@ -110,7 +111,7 @@ class _Loader:
                     new = self.new_ids.get(fields[name].related_model, {None: None})
                     batch[name] = list(map(new.__getitem__, batch[name]))
             insert_in_pieces(model, list(batch), zip(*batch.values(), strict=True), **owners)
-        if model is not Answer:
+        if model not in (Answer, ModelAnswer):
             stored = stream(part.rows(self.study).order_by("pk").values_list("pk"))
             pairs = zip(old_ids, (pk for (pk,) in stored), strict=True)
             self.new_ids[model] = {None: None, **dict(pairs)}
@@ -122,7 +123,7 @@ class _Loader:
             columns = (batch[name] for name in ("id", "options", "methods", "correct"))
             for pk, options, methods, correct in zip(*columns, strict=True):
                 self.option_counts[pk] = self._count_options(loads(options), methods, correct)
-        elif model is Answer:
+        elif model in (Answer, ModelAnswer):
             counts = map(self.option_counts.__getitem__, batch["item_id"])
             answers = zip(counts, batch["order"], batch["choice"], strict=True)
             _require(all(map(self.fits.__getitem__, answers)), "an answer does not fit its item")

@@ -11,6 +11,7 @@ import orjson
 from common.phrasing import listed
 from exchange.export.analysis import analysis_sheet, own_models, own_models_script
 from exchange.export.describe import codebook, descriptor
+from exchange.export.model_answers import model_sheets
 from exchange.export.provenance import provenance
 from exchange.export.sheets import study_sheets
 from exchange.results import stored_result
@@ -58,7 +59,7 @@ def write_package(
         study.refresh_from_db()
         result = stored_result(study)
         facts = provenance(study, result)
-        sheets = [*study_sheets(study), analysis_sheet(study)]
+        sheets = [*study_sheets(study), analysis_sheet(study), *model_sheets(study)]
         models, script = own_models(study), own_models_script(study)
         total = facts["counts"]["judgments"] + facts["counts"]["counted"] + study.items.count() + 1
         counts: dict[str, int] = {}

@@ -25,6 +25,7 @@ def provenance(study: Study, result: dict[str, Any] | None) -> dict[str, Any]:
     settings = {"seed": study.seed, "per_side": study.per_side, **present_settings(study)}
     del settings["texts"]
     imports = study.imports.filter(state=Import.State.IMPORTED).order_by("number")
+    facts = ("number", "file", "created_at", "answers")
     return {
         "study": study.slug,
         "title": study.title,
@@ -52,7 +53,8 @@ def provenance(study: Study, result: dict[str, Any] | None) -> dict[str, Any]:
             for period in History(study).periods
             if period.answers or period.annotators
         ],
-        "imports": list(imports.values("number", "file", "created_at", "answers", "people")),
+        "imports": list(imports.filter(model="").values(*facts, "people")),
+        "model_judges": list(imports.exclude(model="").values(*facts, "model", "options")),
         "stimuli": describe(study),
         "corpus": corpus and {"name": corpus.name, "tokens": corpus.tokens, **corpus.reading},
         "space": corpus and space_summary(corpus),

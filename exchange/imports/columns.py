@@ -10,6 +10,7 @@ from phraselab.tables import Table
 from phraselab.tables.mapping import Field, check_names, guess_mapping
 
 PCIBEX_PERSON = "MD5 hash of participant's IP address"
+MODEL_COLUMN = "answered_by_model"  # in our export of language models' answers
 _ANNOTATOR = Field(
     "annotator",
     "Annotator",

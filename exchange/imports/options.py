@@ -5,12 +5,21 @@ from dataclasses import dataclass
 from phraselab.errors import InputError
 
 DAY_FIRST = {"auto": None, "month-first": False, "day-first": True}
+LONGEST_NAME = 100
 TIME_UNITS = {"ms": "Milliseconds", "s": "Seconds"}
 PEOPLE = {
     "new": "New people, whatever their ids",
     "same": "The same people, in a later report: add only what is new",
     "retested": "The same people, answering again: add every row",
 }
+
+
+def model_name(text: str) -> str:
+    """A language model's name as it is stored."""
+    name = " ".join(text.split())
+    if len(name) > LONGEST_NAME or not name.isprintable() or (text and not name):
+        raise InputError(f"A model's name is 1 to {LONGEST_NAME} printable characters.")
+    return name
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,10 @@ class Options:
     time_unit: str = ""
     people: str = ""
     replace: int | None = None  # the number of the import that this file corrects
+    model: str = ""  # the name of the language model whose answers these are, if not people's
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "model", model_name(self.model))
 
     def meanings(self, allowed: tuple[str, ...]) -> dict[str, str]:
         """The meaning of each of the `codes`, by its lower case."""

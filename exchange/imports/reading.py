@@ -14,6 +14,7 @@ from typing import Any
 from common.phrasing import counted
 from exchange.export.sheets import ITEM_ID
 from exchange.imports.columns import (
+    MODEL_COLUMN,
     PCIBEX_PERSON,
     has_lasting_ids,
     is_crowdflower,
@@ -79,6 +80,8 @@ def read_rows(
     mapping, notes = settle_mapping(study.task, file, columns or {}), list(file.notes)
     if file.has("simulated") and any(file.flags("simulated")) and not study.simulated:
         raise InputError(f"{file.name} holds simulated answers, which never enter a real study.")
+    if file.has(MODEL_COLUMN):
+        file = _of_one_model(file, options.model)
     task, ours = task_files(study.task), is_our_export(file)
     extras = [*task.UNMAPPED, *_EXPORTED] if ours else task.UNMAPPED
     own = exported_names(study.task, file) if ours else {}
@@ -120,6 +123,8 @@ def read_rows(
         exported["details"] = list(map(json_or_null, said.further))
     if table.has("annotator"):
         names = table.text("annotator", required=True)
+    elif options.model:
+        names = [options.model] * size
     elif study.task_app.optional("files", "REPEATS_ARE_PEOPLE"):
         names = _stand_ins(said)
         notes.append(
@@ -158,6 +163,16 @@ def _stand_ins(said: Responses) -> list[str]:
     name = Memo(lambda turn: f"{UNKNOWN} {turn}")
     asked = zip(said.sources, said.options, strict=True)
     return [name[next(turns[source, *sorted(options)])] for source, options in asked]
+
+
+def _of_one_model(file: Table, model: str) -> Table:
+    """Our own table of models' answers can never pass for people's."""
+    names = file.text(MODEL_COLUMN)
+    known = list(dict.fromkeys(names))
+    if not model or (len(known) > 1 and model not in known):
+        question = f"{file.name} holds answers by language models: {', '.join(known[:10])}."
+        raise Unclear(f"{question} Whose are to be imported?", model="NAME")
+    return file.where([name == model for name in names]) if len(known) > 1 else file
 
 
 def _answer_events(file: Table, mapping: Mapping[str, str]) -> Table:

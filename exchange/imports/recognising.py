@@ -35,7 +35,7 @@ def recognise(
     Raises Unclear where the researcher has to say who the people are, or what is `replaced`.
     """
     told, notes = rows.options.people, rows.notes
-    earlier = list(study.imports.filter(state=Import.State.IMPORTED).order_by("-number"))
+    earlier = list(study.imports.filter(state=Import.State.IMPORTED, model="").order_by("-number"))
     earlier = [each for each in earlier if each != replaced]
     if any(rows.digests.get(UNRECORDED) in each.digests.get(UNRECORDED, []) for each in earlier):
         notes.append("This file has been imported before.")

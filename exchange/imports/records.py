@@ -1,19 +1,23 @@
 """A study's imports, as pages, the API and commands list them."""
 
+from dataclasses import asdict
 from typing import Any
 
 import orjson
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from exchange.imports.options import Options
+from exchange.imports.reading import ImportedRows
 from experiments.models import Study
+from experiments.storage.edits import Edit
 from judgments.imported import Import
 from judgments.quality.sides import forgive_shared_sides
 from phraselab.errors import InputError
 
 LISTED_FIELDS = (
-    "number", "state", "file", "answers", "people", "columns", "options", "notes", "created_at",
-    "undone_at",
+    "number", "state", "file", "model", "answers", "people", "columns", "options", "notes",
+    "created_at", "undone_at",
 )  # fmt: skip
 
 
@@ -36,6 +40,40 @@ def standing_import(study: Study, number: int) -> Import:
     if record.state == Import.State.UNDONE:
         raise InputError(f"Import {number} ({record.file}) has already been undone.")
     return record
+
+
+def import_to_replace(study: Study, options: Options) -> Import | None:
+    """The import that a file corrects, which must be a model's just if the file is."""
+    if options.replace is None:
+        return None
+    record = standing_import(study, options.replace)
+    if bool(record.model) != bool(options.model):
+        whose = "a model's answers, and this file people's"
+        whose = whose if record.model else "people's answers, and this file a model's"
+        raise InputError(
+            f"Import {record.number} holds {whose}. Undo it, and then import this file."
+        )
+    return record
+
+
+def next_number(study: Study) -> int:
+    """The number of the study's next import. Hold its lock."""
+    return study.imports.aggregate(last=Max("number", default=0))["last"] + 1
+
+
+def stage_record(edit: Edit, rows: ImportedRows, answers: int, people: int, user: Any) -> Import:
+    """If the edit is abandoned, this record is dropped, and its answers and people with it."""
+    (pk,) = edit.insert(
+        Import,
+        ["number", "file", "model", "answers", "people"],
+        [(next_number(edit.study), rows.file[-255:], rows.options.model, answers, people)],
+        digests=rows.digests,
+        user_id=user and user.pk,
+        columns=rows.columns,
+        options=asdict(rows.options),
+        notes=rows.notes,
+    )
+    return Import.objects.get(pk=pk)
 
 
 def publish(shown: int | None, hidden: int | None) -> None:

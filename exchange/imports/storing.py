@@ -5,7 +5,6 @@ short transactions while nobody sees them, and appear together when its record s
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from accounts.teams import log_change
@@ -13,11 +12,12 @@ from common.phrasing import counted
 from exchange.export.sheets import ITEM_ID
 from exchange.imports.enrolling import Enrolment
 from exchange.imports.items import Items
+from exchange.imports.model_answers import store_model_rows
 from exchange.imports.options import Options
 from exchange.imports.people import Namesakes
 from exchange.imports.reading import ImportedRows, read_rows
 from exchange.imports.recognising import recognise
-from exchange.imports.records import publish, review_flags, standing_import
+from exchange.imports.records import import_to_replace, publish, review_flags, stage_record
 from exchange.imports.undoing import Removal
 from experiments.models import Study
 from experiments.storage.bulk import as_json, batches, insert_in_pieces
@@ -56,10 +56,12 @@ def store_rows(
 
     If they could mean two things and their options do not say which, this raises `Unclear`.
     """
+    if rows.options.model:
+        return store_model_rows(study, rows, user, run)
     options, progress = rows.options, run.progress if run else silent
     with editing(study, run) as edit:
         progress(0.2, "Matching the items and people")
-        replaced = None if options.replace is None else standing_import(study, options.replace)
+        replaced = import_to_replace(study, options)
         items, namesakes = Items(study, rows), Namesakes(study, set(rows.names))
         known, fresh = recognise(study, rows, items, namesakes, replaced)
         removal = Removal(edit, replaced) if replaced else None
@@ -68,7 +70,7 @@ def store_rows(
         summary += f" in place of {replaced}" if replaced else ""
         record, new_items = None, 0
         if fresh:
-            record = _stage_record(edit, rows, len(fresh), len(people.names), user)
+            record = stage_record(edit, rows, len(fresh), len(people.names), user)
             new_items = _stage_answers(edit, record, rows, fresh, items, people, removal, progress)
         elif removal:
             removal.hide()
@@ -91,22 +93,6 @@ def store_rows(
             "notes": rows.notes,
         }
     return edit.result
-
-
-def _stage_record(edit: Edit, rows: ImportedRows, answers: int, people: int, user: Any) -> Import:
-    """If the edit is abandoned, this record is dropped, and its answers and people with it."""
-    latest = edit.study.imports.order_by("number").last()
-    (pk,) = edit.insert(
-        Import,
-        ["number", "file", "answers", "people"],
-        [(latest.number + 1 if latest else 1, rows.file[-255:], answers, people)],
-        digests=rows.digests,
-        user_id=user and user.pk,
-        columns=rows.columns,
-        options=asdict(rows.options),
-        notes=rows.notes,
-    )
-    return Import.objects.get(pk=pk)
 
 
 def _stage_answers(

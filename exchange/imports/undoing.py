@@ -16,6 +16,7 @@ from experiments.storage.bulk import delete_rows
 from experiments.storage.edits import Edit, editing
 from jobs.run import Run
 from judgments.imported import Import
+from judgments.model_answers import ModelAnswer
 from judgments.models import Annotator, Answer
 from judgments.outside_answers import ItemCounts, Tallies, count_on_items, count_on_people
 from phraselab.tables.cells import Memo
@@ -44,6 +45,8 @@ def undo_import(
             for each in later
             if each.pk in removal.other_imports
         ]
+        if lost := removal.models_lose:
+            notes.append(f"With its items went {counted(lost, 'answer')} that models gave to them.")
         edit.result = {"summary": f"{summary}.", "removed": answers, "notes": notes}
     return edit.result
 
@@ -53,6 +56,7 @@ class Removal:
 
     def __init__(self, edit: Edit, record: Import) -> None:
         self.edit, self.record = edit, record
+        self.models_lose = 0  # answers to the items that go
         others = Answer.objects.filter(annotator=OuterRef("pk")).exclude(imported=record)
         people = Annotator.objects.filter(study=edit.study, imported=record)
         # Somebody who has answers in another import stays, as one of its people.
@@ -73,13 +77,17 @@ class Removal:
         answers = Answer.objects.filter(study=study, imported=self.record)
         tallies, counts = self._count()
         edit.for_batches(count_on_people, tallies.changes({}, sign=-1))
-        removed = edit.delete(answers)
+        removed = edit.delete(answers) + edit.delete(
+            ModelAnswer.objects.filter(imported=self.record)
+        )
         edit.for_batches(_delete_people, sorted(self.leaving))
         # An item outlives its import while other answers need it, and goes with the last of them.
         undone = study.imports.filter(state=Import.State.UNDONE).values_list("number", flat=True)
         needed = Answer._base_manager.filter(item=OuterRef("pk")).exclude(imported=self.record)
         theirs = study.items.filter(import_number__in=[self.record.number, *undone])
-        remove_items(edit, theirs.exclude(Exists(needed)))
+        unneeded = theirs.exclude(Exists(needed))
+        self.models_lose = ModelAnswer.objects.filter(study=study, item__in=unneeded).count()
+        remove_items(edit, unneeded)
         for change in counts.changes(sign=-1):
             edit.for_batches(count_on_items, *change)
         return removed

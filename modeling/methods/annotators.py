@@ -52,7 +52,9 @@ def describe_annotators(study: Study, census: Census, history: History) -> list[
 def _imports(study: Study, census: Census) -> str:
     if not census.imported_judgments:
         return ""
-    files = study.imports.filter(state=Import.State.IMPORTED, answers__gt=0).order_by("number")
+    files = study.imports.filter(state=Import.State.IMPORTED, answers__gt=0, model="").order_by(
+        "number"
+    )
     names = listed(list(dict.fromkeys(files.values_list("file", flat=True))))
     which = "All of them"
     if census.imported_judgments < census.judgments:

@@ -2,6 +2,7 @@
 
 from common.phrasing import counted
 from experiments.models import Study
+from modeling.judges.sections import describe_judges
 from modeling.methods.annotators import describe_annotators
 from modeling.methods.census import take_census
 from modeling.methods.periods import History
@@ -28,4 +29,6 @@ def methods_text(study: Study, result: Result) -> dict[str, str]:
             f"Everything was computed by Phraselab {result.versions['phraselab']}.",
         ],
     }
+    if judges := describe_judges(study, result.analysis):
+        paragraphs["Models as judges"] = judges
     return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}

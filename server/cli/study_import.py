@@ -43,6 +43,7 @@ from server.cli._reading import table_options, table_parameters
     help="whether ids that the study has met are new people, the same ones in a later "
     "report, or the same ones retested",
 )
+@option("--model", metavar="NAME", help="the language model that gave these answers, not people")
 @option("--replace", type=int, metavar="NUMBER", help="the import that it corrects")
 @table_parameters
 def run(options: CommandLine) -> dict[str, Any]:

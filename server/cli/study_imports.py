@@ -19,7 +19,8 @@ def run(options: CommandLine) -> dict[str, Any]:
 def describe(result: dict[str, Any]) -> str:
     """A line for each import, newest first."""
     lines = [
-        f"{each['number']}. {each['file']}: {counted(each['answers'], 'answer')}, "
+        f"{each['number']}. {each['file']}: {counted(each['answers'], 'answer')}"
+        f"{' by the model ' * bool(each['model'])}{each['model']}, "
         f"{each['created_at'][:10]}, {each['state']}"
         for each in result["imports"]
     ]

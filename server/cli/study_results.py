@@ -6,6 +6,7 @@ from click import argument, command, option
 
 from experiments.lifecycle.studies import find_study
 from jobs.run import terminal_run
+from modeling.judges.sections import judge_sections
 from modeling.presentation import Section
 from modeling.refitting import current_result, reproduce
 from modeling.summary import summarise
@@ -35,7 +36,9 @@ def describe(result: dict[str, Any]) -> str:
     caveats = [name for name in ("simulated", "interim") if result[name]]
     heading = ", ".join([f"Result {result['id']}: {result['judgments']:,} judgments", *caveats])
     sections = (
-        presenter(find_study(result["study"])).sections(result) if result["judgments"] else []
+        presenter(find_study(result["study"])).sections(result) + judge_sections(result)
+        if result["judgments"]
+        else []
     )
     return "\n\n".join([heading, *result["messages"], *filter(None, map(as_text, sections))])
 

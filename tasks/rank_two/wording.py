@@ -17,3 +17,4 @@ TEXTS = {
     "second_place": "Next closest",
     "need_both": "Choose the closest and the next closest first.",
 }
+PLACES = ("first_place", "second_place")  # the texts that name each pick, for a model as a judge

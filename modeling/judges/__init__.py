@@ -1,0 +1,1 @@
+"""Language models as judges, set beside the study's people. See docs/model-judge.md."""
