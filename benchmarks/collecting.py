@@ -6,6 +6,7 @@ crowd    500 annotators who answer every 3 s while a model of 100,000 answers re
 stalls   20 annotators beside 200 clients that stop in the middle of a request
 release  this checkout's web server beside another's (--beside), taking turns;
          packages that only the other needs go on PYTHONPATH
+outputs  the cost of an answer about two of LLMFAO's long outputs, beside forced choice
 idle     what `serve` costs while nobody works, with no studies and with 300 closed ones
 quality  whom the gold rule stops, in simulation
 """
@@ -75,10 +76,10 @@ def installed(database: str, **more_env: str) -> Iterator[tuple[Installation, li
         yield stack.enter_context(Installation(folder / "home", **env, **more_env)), servers
 
 
-def create(site: Installation, slug: str, pairs: list[tuple[str, str]]) -> None:
+def create(site: Installation, slug: str, pairs: list[tuple[str, str]], *flags: object) -> None:
     items = site.home.with_name("pairs.csv")
     write_table(items, ["left", "right"], pairs)
-    site.run("study", "create", slug, "--task", "forced-choice", "--items", items, "--open")
+    site.run("study", "create", slug, "--task", "forced-choice", "--items", items, "--open", *flags)
 
 
 def row(*cells: object) -> None:
@@ -215,6 +216,25 @@ def release(options: argparse.Namespace, phrases: list[str]) -> None:
             row(database, checkout, *_speed(outcome))
 
 
+def outputs(options: argparse.Namespace, phrases: list[str]) -> None:
+    """The studies take turns on one server. Each pair gets three answers."""
+    heading("database", "study", "answers/s", "p95 ms", "CPU ms/answer")
+    texts = options.data / "compare" / "llmfao-outputs.csv.xz"
+    for database in options.databases:
+        with installed(database) as (site, servers):
+            create(site, "forced-choice", draw_pairs(phrases, 2000), "--overlap", 3)
+            for slug, flag in ("plain", "--no-markdown"), ("markdown", "--markdown"):
+                site.run(
+                    "study", "create", slug, "--task=compare", "--items", texts, flag, "--open"
+                )
+            servers.append(site.start(web_only=True).process.pid)
+            outcomes = {slug: Outcome() for slug in ("forced-choice", "plain", "markdown")}
+            for slug in [*outcomes] * 5:
+                _add_round(outcomes[slug], site, servers, slug)
+        for slug, outcome in outcomes.items():
+            row(database, slug, *_speed(outcome))
+
+
 def idle(options: argparse.Namespace, phrases: list[str]) -> None:
     heading("database", "closed studies", "share of a core")
     for database in options.databases:
@@ -241,7 +261,10 @@ def quality(options: argparse.Namespace, phrases: list[str]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peer, scale, crowd, stalls, release, idle, quality)}
+    parts = {
+        part.__name__: part
+        for part in (peer, scale, crowd, stalls, release, outputs, idle, quality)
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
