@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from harness.installation import PASSWORD, Installation
+from tests.support.shortcuts import Shortcuts
 
 # Playwright runs an event loop in the test's thread, which Django would take for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
@@ -24,6 +25,20 @@ def own_home(settings, tmp_path_factory):
     """Row ids repeat from test to test, so the folders named after them must not be shared."""
     settings.PHRASELAB_HOME = tmp_path_factory.mktemp("home")
     (settings.PHRASELAB_HOME / "run").mkdir()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shortcuts(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        (shortcuts := Shortcuts(tmp_path_factory.mktemp("migrated"))).install(monkeypatch)
+        yield shortcuts
+
+
+@pytest.fixture(autouse=True)
+def cold_if_marked(request, shortcuts):
+    shortcuts.cold = bool(request.node.get_closest_marker("cold"))
+    yield
+    shortcuts.cold = False
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ def running(processes):
     return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
 
 
-@pytest.mark.parametrize("ending", ["terminate", "kill"])
+@pytest.mark.parametrize("ending", [pytest.param("terminate", marks=pytest.mark.cold), "kill"])
 def test_serve_starts_safely_and_takes_everything_with_it(installation, ending):
     wait_for(lambda: httpx.get(f"{installation.url}/health/").json()["workers"])
     listening = installation.processes("web")[0].net_connections()
@@ -44,6 +44,7 @@ def test_a_mistyped_command_is_one_clear_line(offline, words):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
 
 
+@pytest.mark.cold
 def test_the_web_process_imports_nothing_heavy(offline):
     code = """
 import sys
