@@ -13,7 +13,7 @@ from experiments.models import Study
 from experiments.protocol import Platform
 from judgments.models import Annotator
 from judgments.prolific.client import ProlificClient
-from judgments.prolific.models import ListingStatus, ProlificStudy
+from judgments.prolific.models import published_listings
 from phraselab.errors import InputError
 
 FILTER_NAMES = {
@@ -41,10 +41,6 @@ class Audience:
         return [*lines, *(f"Nobody from {quoted(study.title)}" for study in self.not_from)]
 
 
-def _published() -> QuerySet:
-    return ProlificStudy.objects.exclude(status=ListingStatus.UNPUBLISHED)
-
-
 def _workers() -> QuerySet:
     return Annotator.objects.filter(platform=Platform.PROLIFIC).exclude(platform_id="")
 
@@ -52,7 +48,7 @@ def _workers() -> QuerySet:
 def earlier_studies(user: Any, study: Study) -> QuerySet:
     """The other studies whose Prolific workers this researcher may see."""
     this = {"study": OuterRef("pk")}
-    recruited = Exists(_workers().filter(**this)) | Exists(_published().filter(**this))
+    recruited = Exists(_workers().filter(**this)) | Exists(published_listings().filter(**this))
     studies = Study.objects.visible_to(user, Role.EDITOR).exclude(pk=study.pk)
     return studies.filter(recruited).order_by("-created_at")
 
@@ -70,7 +66,7 @@ def filters_for(api: ProlificClient, study: Study, audience: Audience) -> list[d
         _offer(offered, "custom_blocklist")
         values["custom_blocklist"] = ids
     # This also keeps out those who join later, and those whose ids we no longer have.
-    listings = _published().filter(study__in=audience.not_from)
+    listings = published_listings().filter(study__in=audience.not_from)
     if ids := list(listings.values_list("remote_id", flat=True)):
         values["previous_studies_blocklist"] = ids
     filters: list[dict[str, Any]] = [

@@ -116,7 +116,8 @@ class ProlificClient:
             reply = self.get(path, **query, **by_number if numbered else by_offset)
             yield from reply["results"]
             offset += len(reply["results"])
-            if not (reply["results"] and reply.get("_links", {}).get("next", {}).get("href")):
+            following = reply.get("_links", {}).get("next") or {}
+            if not (reply["results"] and following.get("href")):
                 return
 
     def cost(self, reward: Decimal, places: int) -> Decimal:

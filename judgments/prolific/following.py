@@ -43,15 +43,15 @@ def _recruit(
     api: ProlificClient, listing: ProlificStudy, there: list[RemoteSubmission], needed: int
 ) -> None:
     taken = sum(each.holds_a_place for each in there)
+    freed = listing.status == ListingStatus.AWAITING_REVIEW and taken < listing.places
+    if freed or listing.status == ListingStatus.PAUSED:
+        transition(api, listing, "START")
     # Whoever is at work counts as a whole batch to come, so too many places are never bought.
     coming = listing.places - taken + sum(each.under_way for each in there)
     if listing.status == ListingStatus.COMPLETED:  # only a new place restarts it
         _add_places(api, listing, max(needed - coming, 1))
     elif needed > coming:
         _add_places(api, listing, needed - coming)
-    freed = listing.status == ListingStatus.AWAITING_REVIEW and taken < listing.places
-    if freed or listing.status == ListingStatus.PAUSED:
-        transition(api, listing, "START")
 
 
 def bonus_cost(listing: ProlificStudy) -> Decimal:

@@ -113,6 +113,11 @@ class BonusAttempt(models.Model):
         return f"{self.amount} for submission {self.submission_id}"
 
 
+def published_listings() -> models.QuerySet[ProlificStudy]:
+    """The listings that are drafts no longer."""
+    return ProlificStudy.objects.exclude(status=ListingStatus.UNPUBLISHED)
+
+
 def listing_of(study: Study) -> ProlificStudy | None:
     """The study's listing on Prolific, if it was made from here."""
     return ProlificStudy.objects.filter(study=study).first()

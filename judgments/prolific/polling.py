@@ -57,6 +57,9 @@ def _keep_in_step(listing: ProlificStudy) -> None:
         raise InputError("The researcher whose token was used is no longer an editor here.")
     with connected(listing.study, listing.user) as api:
         listing = listing_for(listing.study)
+        if listing.study.state != State.OPEN:  # stopping comes first, whatever else may fail
+            read_listing(api, listing)
+            follow(api, listing, [])
         there = poll(api, listing)
         follow(api, listing, there)
         pause = _pause(listing, there)

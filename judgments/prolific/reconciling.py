@@ -65,7 +65,8 @@ def _record_money(listing: ProlificStudy, matched: Matches) -> None:
         if not (remote := matched.get(visit.id)):
             continue
         # Someone who finished but never got back to Prolific has their reward as a bonus.
-        in_lieu = visit.rewarded and remote.lapsed and remote.bonuses >= visit.reward
+        covered = visit.approved or remote.bonuses - visit.paid >= visit.reward
+        in_lieu = visit.rewarded and remote.lapsed and covered
         if visit.to_approve and (in_lieu or remote.status == APPROVED):
             approved.append(visit.id)
         paid = min(remote.bonuses - (visit.reward if in_lieu else 0), visit.bonus)

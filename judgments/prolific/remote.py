@@ -29,8 +29,8 @@ class RemoteSubmission:
 
     @property
     def undecided(self) -> bool:
-        """Whether its reward may yet be paid."""
-        return self.under_way or self.status == AWAITING_REVIEW
+        """Whether its reward may yet be paid, as under any status that we do not know."""
+        return self.holds_a_place and not self.status.endswith(APPROVED)
 
     @property
     def lapsed(self) -> bool:

@@ -12,7 +12,7 @@ import jwt
 from django.utils.crypto import salted_hmac
 
 from experiments.models import Study
-from judgments.prolific.models import ProlificStudy
+from judgments.prolific.models import ProlificStudy, published_listings
 
 SIGNATURE, PASS = "prolific_token", "pass"
 ISSUER = "https://www.prolific.com"
@@ -29,7 +29,7 @@ def is_vouched_for(
     study: Study, participant: str, session: str, parameters: Mapping[str, str]
 ) -> bool | None:
     """Whether the link has a good signature or pass. None if the study's links are not signed."""
-    if not (listing := ProlificStudy.objects.filter(study=study, signed=True).first()):
+    if not (listing := published_listings().filter(study=study, signed=True).first()):
         return None
     expected = entry_pass(study, participant, session)
     if compare_digest(expected.encode(), parameters.get(PASS, "").encode(errors="replace")):

@@ -18,6 +18,7 @@ from experiments.pages.replies import attempt
 from experiments.platforms import in_cents
 from experiments.protocol import Platform
 from judgments.prolific import drafting, forms, terms, tokens
+from judgments.prolific.connection import connected
 from judgments.prolific.demographics import import_demographics
 from judgments.prolific.following import bonus_cost
 from judgments.prolific.models import ProlificStudy, listing_of
@@ -60,7 +61,7 @@ def prolific_page(request: Any, study: Study) -> HttpResponse:
     if needs or not has_token:
         return render(request, "prolific/preparing.html", context)
     try:
-        with tokens.client_of(request.user) as api:
+        with connected(study, request.user) as api:
             projects = drafting.projects(api)
     except InputError as error:
         return render(request, "prolific/preparing.html", context | {"problem": error})

@@ -44,6 +44,18 @@ def test_a_failed_pause_is_shown_and_made_up_for(lab, prolific, signed_in):
     assert lab.poll().listing.status == "PAUSED"
 
 
+def test_closing_stops_prolific_even_if_its_submissions_cannot_be_read(lab, prolific):
+    lab.publish()
+    prolific.fail("submissions/", 404)
+    assert lab.move("closed") == "COMPLETED" and "404" in lab.listing.problem
+
+
+def test_an_unknown_status_ends_nobodys_work(lab):
+    person = lab.publish().worker("ann", answers=2, then="UNKNOWN")
+    lab.poll()
+    assert len(person.refresh().work()) == 3
+
+
 @pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT"])
 def test_a_return_or_time_out_frees_its_work_at_once(lab, status):
     person = lab.publish().worker("ann", answers=2, then=status)

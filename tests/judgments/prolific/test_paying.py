@@ -127,6 +127,18 @@ def test_where_prolific_and_the_ledger_disagree_each_is_paid_once(new_lab, proli
     assert lab.money.paid == 1
 
 
+def test_an_earlier_bonus_is_not_taken_for_the_reward(lab, prolific):
+    protocol = lab.publish().study.protocol
+    protocol.session_length = 12
+    protocol.save()
+    person = lab.worker("ann", answers=12, then=None)
+    pay_what_is_due(lab)
+    prolific.end(person.entry, "TIMED-OUT")
+    for _ in range(2):
+        pay_what_is_due(lab)
+    assert prolific.bonuses() == {"ann": [70, 50]} and lab.money.paid == Decimal("1.20")
+
+
 def die_at(step):
     """Be killed at this step: one follows each write, commit and call that posts."""
     steps = count()
