@@ -1,7 +1,6 @@
 """The forms for a token, a draft, a budget and demographics."""
 
 import re
-from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -22,8 +21,8 @@ YOUNGEST, OLDEST = 18, 100
 
 
 def _amount(label: str, help_text: str = "", **more: Any) -> forms.DecimalField:
-    limits = {"min_value": Decimal("0.01"), "max_digits": 10, "decimal_places": 2}
-    return forms.DecimalField(label=label, help_text=help_text, **limits | more)
+    more |= {"min_value": terms.CENT, "max_digits": 10, "decimal_places": 2}
+    return forms.DecimalField(label=label, help_text=help_text, **more)
 
 
 def _names(field: str, help_text: str = "") -> forms.CharField:
@@ -93,7 +92,7 @@ class DraftForm(forms.Form):
     approval_rate = forms.IntegerField(
         label="Lowest approval rate, in percent", required=False, min_value=1, max_value=100
     )
-    not_from = forms.ModelMultipleChoiceField(
+    not_from: forms.Field = forms.ModelMultipleChoiceField(
         label="Nobody who took part in",
         queryset=None,
         required=False,
@@ -102,8 +101,8 @@ class DraftForm(forms.Form):
 
     def __init__(self, *args: Any, study: Study, user: Any, projects: list[Any]) -> None:
         places = terms.people_needed(study, study.protocol.session_length or 1)
-        initial = {"name": study.protocol.wording()["title"], "places": places or 1}
-        super().__init__(*args, initial=initial)
+        super().__init__(*args)
+        self.initial = {"name": study.protocol.wording()["title"], "places": places or 1}
         fields: dict[str, Any] = self.fields
         fields["project"].choices = projects
         fields["not_from"].queryset = earlier_studies(user, study)

@@ -79,7 +79,7 @@ def test_a_payment_that_never_arrives_is_due_again_when_a_researcher_says(
     prolific.fail("/pay/", 429)
     with pytest.raises(InputError, match="may have paid"):
         pay_what_is_due(owing)
-    assert "does not show 2 bonuses yet" in signed_in.get(PAGE).text
+    assert "2 bonuses have yet to show" in signed_in.get(PAGE).text
     assert owing.poll().money.due == 0
     assert an_hour_later(owing) == 2 and owing.money.due == Decimal("0.40")
     pay_what_is_due(owing)
