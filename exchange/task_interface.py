@@ -34,6 +34,13 @@ class Tally(Protocol):
         """Take the `answer_cells` of one answer that counts."""
 
 
+class NoTally:
+    """The `tally` of a task whose export counts nothing."""
+
+    def add(self, answer: tuple) -> None:
+        """Ignore the answer."""
+
+
 class TaskFiles(Protocol):
     ARCHIVED: list[type[Model]]  # its own models, each after those that it points to
     ANSWER_COLUMNS: list[Column]

@@ -1,4 +1,4 @@
-"""Who is at the door, read from the entry link, and whether the study can take them."""
+"""What an entry link says about the person who follows it, and whether the study has room."""
 
 import re
 from collections.abc import Mapping

@@ -9,7 +9,7 @@ class ModelingConfig(AppConfig):
     name = "modeling"
 
     def ready(self) -> None:
-        from experiments.lifecycle.cloning import ALSO_COPY
-        from modeling.own_models.saving import copy_models
+        from experiments.lifecycle.clone_hooks import ALSO_COPY
+        from modeling.own_models.models import copy_models
 
         ALSO_COPY.add(copy_models)

@@ -6,7 +6,7 @@ Lengths are in em, and are estimated from Computer Modern's letters, on the wide
 import unicodedata
 from dataclasses import dataclass
 
-from modeling.presentation import Table
+from modeling.presentation import ResultTable
 
 LINE = {"small": 35.5, "footnotesize": 38.8, "scriptsize": 42.2}  # by font size, largest first
 GAP = 0.9  # between columns
@@ -31,7 +31,7 @@ _WIDTHS = {
 class TablePiece:
     """As much of a table as fits in one float."""
 
-    table: Table
+    table: ResultTable
     size: str
     widths: list[float]
 
@@ -68,10 +68,10 @@ def lines(text: str, room: float) -> list[str]:
     return wrapped
 
 
-def lay_out(table: Table, note: str) -> list[TablePiece]:
+def lay_out(table: ResultTable, note: str) -> list[TablePiece]:
     """Fit a table to the page: by smaller type and wrapping, or else by splitting it."""
     rows = [[_shortened(cell) for cell in row] for row in table.rows]
-    table = Table(table.columns, rows, table.text_columns)
+    table = ResultTable(table.columns, rows, table.text_columns)
     texts, count = table.text_columns, len(table.columns)
     columns = list(zip(table.columns, *rows, strict=True))
     wanted = [max(map(width, column)) for column in columns]
@@ -93,17 +93,17 @@ def lay_out(table: Table, note: str) -> list[TablePiece]:
     left_over = spare[size] - sum(widths) + sum(least[:texts])
     widths += _shared(least[texts:], wanted[texts:], max(left_over, 0))
     pages = _pages(rows, widths, LINES_ON_A_PAGE - len(lines(note, LINE["footnotesize"])))
-    return [TablePiece(Table(table.columns, page, texts), size, widths) for page in pages]
+    return [TablePiece(ResultTable(table.columns, page, texts), size, widths) for page in pages]
 
 
 def _shortened(cell: str) -> str:
     return cell if len(cell) <= LONGEST_CELL else f"{cell[:LONGEST_CELL]}…"
 
 
-def _with_numbers(table: Table, numbers: range) -> Table:
+def _with_numbers(table: ResultTable, numbers: range) -> ResultTable:
     kept = [*range(table.text_columns), *numbers]
     head, *rows = ([row[index] for index in kept] for row in [table.columns, *table.rows])
-    return Table(head, rows, table.text_columns)
+    return ResultTable(head, rows, table.text_columns)
 
 
 def _shared(least: list[float], wanted: list[float], spare: float) -> list[float]:

@@ -23,7 +23,7 @@ class Effect(TypedDict):
 
 
 @dataclass
-class Table:
+class ResultTable:
     columns: list[str]
     rows: list[list[str]]  # already formatted, as plain text
     text_columns: int = 1  # the rest are numbers, and align right
@@ -35,7 +35,7 @@ class Section:
     title: str
     note: str = ""  # how to read it, in a sentence or two
     chart: Spec | None = None
-    table: Table | None = None
+    table: ResultTable | None = None
     warnings: list[str] = field(default_factory=list)
     headline: bool = False  # its chart is also shown on the study's overview
     published: bool = False  # one of the tables under “As published”, which are no tests to rely on
@@ -44,10 +44,12 @@ class Section:
 
 
 def interval(low: float | None, high: float | None) -> str:
+    """An interval as "low to high", or a dash if there is none."""
     return "–" if low is None else f"{significant(low)} to {significant(high)}"
 
 
 def reference_line(axis: str, value: float) -> Spec:
+    """A chart layer with a dashed line at this value of the x or y axis."""
     return {
         "data": {"values": [{}]},
         "mark": {
@@ -132,6 +134,8 @@ def notes(analysis: Mapping[str, Any]) -> list[str]:
 
 
 def settings_in_words(analysis: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The settings that an analysis was made with, as text for the report."""
+
     def in_words(value: Any) -> str:
         if isinstance(value, list):
             return ", ".join(LABELS.get(str(name), str(name)) for name in value) or "none"
@@ -139,3 +143,6 @@ def settings_in_words(analysis: Mapping[str, Any]) -> list[tuple[str, str]]:
 
     settings = analysis.get("settings") or {}
     return [(name.replace("_", " "), in_words(value)) for name, value in settings.items()]
+
+
+Table = ResultTable

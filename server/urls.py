@@ -1,3 +1,5 @@
+"""Every address of the site: those of each area and task, the API's and the health check."""
+
 from django.urls import include, path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView

@@ -1,6 +1,5 @@
 """A new draft with another study's design and settings, and none of its answers."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -13,6 +12,7 @@ from experiments.changes import Outcome, changing
 from experiments.design.generation import usable_corpora
 from experiments.design.interface import design_of
 from experiments.history import record_settings
+from experiments.lifecycle.clone_hooks import ALSO_COPY
 from experiments.lifecycle.studies import made_before, require_free_slug
 from experiments.lifecycle.unseen import building
 from experiments.models import Item, Study
@@ -27,8 +27,6 @@ from jobs.run import Run
 from phraselab.errors import InputError
 
 COPIED_AT_ONCE = 5_000  # items
-# Apps above this one add what copies their own part of a study, given the original and the clone.
-ALSO_COPY: set[Callable[[Study, Study], None]] = set()
 _SETTINGS = (
     *("task", "seed", "overlap", "per_side", "fixed_sides", "planned_answers", "pay_per_answer"),
     *("currency", "sensitive_words"),

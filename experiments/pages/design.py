@@ -107,7 +107,7 @@ def upload(request: HttpRequest, study: Study, kind: str) -> HttpResponse:
 @study_view()
 @require_GET
 def download(request: HttpRequest, study: Study) -> FileResponse:
-    """The phrases or sentences in use, to compute one's own predictors or method from."""
+    """Send the materials in use, to compute one's own predictors or method from."""
     task = design_of(study.task)
     texts = task.materials(study).filter(struck=False).order_by("pk").values_list("text")
     with tempfile.TemporaryDirectory() as folder:

@@ -132,6 +132,7 @@ class AnnotatorRefusalSerializer(serializers.Serializer):
 def described(
     summary: str, reply: type = NextStepSerializer, request: Any = None, **more: Any
 ) -> Any:
+    """A decorator that documents an annotator endpoint, with the refusals that all share."""
     refusals = {
         409: "It conflicts with what is stored; `code` says how.",
         429: "Too many people joined from this address. Try again shortly.",

@@ -6,7 +6,7 @@ from common.phrasing import counted, quoted
 from common.templatetags.workbench import MISSING, fixed, percent
 from experiments.models import Study
 from judgments.imported import Import
-from modeling.presentation import Effect, Section, Table, interval_chart
+from modeling.presentation import Effect, ResultTable, Section, interval_chart
 
 
 def judge_sections(analysis: Any) -> list[Section]:
@@ -61,7 +61,9 @@ def _agreement(key: str, judge: Any) -> Section:
         ]
         for row in rows
     ]
-    section.table = Table(["Agreement", "Model with a person", "Two people", "Difference"], cells)
+    section.table = ResultTable(
+        ["Agreement", "Model with a person", "Two people", "Difference"], cells
+    )
     effects = [
         Effect(
             name=f"{row['measure']}: {who}",
@@ -80,7 +82,7 @@ def _bias(key: str, judge: Any) -> Section:
     section = Section(key, f"Biases of the model {judge['model']}")
     if leniency := judge.get("leniency"):
         section.note = "The model's rating less a person's, with its 95% interval."
-        section.table = Table(
+        section.table = ResultTable(
             ["Bias", "Points"], [["Rates higher by", _with_interval(leniency, fixed)]]
         )
     first, rows = judge.get("first_shown", {}), []
@@ -101,7 +103,7 @@ def _bias(key: str, judge: Any) -> Section:
         rows.append(["Calls it a tie", ties["model"], ties["people"]])
     if rows:
         cells = [[name, *map(_percent, figures)] for name, *figures in rows]
-        section.table = Table(["Share of answers", "Model", "People"], cells)
+        section.table = ResultTable(["Share of answers", "Model", "People"], cells)
     return section
 
 

@@ -54,3 +54,9 @@ class OwnModel(models.Model):
     def job_key(self) -> str:
         """Names the jobs that fit this version."""
         return f"own-model:{self.pk}:{self.version}"
+
+
+def copy_models(original: Study, clone: Study) -> None:
+    """Give a clone the same models, not yet fitted."""
+    models = original.own_models.defer("fitted")
+    OwnModel.objects.bulk_create(OwnModel(study=clone, **model.definition) for model in models)

@@ -1,4 +1,4 @@
-"""Saving, changing, deleting and copying a study's own models."""
+"""Saving, changing and deleting a study's own models."""
 
 from typing import Any
 
@@ -54,12 +54,6 @@ def delete_model(model: OwnModel, user: Any = None) -> None:
     _stop_fitting(model)
     models.filter(pk=model.pk).delete()
     log_change(model.study.team, user, f"Deleted the model {quoted(model.name)}")
-
-
-def copy_models(original: Study, clone: Study) -> None:
-    """Give a clone the same models, not yet fitted."""
-    models = original.own_models.defer("fitted")
-    OwnModel.objects.bulk_create(OwnModel(study=clone, **model.definition) for model in models)
 
 
 def _change(models: QuerySet[OwnModel], **values: Any) -> int:

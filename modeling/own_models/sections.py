@@ -7,7 +7,7 @@ from common.templatetags.workbench import MISSING, fixed, p_value, significant
 from experiments.models import Study
 from modeling.own_models.models import OwnModel
 from modeling.own_models.scheduling import result_stamp
-from modeling.presentation import Effect, Section, Table, interval, interval_chart
+from modeling.presentation import Effect, ResultTable, Section, interval, interval_chart
 
 CHARTED = 40  # rows
 SCALES = {"binomial": "Log-odds", "ordinal": "Latent scale (logits)", "gaussian": "Estimate"}
@@ -105,7 +105,7 @@ def _chart(rows: dict[str, Any], axis: str, reference: float | None = 0) -> Any:
     return interval_chart(effects, axis=axis, reference=reference) if shown else None
 
 
-def _estimates(heading: str, rows: dict[str, Any]) -> Table:
+def _estimates(heading: str, rows: dict[str, Any]) -> ResultTable:
     has_df = any("df" in row for row in rows.values())
     columns = [heading, "Estimate", "SE", "95% interval", *(["t", "df"] if has_df else ["z"]), "p"]
     cells = [
@@ -117,7 +117,7 @@ def _estimates(heading: str, rows: dict[str, Any]) -> Table:
         ]
         for name, row in rows.items()
     ]
-    return Table(columns, cells)
+    return ResultTable(columns, cells)
 
 
 def _means(model: OwnModel, found: dict[str, Any]) -> Section:
@@ -136,7 +136,7 @@ def _means(model: OwnModel, found: dict[str, Any]) -> Section:
         [name, significant(row["estimate"]), interval(row["low"], row["high"])]
         for name, row in rows.items()
     ]
-    table = Table([", ".join(found["means_of"]), scale, "95% interval"], cells)
+    table = ResultTable([", ".join(found["means_of"]), scale, "95% interval"], cells)
     return Section("means", "Marginal means", note, _chart(rows, scale, None), table)
 
 
@@ -153,7 +153,7 @@ def _terms(rows: list[dict[str, Any]]) -> Section:
     ]
     test = "Satterthwaite's F tests" if by_f else "Likelihood-ratio tests"
     note = f"{test} of each term, given the terms that do not contain it."
-    return Section("terms", "Tests of terms", note, table=Table(columns, cells))
+    return Section("terms", "Tests of terms", note, table=ResultTable(columns, cells))
 
 
 def _comparison(found: dict[str, Any]) -> Section:
@@ -171,7 +171,7 @@ def _comparison(found: dict[str, Any]) -> Section:
             test = f"F({found['df']}, {fixed(found['denominator_df'], 1)}) = {fixed(found['f'])}"
         p = p_value(found["p"])
         note += f"What the larger adds: {test}, p {p if p.startswith('<') else f'= {p}'}."
-    table = Table(["Model", "Parameters", "Log-likelihood", "AIC", "BIC"], cells)
+    table = ResultTable(["Model", "Parameters", "Log-likelihood", "AIC", "BIC"], cells)
     return Section("comparison", f"Comparison with {found['names'][0]}", note, table=table)
 
 
@@ -186,4 +186,4 @@ def _variation(fit: dict[str, Any]) -> Section:
     ]
     title = "Random effects" + " and thresholds" * bool(fit["thresholds"])
     note = "A name alone is that grouping's intercept; x|g is the slope of x by g."
-    return Section("random", title, note, table=Table(["Name", "Kind", "Estimate"], rows, 2))
+    return Section("random", title, note, table=ResultTable(["Name", "Kind", "Estimate"], rows, 2))

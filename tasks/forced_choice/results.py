@@ -2,7 +2,7 @@
 
 from common.charts import Spec
 from common.templatetags.workbench import fixed, p_value, percent, significant
-from modeling.presentation import Effect, Section, Table, interval, interval_chart, notes
+from modeling.presentation import Effect, ResultTable, Section, interval, interval_chart, notes
 from phraselab.semantics.measures import LABELS
 from phraselab.stats.choice.results import (
     Accuracy,
@@ -141,12 +141,14 @@ def _baseline(analysis: Analysis, model: ChoiceModel) -> Section:
             f"of the time (95% interval {percent(bias['low'], 1)} to {percent(bias['high'], 1)})."
         )
     chart = _per_sd([_effect(c, model["spread"][c["predictor"]]) for c in _slopes(model)])
-    table = Table(["Predictor", "Estimate", "SE", "95% interval", "t", "df", "p", "Holm p"], rows)
+    table = ResultTable(
+        ["Predictor", "Estimate", "SE", "95% interval", "t", "df", "p", "Holm p"], rows
+    )
     title = "Table 1. Baseline model"
     return Section("table-1", title, note, chart, table, model["warnings"], headline=True)
 
 
-def _comparisons(comparisons: list[Comparison], unit: str) -> Table:
+def _comparisons(comparisons: list[Comparison], unit: str) -> ResultTable:
     rows = [
         [
             label(row["measure"]),
@@ -159,10 +161,12 @@ def _comparisons(comparisons: list[Comparison], unit: str) -> Table:
         ]
         for row in comparisons
     ]
-    return Table(["Measure", unit, "Estimate", "95% interval", "Direction", "p", "Holm p"], rows)
+    return ResultTable(
+        ["Measure", unit, "Estimate", "95% interval", "Direction", "p", "Holm p"], rows
+    )
 
 
-def _accuracy(accuracies: list[Accuracy], against: str, *, holm: bool) -> Table:
+def _accuracy(accuracies: list[Accuracy], against: str, *, holm: bool) -> ResultTable:
     rows = [
         [
             ("−" if row["direction"] < 0 else "") + label(row["measure"]),
@@ -176,7 +180,7 @@ def _accuracy(accuracies: list[Accuracy], against: str, *, holm: bool) -> Table:
         for row in accuracies
     ]
     columns = ["Measure", "Answers", "Accuracy", "95% interval", against, "p", *["Holm p"] * holm]
-    return Table(columns, rows)
+    return ResultTable(columns, rows)
 
 
 def _as_published(published: Published) -> list[Section]:
@@ -193,7 +197,7 @@ def _as_published(published: Published) -> list[Section]:
             for c in model["coefficients"]
         ]
         note = f"Change in the log-odds of choosing the right-hand phrase {_about(model)}"
-        tables.append(("1", note, Table(["Predictor", "Estimate", "SE", "z", "p"], rows)))
+        tables.append(("1", note, ResultTable(["Predictor", "Estimate", "SE", "z", "p"], rows)))
     tables += _ratios("2", published["comparisons"], "answers")
     if published["accuracy"]:
         note = "Exact binomial tests against always picking the commoner side."
@@ -221,7 +225,7 @@ def _as_published(published: Published) -> list[Section]:
     ]
 
 
-def _ratios(name: str, ratios: list[Ratio], unit: str) -> list[tuple[str, str, Table]]:
+def _ratios(name: str, ratios: list[Ratio], unit: str) -> list[tuple[str, str, ResultTable]]:
     """A table for each baseline, since AICs of different rows cannot be compared."""
     by_baseline: dict[str, list[Ratio]] = {}
     for row in ratios:
@@ -254,7 +258,7 @@ def _ratios(name: str, ratios: list[Ratio], unit: str) -> list[tuple[str, str, T
             for row in group
         ]
         estimate = "Left / right" if unit == "answers" else "Estimate"
-        table = Table(["Measure", estimate, "df", "AIC", "logLik", "χ²", "p"], rows)
+        table = ResultTable(["Measure", estimate, "df", "AIC", "logLik", "χ²", "p"], rows)
         note = f"Likelihood-ratio tests against the baseline, on the same {first['rows']:,} {unit}."
         tables.append((f"{name}-{number}" if len(by_baseline) > 1 else name, note, table))
     return tables

@@ -91,10 +91,13 @@ class PlaceCounts:
 
 
 def tally() -> PlaceCounts:
+    """What counts each candidate's first and second places while the answers are exported."""
     return PlaceCounts()
 
 
 def more_sheets(study: Study, tally: PlaceCounts) -> list[Sheet]:
+    """The export's table of candidates."""
+
     def rows() -> Iterator[tuple]:
         items = study.items.filter(kind=Kind.REAL).exclude(retired=True, answered=0).order_by("pk")
         for source, *lists in stream(items.values_list("source", raw("options"), raw("methods"))):
@@ -106,10 +109,12 @@ def more_sheets(study: Study, tally: PlaceCounts) -> list[Sheet]:
 
 
 def scripts(analysis: Any) -> dict[str, str]:
+    """This task's export has no script."""
     return {}
 
 
 def known_columns(table: Table, names: list[str]) -> dict[str, str]:
+    """Which of an imported table's columns is which, judging by their names."""
     return guess_mapping(table, FIELDS)
 
 
@@ -191,6 +196,7 @@ def _question(source: str, options: str, methods: str) -> Question:
 def add_items(
     edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
 ) -> list[int]:
+    """Add the candidate sets that an import brings."""
     sets = [
         CandidateSet(each.source, list(each.options), list(map(list, each.methods)))
         for each in questions

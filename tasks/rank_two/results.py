@@ -4,7 +4,7 @@ from typing import Any
 
 from common.charts import Spec
 from common.templatetags.workbench import MISSING, fixed, p_value, percent
-from modeling.presentation import Effect, Section, Table, interval_chart
+from modeling.presentation import Effect, ResultTable, Section, interval_chart
 from phraselab.design.candidate_sets import CONTROL
 from tasks.rank_two.methods import label
 
@@ -68,7 +68,7 @@ def _votes(analysis: Analysis) -> Section | None:
     axis = "First choices, times chance (95% interval)"
     chart = interval_chart(firsts, axis=axis, reference=1) if firsts else None
     columns = ["Method", "Votes", "Times chance", "95% interval", "Share", "Chance"]
-    table = Table(columns, rows, text_columns=2)
+    table = ResultTable(columns, rows, text_columns=2)
     return Section("table-2", "Table 2. Votes for each method", note, chart, table, headline=True)
 
 
@@ -98,7 +98,7 @@ def _contrasts(analysis: Analysis) -> Section | None:
         "table's tests."
     )
     chart = interval_chart(differences, axis="Log-odds (95% interval)")
-    table = Table(["Comparison", "Odds", "Log-odds", "95% interval", "p", "Holm p"], rows)
+    table = ResultTable(["Comparison", "Odds", "Log-odds", "95% interval", "p", "Holm p"], rows)
     return Section("contrasts", "Does one method beat another?", note, chart, table, headline=True)
 
 
@@ -116,7 +116,7 @@ def _kappas(analysis: Analysis) -> Section | None:
         if (row := analysis["kappa"][key])
     ]
     note = "Kappa over pairs of answers to the same source: 0 is guessing and 1 is full agreement."
-    table = Table(["Votes", "Kappa", "95% interval", "Agreed", "Chance", "Sources"], rows)
+    table = ResultTable(["Votes", "Kappa", "95% interval", "Agreed", "Chance", "Sources"], rows)
     return Section("kappa", "Agreement between annotators", note, table=table) if rows else None
 
 
@@ -137,7 +137,9 @@ def _by_agreement(analysis: Analysis) -> Section | None:
         "Times chance, with the share of votes, among sources grouped by how often two "
         "annotators give the same first place."
     )
-    table = Table(["Agreement", "Votes", "Sources", *map(label, analysis["methods"])], rows, 2)
+    table = ResultTable(
+        ["Agreement", "Votes", "Sources", *map(label, analysis["methods"])], rows, 2
+    )
     return Section("by-agreement", "Votes by level of agreement", note, table=table)
 
 
@@ -203,7 +205,7 @@ def _wins(analysis: Analysis) -> Section | None:
         for row in method["wins"][:EXAMPLES_EACH]
     ]
     note = "Candidates that one method alone chose, and that every annotator put first. "
-    table = Table(["Method", "Source", "Candidate", "Answers"], rows, text_columns=3)
+    table = ResultTable(["Method", "Source", "Candidate", "Answers"], rows, text_columns=3)
     note += _totals(analysis["unanimous"], "win_count")
     return Section("table-3", "Table 3. Unanimous wins", note, table=table) if rows else None
 
@@ -225,7 +227,9 @@ def _rejections(analysis: Analysis) -> Section | None:
         "Candidates that one method alone chose and nobody placed, where most annotators put "
         f"another method's candidate first. {_totals(measures, 'rejection_count')}"
     )
-    table = Table(["Method", "Source", "Rejected", "Favourite", "Firsts"], rows, text_columns=4)
+    table = ResultTable(
+        ["Method", "Source", "Rejected", "Favourite", "Firsts"], rows, text_columns=4
+    )
     return Section("table-4", "Table 4. Unanimous rejections", note, table=table) if rows else None
 
 
@@ -245,7 +249,7 @@ def _effects(analysis: Analysis) -> Section | None:
         f"Log-odds of being ranked higher than {baseline}, or than the top of the screen. "
         "Standard errors are clustered by annotator, by source and by candidate."
     )
-    table = Table(["Effect", "Estimate", "SE", "95% interval", "p"], rows)
+    table = ResultTable(["Effect", "Estimate", "SE", "95% interval", "p"], rows)
     return Section("effects", "Rank-ordered logit", note, table=table) if rows else None
 
 
@@ -255,5 +259,5 @@ def _models(analysis: Analysis) -> Section | None:
         for m in analysis["models"]
     ]
     note = "These likelihoods treat answers as independent, so test with the tables above."
-    table = Table(["Model", "df", "logLik", "AIC"], rows)
+    table = ResultTable(["Model", "df", "logLik", "AIC"], rows)
     return Section("models", "Nested models", note, table=table) if len(rows) > 1 else None

@@ -10,7 +10,7 @@ import pytest
 
 from jobs.run import Run
 from modeling.latex import ENCODINGS, latex_table
-from modeling.presentation import Section, Table
+from modeling.presentation import ResultTable, Section
 from modeling.refitting import current_result
 from modeling.task_interface import presenter
 from tests.support.simulated import simulated_study
@@ -44,7 +44,7 @@ def typeset(tmp_path):
 
 
 def test_text_stays_text():
-    table = Table(["Name", "χ²"], [["[50%]\n\\input{x} & a_b--c", "−1.5"]])
+    table = ResultTable(["Name", "χ²"], [["[50%]\n\\input{x} & a_b--c", "−1.5"]])
     latex = latex_table(Section("key", "Table 2. Odd $names", table=table))
     assert r"{[}50\%] \textbackslash{}input\{x\} \& a\_b-{}-c & $-$1.5 \\" in latex
     assert r"\caption{Odd \$names.}" in latex
@@ -55,7 +55,7 @@ def test_text_stays_text():
     [("plain", "{booktabs}\n"), ("żółć", "[T1]"), ("café ёж", "[T2A]"), ("שלום", "LuaLaTeX")],
 )
 def test_a_comment_names_what_the_preamble_needs(text, needs):
-    assert needs in latex_table(Section("key", "Title", table=Table(["Text"], [[text]])))
+    assert needs in latex_table(Section("key", "Title", table=ResultTable(["Text"], [[text]])))
 
 
 @pytest.mark.django_db
@@ -83,10 +83,10 @@ def test_long_names_many_methods_and_sentences_fit(typeset, points):
     numbers = ["1,250,000", "−12,345.6", "−0.00123 to −0.00101", "< 0.0001", "< 0.0001"]
     contrasts = [[f"{a} over {b}", *numbers] for a in LONG_NAMES[:4] for b in LONG_NAMES]
     tables = [
-        Table(["Method", "Source", "Rejected", "Favourite", "Firsts"], examples, 4),
-        Table(["Agreement", "Votes", "Sources", *LONG_NAMES], levels, 2),
-        Table(["Comparison", "Answers", "logLik", "95% interval", "p", "Holm p"], contrasts),
-        Table(["Source", "Candidate"], [[sentence(), "word " * 2000]], 2),
+        ResultTable(["Method", "Source", "Rejected", "Favourite", "Firsts"], examples, 4),
+        ResultTable(["Agreement", "Votes", "Sources", *LONG_NAMES], levels, 2),
+        ResultTable(["Comparison", "Answers", "logLik", "95% interval", "p", "Holm p"], contrasts),
+        ResultTable(["Source", "Candidate"], [[sentence(), "word " * 2000]], 2),
     ]
     note = f"In all: {', '.join(LONG_NAMES)}."
     sections = [Section(f"t{n}", "Title", note, table=table) for n, table in enumerate(tables)]
@@ -98,13 +98,13 @@ def test_long_names_many_methods_and_sentences_fit(typeset, points):
 
 def test_cyrillic_fits(typeset):
     rows = [["МОЙ_МЕТОД", RUSSIAN, RUSSIAN.upper(), "«Ґанок» — café №1", "3 of 5"]] * 4
-    table = Table(["Method", "Source", "Rejected", "Favourite", "Firsts"], rows, 4)
+    table = ResultTable(["Method", "Source", "Rejected", "Favourite", "Firsts"], rows, 4)
     assert typeset([Section("ru", "Unanimous rejections", table=table)]).count("3 of 5") == 4
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_an_encoding_has_every_letter_that_it_is_named_for(typeset, encoding):
     letters = " ".join(filter(ENCODINGS[encoding].fullmatch, map(chr, range(33, 0x2200))))
-    section = Section("all", "Letters", letters, table=Table(["Letters"], [["below"]]))
+    section = Section("all", "Letters", letters, table=ResultTable(["Letters"], [["below"]]))
     assert f"[{encoding}]" in latex_table(section)
     assert "below" in typeset([section])

@@ -47,3 +47,10 @@ def test_the_commands_are_listed_without_importing_any(words):
 def test_a_mistake_is_named(words, complaint):
     with pytest.raises(InputError, match=complaint):
         dispatch(words.split())
+
+
+def test_starting_django_leaves_the_slow_imports_for_later():
+    """Every command that uses the database pays for what an app imports as it starts."""
+    code = "import sys, django; django.setup(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numpy", "rest_framework.views"} & set(loaded)

@@ -1,9 +1,9 @@
-from modeling.presentation import Section, Table
+from modeling.presentation import ResultTable, Section
 
 
 def sections(analysis):
     counts = [str(analysis["agreed"]), str(analysis["judgments"])]
-    return [Section("agreed", "Called true", table=Table(["True", "Answers"], [counts], 0))]
+    return [Section("agreed", "Called true", table=ResultTable(["True", "Answers"], [counts], 0))]
 
 
 def effects(analysis):
