@@ -74,7 +74,11 @@ def is_interim(study: Study, result: Result) -> bool:
     """
     if study.state == State.CLOSED:
         return result.stamp != stamp(study)
-    return result.judgments < (study.planned_answers or quota(study).wanted)
+    if study.planned_answers:
+        return result.judgments < study.planned_answers
+    filled, wanted = quota(study)
+    # The answers of people who dropped out are analysed, and yet leave their lists unfinished.
+    return result.judgments < wanted or bool(study.lists and filled < wanted)
 
 
 def refit_key(study: Study) -> str:
@@ -108,7 +112,9 @@ def refit(run: Run, *, study_id: int, stamp: str) -> dict[str, Any]:
 def notice_changes() -> None:
     """Ask for a refit of each study whose result is out of date. The scheduler calls this."""
     for study in Study.objects.filter(pk__in=_possibly_changed()).select_related("corpus"):
-        if not is_current(study) and is_due(refit_key(study), stamp(study)):
+        if not is_current(study) and (
+            is_due(refit_key(study), stamp(study)) or _has_just_filled(study)
+        ):
             request_refit(study)
 
 
@@ -144,3 +150,12 @@ def is_due(key: str, now: str, shortest_rest: timedelta = SHORTEST_REST) -> bool
     # Resting as long as the refit took leaves at least half the time to other work.
     rest = max(shortest_rest, last.finished_at - (last.started_at or last.finished_at))
     return timezone.now() > last.finished_at + rest
+
+
+def _has_just_filled(study: Study) -> bool:
+    """The refit that follows a study's last answer need not rest after the one before it."""
+    last = latest(refit_key(study))
+    if not (last and last.state == Job.State.DONE and study.state == State.OPEN):
+        return False
+    filled, wanted = quota(study)
+    return 0 < wanted <= filled

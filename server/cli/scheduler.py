@@ -28,7 +28,7 @@ CHORES: dict[Callable[[], object], float] = {  # with the seconds between two ca
     sweep.wake_workers: 0.2,
     sweep.call_roll: 3,
     sweep.requeue_silent: 2,
-    notice_changes: 2,
+    notice_changes: 1,
     notice_results: 2,
     clear_leftovers: 5,
     poll_due: 2,

@@ -107,7 +107,7 @@ def _checked(sets: Sequence[MaterialSet], place: str = "") -> list[str]:
     if more := len(fatal or problems) - len(told):
         told.append(f"And {more:,} more.")
     if fatal:
-        raise InputError(place + " ".join(told))
+        raise InputError(place + "\n".join(told))
     return told
 
 

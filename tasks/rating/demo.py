@@ -22,7 +22,7 @@ from tasks.rating.stored import stored_sets
 SLUG, TITLE = "demo-ratings", "Demo: how natural are these questions?"
 MATERIALS = Path(__file__).with_name("static") / "rating" / "model-written-materials.csv"
 # Invented, in log-odds from the middle of the scale.
-MEANS = {"short/that": 2.4, "short/whether": 2.0, "long/that": 1.3, "long/whether": -1.4}
+MEANS = {"short-that": 2.4, "short-whether": 2.0, "long-that": 1.3, "long-whether": -1.4}
 
 
 def design(run: Run, study: Study) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from exchange.sheet import Column, Sheet
-from exchange.task_interface import ItemContent
+from exchange.task_interface import ItemContent, NoTally
 from experiments.models import Study
 from tasks.rating.breakdown import breakdown
 from tasks.rating.importing import (  # noqa: F401 (the rest of what a task's `files` provides)
@@ -73,13 +73,6 @@ def further_cells(item: ItemContent, list_number: int, details: dict[str, str]) 
         answer,
         correct,
     )
-
-
-class NoTally:
-    """The scores come from the analysis, so an export counts nothing."""
-
-    def add(self, answer: tuple) -> None:
-        """Pass an answer by."""
 
 
 tally = NoTally

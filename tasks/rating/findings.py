@@ -21,9 +21,14 @@ def _finding(test: Row, model: Row, scale: Row) -> str:
     evidence, amount = _evidence(test, model, sign), _amount(sign * test["points"], scale)
     clear = test["p"] < ALPHA
     if not others:
-        widest = f", the widest gap among the levels of {factor}" * (test["df"] > 1)
+        widest = ", the widest gap among its levels" * (test["df"] > 1)
         gap = f"{high} was rated {amount} higher than {low}{widest} ({evidence})."
-        return gap if clear else f"There is no clear effect of {factor}: {gap}"
+        lead = (
+            f"{factor[0].upper()}{factor[1:]}"
+            if clear
+            else f"There is no clear effect of {factor}:"
+        )
+        return f"{lead} {gap}"
     names = listed(list(test["levels"]))
     verdict = f"{names} interact" if clear else f"there is no clear interaction of {names}"
     *inner, (_, last) = others

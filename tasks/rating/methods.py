@@ -35,7 +35,9 @@ _SHARED_OUT = {
 
 def describe_design(study: Study) -> str:
     """The sets and their designs; and, if people answered here, the scale, lists and order."""
-    sets = stored_sets(study)
+    sets = sorted(
+        stored_sets(study), key=lambda s: (not s.is_experiment, s.design == designs.PRACTICE)
+    )
     here, factors = study.answers.filter(imported=None).exists(), experiments_of(study, sets)
     sentences = [_describe_set(each, factors.get(each.name), study, here) for each in sets]
     sentences.append(_describe_scale(study, here))

@@ -9,7 +9,7 @@ from experiments.models import Study
 from jobs.run import Run
 from modeling.planning.task_interface import Sizes
 from phraselab.design.rating.scale import YES_NO
-from phraselab.design.rating.sets import ALL_TO_ALL, BETWEEN_ITEMS, LATIN_SQUARE
+from phraselab.design.rating.sets import ALL_TO_ALL, BETWEEN_ITEMS, LATIN_SQUARE, PRACTICE
 from phraselab.errors import InputError
 from phraselab.stats.planning.assumptions import Assumptions
 from tasks.rating.options import scale_of
@@ -17,7 +17,7 @@ from tasks.rating.stored import arrangement_of, stored_sets
 
 ASSUMPTIONS = Assumptions(effect=0.6, item_sd=0.5, seconds_per_answer=8, excluded_share=0.1)
 WORDING = {
-    "effect": ("Effect to detect", "In log-odds: 1 is about 0.7 points on a scale of seven."),
+    "effect": ("Effect to detect", "In log-odds: 1 is about 0.8 points on a scale of seven."),
     "items": ("Items", "Of the first experiment. Leave empty for the study's own."),
     "item_sd": ("Spread of the effect among items", "A standard deviation, in log-odds."),
     "person_sd": ("Spread of the effect among people", "A standard deviation, in log-odds."),
@@ -50,8 +50,8 @@ def simulate(run: Run, study: Study, assumed: Assumptions, items: int | None) ->
     if first := next((each for each in sets if each.is_experiment), None):
         design, cells, lists = first.design, len(first.conditions), study.lists
         own = len({material.item for material in first.on_list(1)})
-        shown = [material for each in sets for material in each.on_list(1) if each is not first]
-        others = sum(not material.expected for material in shown) - study.protocol.practice_trials
+        rest = [each for each in sets if each is not first and each.design != PRACTICE]
+        others = sum(not material.expected for each in rest for material in each.on_list(1))
     else:
         design, cells, lists, own, others = LATIN_SQUARE, 2, 2, 0, items or 0
     items, people = items or own, lists * study.overlap
@@ -60,7 +60,7 @@ def simulate(run: Run, study: Study, assumed: Assumptions, items: int | None) ->
     rounded = (max(2, round(share * items / cells)) * cells for share in (0.5, 1.5, 2))
     counts = list(dict.fromkeys([items, *rounded]))
     sizes = rating.plan_experiment(design, cells, people, counts, points, assumed, run.progress)
-    trials = max(others, 0) + items * (cells if design == ALL_TO_ALL else 1)
+    trials = others + items * (cells if design == ALL_TO_ALL else 1)
     for size in sizes:
         people = size["per_item"] = size.pop("participants")
         each = people if design in (ALL_TO_ALL, BETWEEN_ITEMS) else people / cells

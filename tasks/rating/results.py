@@ -5,7 +5,7 @@ from typing import Any
 
 from common.phrasing import counted
 from common.templatetags.workbench import MISSING, fixed, p_value
-from modeling.presentation import Effect, Section, Table, interval_chart
+from modeling.presentation import Effect, ResultTable, Section, interval_chart
 from phraselab.design.rating.sets import natural
 from tasks.rating import charts
 from tasks.rating.findings import findings
@@ -66,11 +66,13 @@ def _names(rows: list[Row], key: str) -> list[str]:
     return [": ".join(filter(None, (row["set"], row[key]))) for row in rows]
 
 
-def _table(rows: list[Row], texts: int, columns: dict[str, Callable[[Row], str]]) -> Table:
+def _table(rows: list[Row], texts: int, columns: dict[str, Callable[[Row], str]]) -> ResultTable:
     """The first `texts` columns hold words. A column of sets leads, if there are several."""
     if len({row["set"] for row in rows}) > 1:
         columns, texts = {"Set": lambda row: row["set"], **columns}, texts + 1
-    return Table(list(columns), [[cell(row) for cell in columns.values()] for row in rows], texts)
+    return ResultTable(
+        list(columns), [[cell(row) for cell in columns.values()] for row in rows], texts
+    )
 
 
 _ESTIMATE: dict[str, Callable[[Row], str]] = {

@@ -45,7 +45,10 @@ def _of_set(each: MaterialSet) -> Iterator[Problem]:
             if (twin := first.setdefault(material.condition, material)) is not material:
                 condition = f" in condition “{twin.condition}”" if twin.condition else ""
                 text = f"item {item} of “{each.name}”{condition} is in row {twin.row} already."
-                text += " Say which columns hold the condition or its factors." * (not condition)
+                if each.conditions == [""]:  # one cause, however many rows show it
+                    hint = "Say which columns hold its condition, or its factors."
+                    yield Problem(material.row, f"{text} {hint}", fatal=True)
+                    return
                 yield Problem(material.row, text, fatal=True)
     if each.is_experiment and len(each.conditions) > 1:
         yield from _of_experiment(each)

@@ -102,7 +102,7 @@ def test_factors_come_from_columns_and_name_the_conditions(tmp_path):
     assert factors(study)["main"]["length"]["short/q"] == "short" and study.lists == 4
     with pytest.raises(InputError, match="no column “size”"):
         rating_study(SQUARE, tmp_path, "other", factors="size")
-    with pytest.raises(InputError, match="Say which columns hold the condition"):
+    with pytest.raises(InputError, match="Say which columns hold its condition"):
         rating_study(rows, tmp_path, "third")
 
 

@@ -58,7 +58,9 @@ def test_l_rex_results_need_no_mapping_and_end_in_a_finding(empty, tmp_path):
     (effect,) = result.analysis["effects"]
     assert (effect["set"], effect["term"]) == ("Verbs", "condition") and effect["p"] < 0.01
     (finding,) = sections(result.analysis)[0].findings
-    assert finding.startswith(f"“b” was rated {means['b'] - means['a']:.2f} points higher than “a”")
+    assert finding.startswith(
+        f"Condition “b” was rated {means['b'] - means['a']:.2f} points higher than “a”"
+    )
     assert "Latin" not in methods_text(empty, result)["Materials"]
     first = exported(empty, tmp_path / "out")["judgments"][0]
     assert (first["set"], first["trial"], first["rating"]) == ("Example", "1", "7")
@@ -147,7 +149,11 @@ def test_gold_in_a_file_is_known_by_the_studys_materials(tmp_path):
 
 
 def test_a_plan_gives_power_by_participants_and_items(tmp_path):
-    study = rating_study(experiment(items=8) + fillers(8), tmp_path, participants=20)
+    study = rating_study(
+        experiment(items=8) + fillers(8) + fillers(2, "practice", expected="1"),
+        tmp_path,
+        participants=20,
+    )
     made = make_plan(
         Run(), study_id=study.pk, assumptions=checked_assumptions(study, {"effect": 1})
     )

@@ -154,8 +154,11 @@ export function press(key, focused) {
   }
   const step = { ArrowRight: 1, ArrowLeft: -1 }[key] * (document.dir === "rtl" ? -1 : 1);
   if (!step || focused === slider) return false;
-  if (!buttons.length) slider.focus();
-  else if (at < 0) buttons[(buttons.length - 1) >> 1].focus();
+  if (!buttons.length) {
+    slider.focus();
+    slider.stepUp(step);
+    choose(Number(slider.value));
+  } else if (at < 0) buttons[(buttons.length - 1) >> 1].focus();
   else buttons[at + step]?.focus();
-  return buttons.length > 0; // the slider takes the same press as a step
+  return true;
 }
