@@ -2,13 +2,17 @@
 
     python -m benchmarks.best_worst design [--peer FOLDER]
     python -m benchmarks.best_worst coverage [--texts N]
+    python -m benchmarks.best_worst server
+    python -m benchmarks.best_worst errors [--runs N]
     python -m benchmarks.best_worst ruddit ANSWERS.csv SCORES.csv [--peer FOLDER]
 
 FOLDER holds the packages bwsample and choix, as `pip install --target` leaves them.
 """
 
 import argparse
+import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,13 +21,30 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from harness.installation import Installation
 from phraselab.design.tuples import balance, balanced_tuples
 from phraselab.stats.best_worst.picks import Picks, counted_scores
 from phraselab.stats.best_worst.pooled import pooled_scores
 from phraselab.stats.best_worst.reliability import split_half
 from phraselab.stats.best_worst.simulation import Judges
+from phraselab.stats.best_worst.study import position_scores, scores_by_column
 
 PLACEHOLDER = "gold_comment"  # in Ruddit, it stands for any comment that served as gold
+ANSWERING = """
+import time
+from django.test import Client
+client, spent = Client(HTTP_HOST="127.0.0.1"), {"best-worst": 0, "forced-choice": 0}
+def post(path, body, token=""):
+    headers = {"Authorization": f"Bearer {token}"}
+    return client.post(f"/api/v1/{path}/", body, "application/json", headers=headers).json()
+for task, choice in [("best-worst", [0, 1]), ("forced-choice", [0])] * 10:
+    reply = post(f"studies/{task}/join", {"consent": True})
+    token, start = reply["token"], time.process_time()
+    for _ in range(200):
+        reply = post("answers", {"trial": reply["trial"]["id"], "choice": choice}, token)
+    spent[task] += time.process_time() - start
+print({task: f"{seconds / 2:.2f} ms an answer" for task, seconds in spent.items()})
+"""
 
 
 class Scenario(NamedTuple):
@@ -73,8 +94,21 @@ def design(peer: bool) -> None:
     if peer:
         import bwsample
 
-        tuples, seconds = timed(bwsample.sample, list(range(50_000)), 4, "twice")
-        print(f"bwsample, 50,000 texts in 4s: {seconds:.2f} s", balance(tuples))
+        tuples, seconds = timed(bwsample.sample, list(range(5_000)), 4, "twice")
+        print(f"bwsample, 5,000 texts in 4s: {seconds:.2f} s", balance(tuples))
+
+
+def server() -> None:
+    """Times `study create` on 50,000 texts, and storing an answer beside forced choice."""
+    with tempfile.TemporaryDirectory() as folder, Installation(Path(folder) / "home") as site:
+        path = Path(folder) / "texts.csv"
+        path.write_text("\n".join(["text", *(f"text {n}" for n in range(50_000))]))
+        site.run("study", "list")
+        for task in ("best-worst", "forced-choice"):
+            before = sum(os.times()[2:4])
+            site.run("study", "create", task, "--task", task, "--items", path, "--open")
+            print(f"study create, {task}: {sum(os.times()[2:4]) - before:.1f} s")
+        print(site.python(ANSWERING))
 
 
 def coverage(texts: int) -> None:
@@ -91,6 +125,26 @@ def coverage(texts: int) -> None:
         covered = table["true"].between(table["low"], table["high"]).mean()
         errors = table[["score", "pooled"]].sub(table["true"], axis=0).pow(2).mean() ** 0.5
         print(f"{name}: {covered:.1%} covered; error {errors.round(3).to_dict()}")
+
+
+def errors(runs: int) -> None:
+    """How often the other tests and intervals of the results err, when nothing is there to find."""
+    random, judges = np.random.default_rng(1), Judges(taste=0.5)
+    for texts in (30, 200):
+        tuples, found, reliabilities = balanced_tuples(texts), [], []
+        for _ in range(runs):
+            picks = judges.answer(random.normal(size=texts), tuples, 3, random)
+            scores = counted_scores(picks)["score"]
+            kinds = scores_by_column("", pd.Series(picks.texts % 3, picks.texts), scores)
+            numbers = scores_by_column("", pd.Series(picks.texts, picks.texts), scores)
+            position = min(row["p"] for row in position_scores(picks))
+            found.append((position < 0.05, kinds["p"] < 0.05, numbers["low"] * numbers["high"] > 0))
+            reliabilities.append(split_half(picks))
+        rates = pd.DataFrame(found, columns=["position", "categories", "correlation"]).mean()
+        table = pd.DataFrame(reliabilities)
+        usual = table["value"].mean()
+        missed = ((table["low"] > usual) | (table["high"] < usual)).mean()
+        print(f"{texts} texts: false alarms {rates.to_dict()}; reliability missed {missed:.3f}")
 
 
 def as_picks(table: pd.DataFrame) -> Picks:
@@ -151,9 +205,10 @@ def _peers(picks: Picks) -> None:
 def main() -> None:
     """Runs the part that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["design", "coverage", "ruddit"])
+    parser.add_argument("part", choices=["design", "server", "coverage", "errors", "ruddit"])
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--texts", type=int, default=4_000)
+    parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--peer")
     given = parser.parse_args()
     if given.peer:
@@ -162,6 +217,10 @@ def main() -> None:
         design(bool(given.peer))
     elif given.part == "coverage":
         coverage(given.texts)
+    elif given.part == "server":
+        server()
+    elif given.part == "errors":
+        errors(given.runs)
     else:
         ruddit(*given.files, peer=bool(given.peer))
 

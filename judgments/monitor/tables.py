@@ -54,6 +54,7 @@ def annotators(study: Study, show: str = "") -> QuerySet:
 
 
 def items(study: Study, text: str = "") -> QuerySet:
+    """The real items in use; with a text, those that contain it."""
     found = study.items.filter(kind=Kind.REAL, retired=False).order_by("id")
     if not (text := text.strip()):
         return found
@@ -71,6 +72,7 @@ def answers(
     item: int | None = None,
     stimulus: int | None = None,
 ) -> QuerySet:
+    """The study's answers, newest first, or those of one annotator, item or stimulus."""
     rows = Answer.objects.select_related("item", "annotator").order_by("-id")
     if annotator is item is stimulus is None:
         return rows.filter(study=study)

@@ -20,6 +20,7 @@ from modeling.methods.periods import UNKNOWN, History
 
 SCREENING = {"native_language": "native language", "country": "country of residence"}
 COMMONEST_LISTED = 6
+_LANGUAGE = ("language", "translate")  # the settings that choose the built-in texts
 
 
 def describe_annotators(study: Study, census: Census, history: History) -> list[str]:
@@ -47,6 +48,17 @@ def describe_annotators(study: Study, census: Census, history: History) -> list[
         _losses(census, money.erased),
         *_pay(history, money, study.currency, census),
     ]
+
+
+def describe_wording(study: Study, history: History, subject: str, pattern: str) -> str:
+    """A sentence on texts that annotators read, which `pattern` names in braces."""
+
+    def words(texts: dict[str, str], tag: str, translate: bool) -> str:
+        language = translation_for(tag) if translate else ""
+        read = wording(task=study.task, title=study.title, changed=texts, language=language)
+        return pattern.format_map(read)
+
+    return history.sentence(subject, words, "texts", *_LANGUAGE).replace("?”.", "?”")
 
 
 def _imports(study: Study, census: Census) -> str:
@@ -124,11 +136,6 @@ def _backgrounds(study: Study, history: History) -> list[str]:
 
 
 def _procedure(study: Study, history: History) -> list[str]:
-    def question(texts: dict[str, str], tag: str, translate: bool) -> str:
-        language = translation_for(tag) if translate else ""
-        asked = wording(task=study.task, title=study.title, changed=texts, language=language)
-        return f"“{asked['question']}”"
-
     def interface(tag: str, translate: bool) -> str:
         language = translate and translation_for(tag)
         return f"model-translated into {LANGUAGES[language]}" if language else ""
@@ -141,10 +148,9 @@ def _procedure(study: Study, history: History) -> list[str]:
     def amount(noun: str) -> Any:
         return lambda number: counted(number, noun) if number else ""
 
-    language = ("language", "translate")
     return [
-        history.sentence("The question was", question, "texts", *language).replace("?”.", "?”"),
-        history.sentence("The built-in texts of the page were", interface, *language),
+        describe_wording(study, history, "The question was", "“{question}”"),
+        history.sentence("The built-in texts of the page were", interface, *_LANGUAGE),
         history.sentence("Practice was", amount("trial"), "practice_trials", per="annotator"),
         history.sentence(
             "The entry quiz had", quiz, "quiz_trials", "min_accuracy", per="annotator"

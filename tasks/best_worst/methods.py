@@ -5,7 +5,7 @@ from typing import Any
 from common.phrasing import counted
 from common.templatetags.workbench import fixed
 from experiments.models import Study
-from experiments.texts import wording
+from modeling.methods.annotators import describe_wording
 from modeling.methods.materials import describe_losses, judged_items
 from modeling.methods.periods import History
 from tasks.best_worst.layout import describe_tuples
@@ -22,11 +22,6 @@ CITATIONS = [
 
 def describe_design(study: Study) -> str:
     """The tuples that were judged, and the words for their two ends."""
-
-    def ends(texts: dict[str, str]) -> str:
-        words = wording(task=study.task, title=study.title, changed=texts)
-        return f"“{words['best']}” and “{words['worst']}”"
-
     layout = describe_tuples(texts for _, texts in read_tuples(judged_items(study)))
     evenly = ", equally often in every position" * (not layout.position_gap)
     meetings = "No two texts met more than once."
@@ -41,7 +36,7 @@ def describe_design(study: Study) -> str:
         "scale.",
         f"Each text was in {layout.appearances} of these tuples{evenly}.",
         meetings,
-        History(study).sentence("The ends were called", ends, "texts"),
+        describe_wording(study, History(study), "The ends were called", "“{best}” and “{worst}”"),
     ]
     return " ".join(filter(None, [*sentences, *describe_losses(study, "text", "tuple")]))
 

@@ -5,7 +5,7 @@ from typing import Any
 from common.charts import Spec
 from common.phrasing import counted, quoted
 from common.templatetags.workbench import fixed, p_value, percent
-from modeling.presentation import Effect, Section, Table, interval_chart
+from modeling.presentation import Effect, ResultTable, Section, interval_chart
 
 Analysis = dict[str, Any]
 SPLITS = {"answers": "Within tuples", "tuples": "By tuple", "annotators": "By annotator"}
@@ -55,8 +55,8 @@ def _scores(analysis: Analysis) -> Section:
         f"Of {counted(texts, 'text')}, {quoted(top['text'])} scores highest, at "
         f"{with_interval(top, 'pooled')}, and {quoted(bottom['text'])} lowest, at "
         f"{with_interval(bottom, 'pooled')}.",
-        f"A typical score is known to within ±{fixed(summary['reach'])}; {summary['above']:,} "
-        f"texts are clearly above the middle and {summary['below']:,} clearly below.",
+        f"A typical score is known to within ±{fixed(summary['reach'])}. The interval lies above "
+        f"zero for {counted(summary['above'], 'text')}, and below it for {summary['below']:,}.",
     ]
     note = (
         "Scores run from −1, always the worst, to 1, always the best. The counted score is times "
@@ -79,7 +79,7 @@ def _scores(analysis: Analysis) -> Section:
     ]
     columns = ["Rank", "Text", "Pooled", "95% interval", "Counted", "Shown", "Best", "Worst"]
     chart = interval_chart(named, axis="Pooled score (95% interval)")
-    table = Table(columns, rows, text_columns=2)
+    table = ResultTable(columns, rows, text_columns=2)
     return Section("scores", "Scores", note, chart, table, headline=True, findings=findings)
 
 
@@ -111,7 +111,7 @@ def _reliability(analysis: Analysis) -> Section:
     columns = ["Split", "Texts", "Pearson", "95% interval", "Spearman", "All answers"]
     named = [_effect(SPLITS[each["split"]], each, "value") for each in splits]
     section.chart = interval_chart(named, axis="Correlation between the halves (95% interval)")
-    section.table = Table(columns, rows)
+    section.table = ResultTable(columns, rows)
     return section
 
 
@@ -151,6 +151,10 @@ def _column(number: int, column: dict[str, Any]) -> Section:
         f"{with_interval(top, 'mean')} on average, and those with {quoted(bottom['level'])} "
         f"lowest, at {with_interval(bottom, 'mean')}."
     ]
+    if column["p"] is not None:
+        differ = "differ by more than" if column["p"] < 0.05 else "may differ only by"
+        p = f"= {p_value(column['p'])}".replace("= <", "<")
+        section.findings.append(f"The means {differ} chance (Welch's test, p {p}).")
     section.note = (
         "The mean of the counted scores, with an interval for other texts of the same kind. Values "
         "that only one or two texts have are left out."
@@ -161,7 +165,7 @@ def _column(number: int, column: dict[str, Any]) -> Section:
         for each, row in zip(named, levels, strict=True)
     ]
     section.chart = interval_chart(named, axis="Mean counted score (95% interval)")
-    section.table = Table([name, "Texts", "Mean", "95% interval"], rows)
+    section.table = ResultTable([name, "Texts", "Mean", "95% interval"], rows)
     return section
 
 
@@ -175,12 +179,12 @@ def _positions(analysis: Analysis) -> Section:
             "Position sways people" if most["p"] < 0.05 else "No position clearly sways people"
         )
         finding = (
-            f"{verdict}: the largest effect is at position {most['position']}, which scores "
-            f"{with_interval(most, 'score')} where 0 is expected."
+            f"{verdict}: the largest effect is at position {most['position']}, which adds "
+            f"{with_interval(most, 'score')} to a text's score."
         )
     note = (
-        "Positions are scored as if they were texts. A design that has each text equally often in "
-        "every position cancels such a habit. The p-values have Holm's correction."
+        "A design that has each text equally often in every position cancels such a habit. The "
+        "p-values have Holm's correction."
     )
     rows = [
         [
@@ -189,5 +193,5 @@ def _positions(analysis: Analysis) -> Section:
         ]
         for row in positions
     ]
-    table = Table(["Position", "Best", "Worst", "Score", "95% interval", "p"], rows)
+    table = ResultTable(["Position", "Best", "Worst", "Effect", "95% interval", "p"], rows)
     return Section("positions", "Position on the page", note, table=table, findings=[finding])

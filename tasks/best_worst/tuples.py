@@ -134,7 +134,7 @@ def forget_tuples(edit: Edit, ids: Collection[int], held: Collection[int]) -> No
     """Remove the texts that only the items `ids` have, which are being discarded."""
     leaving: set[str] = set()
     staying: set[str] = set()
-    for pk, texts in read_tuples(edit.with_staged(Item).filter(kind=Kind.REAL, replaced=False)):
+    for pk, texts in read_tuples(edit.with_staged(Item).filter(kind=Kind.REAL)):
         (leaving if pk in ids else staying).update(texts)
     leaving -= staying
     stored = edit.study.stimuli.filter(struck=False).values_list("pk", "text")

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from harness.installation import Installation
 from tests.judgments.test_page import begin, options, serve, stored
+from tests.tasks.best_worst.conftest import by_number
 
 STUDIES = """
 from tests.support.crowd import *
@@ -16,6 +17,8 @@ study = create_study(slug="ranks", task="rank-two")
 options = [f"Candidate number {i} is here." for i in range(4)]
 add_sets(study=study, sets=[CandidateSet("Source.", options, [["m"]] * 4)])
 set_to(study, "open")
+from tests.tasks.best_worst.conftest import made
+made(slug="ends", gold=True, state="open", protocol={"practice_trials": 1, "gold_rate": 0})
 """
 LINES_OF_EACH_WORD = """(part) => [...part.textContent.matchAll(/\\S+/g)].map((word) => {
     const range = new Range();
@@ -61,6 +64,24 @@ def test_enter_on_a_third_candidate_chooses_it(site, page):
     expect(page.locator("#code")).to_be_visible()
     ((_, texts, choice),) = stored(site, "ranks")
     assert [texts[index] for index in choice] == [shown[0], shown[3]]
+
+
+def test_best_and_worst_by_keys_and_by_buttons_after_changes_of_mind(site, page):
+    begin(page, f"{site.url}/s/ends/")
+    best, worst = by_number({"options": (shown := options(page))})
+    for key in worst + 1, best + 1, "Enter":  # both ends, the wrong way round
+        page.keyboard.press(str(key))
+    expect(page.locator("#verdict")).to_contain_text(f"Best: {shown[best]} · Worst: {shown[worst]}")
+    page.locator("#onward").click()
+    expect(page.locator("#feedback")).to_be_hidden()
+    shown = options(page)
+    for end, index in ("Best", 0), ("Worst", 0), ("Best", 1), ("Best", 3):
+        page.get_by_role("button", name=f"{end} {shown[index]}", exact=True).click()
+    with page.expect_response("**/answers/"):
+        page.keyboard.press("Enter")
+    expect(page.locator("#count")).to_have_text("1 answered")
+    ((_, texts, choice),) = stored(site, "ends")
+    assert [texts[index] for index in choice] == [shown[3], shown[0]]
 
 
 def test_long_words_stay_whole_on_a_phone_and_both_sides_look_alike(site, page):

@@ -76,7 +76,7 @@ class Picks:
 
 def counted_scores(picks: Picks) -> pd.DataFrame:
     """By text: times `shown`, picked `best` and picked `worst`, and (best - worst) / shown as its
-    `score`, from -1 to 1 (Orme 2009)."""
+    `score`, from -1 to 1."""
     among = {"shown": picks.shown != EMPTY, "best": picks.marks > 0, "worst": picks.marks < 0}
     counts = {
         name: np.bincount(picks.shown[where], minlength=len(picks.texts))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from statsmodels.stats.oneway import anova_oneway
 
 from phraselab.progress import Progress, silent, within
 from phraselab.stats.best_worst.picks import EMPTY, Picks, counted_scores
@@ -40,7 +41,7 @@ def analyse(
         ranked = pd.concat([ranked.head(LISTED // 2), ranked.tail(LISTED // 2)])
     counts, edges = np.histogram(scores["pooled"], np.linspace(-1, 1, 21).round(1))
     described = () if columns is None else columns.reindex(scores.index).items()
-    by_column = [_by_column(str(name), values, scores["score"]) for name, values in described]
+    by_column = [scores_by_column(str(name), values, scores["score"]) for name, values in described]
     messages = [] if pooling["converged"] else [UNSETTLED]
     if pooling["groups"] > 1:
         messages.append(
@@ -74,17 +75,21 @@ def analyse(
 
 
 def position_scores(picks: Picks, *, named: bool = True) -> list[dict[str, Any]]:
-    """Each position on the page, scored as if it were a text. The interval allows for tuples and
-    for annotators, and `p` has Holm's correction."""
+    """What each position on the page adds to the counted score of the text that stands there.
+
+    The interval allows for tuples and for annotators, and `p` has Holm's correction.
+    """
+    usual = counted_scores(picks)["score"].to_numpy()
+    free = 1 - len(usual) / (picks.tuples != EMPTY).sum()  # what those scores leave of the noise
     sizes, rows = (picks.shown != EMPTY).sum(axis=1), []
     for place in range(sizes.max()):
         had = sizes > place
         best, worst = picks.positions[:, had] == place
-        marks = best.astype(float) - worst
+        marks = best.astype(float) - worst - usual[picks.shown[had, place]]
         row = {"position": place + 1, "best": float(best.mean()), "worst": float(worst.mean())}
         row |= {"score": float(marks.mean()), "low": None, "high": None, "p": None}
         clusters = [picks.asked[had], *[picks.annotator[had]] * named]
-        if variance := _clustered(marks - marks.mean(), clusters):
+        if free and (variance := _clustered((marks - marks.mean()) / free**0.5, clusters)):
             test = variance.test(float(marks.mean()))
             row |= {name: test[name] for name in ("low", "high", "p")}
         rows.append(row)
@@ -95,19 +100,22 @@ def position_scores(picks: Picks, *, named: bool = True) -> list[dict[str, Any]]
 
 
 def _clustered(residuals: np.ndarray, clusterings: list[np.ndarray]) -> Variance | None:
-    """The variance of a mean: that by the first clustering, and what each other adds to chance."""
-    total, alone = None, residuals @ residuals / len(residuals) ** 2
-    for codes in clusterings:
-        sums = np.bincount(pd.factorize(codes)[0], residuals) / len(residuals)
-        if (count := len(sums)) > 1:
-            value = sums @ sums * count / (count - 1) - (alone if total else 0)
-            if value > 1e-12:
-                part = Variance(float(value), count - 1)
-                total = total + part if total else part
-    return total
+    """The variance of a mean: that by the coarsest clustering, and what others add to chance."""
+    shares = residuals / len(residuals)
+    totals = sorted((np.bincount(pd.factorize(codes)[0], shares) for codes in clusterings), key=len)
+    found = [
+        Variance(float(sums @ sums) * len(sums) / (len(sums) - 1), len(sums) - 1)
+        for sums in totals
+        if len(sums) > 1
+    ]
+    if not found or found[0].value < 1e-12:
+        return None
+    alone = float(shares @ shares)
+    value = max(found[0].value, alone) + sum(max(each.value - alone, 0) for each in found[1:])
+    return Variance(value, found[0].df)
 
 
-def _by_column(name: str, values: pd.Series, scores: pd.Series) -> dict[str, Any] | None:
+def scores_by_column(name: str, values: pd.Series, scores: pd.Series) -> dict[str, Any] | None:
     """The mean counted score of each level, or the correlation with a column of numbers. Pooled
     scores would not do: they are drawn towards the middle of all texts."""
     scores, values = scores[values.notna()], values.dropna()
@@ -117,11 +125,14 @@ def _by_column(name: str, values: pd.Series, scores: pd.Series) -> dict[str, Any
         return {"name": name, "texts": len(values), "correlation": value, "low": low, "high": high}
     if values.nunique() > MOST_LEVELS:
         return None
-    levels = []
+    levels, samples = [], []
     for level, some in scores.groupby(values.astype(str)):
         if len(some) >= FEWEST_OF_A_LEVEL:
             mean, reach = float(some.mean()), Variance(some.var() / len(some), len(some) - 1).reach
             interval = {"low": max(mean - reach, -1), "high": min(mean + reach, 1)}
             levels.append({"level": level, "texts": len(some), "mean": mean, **interval})
-    levels.sort(key=lambda row: -row["mean"])
-    return {"name": name, "levels": levels} if len(levels) > 1 else None
+            samples.append(some.to_numpy())
+    if len(levels) < 2:
+        return None
+    p = float(anova_oneway(samples).pvalue) if all(map(np.ptp, samples)) else None  # Welch's
+    return {"name": name, "levels": sorted(levels, key=lambda row: -row["mean"]), "p": p}

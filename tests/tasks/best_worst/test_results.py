@@ -54,6 +54,7 @@ def test_scores_reach_the_page_the_api_the_export_and_the_methods(signed_in, res
     assert (reliability["split"], reliability["value"]) == ("answers", pytest.approx(1))
     halves, sizes = result.analysis["columns"]
     assert [level["level"] for level in halves["levels"]] == ["high", "low"]
+    assert halves["p"] < 0.001
     assert sizes["low"] < sizes["correlation"] < sizes["high"] and sizes["correlation"] > 0.85
 
     first = signed_in.get("/api/v1/studies/words/texts/?sort=score").json()["results"][0]
@@ -62,6 +63,7 @@ def test_scores_reach_the_page_the_api_the_export_and_the_methods(signed_in, res
     assert "word 29" in signed_in.get("/studies/words/items/?q=29&sort=-score").text
     methods = methods_text(study, result)
     assert "30 texts in 60 tuples of 4" in methods["Materials"]
+    assert "The ends were called “Best” and “Worst”." in methods["Materials"]
     assert "8 of these tuples, equally often in every position" in methods["Materials"]
     assert "each tuple's answers were dealt at random" in methods["Analysis"]
 
