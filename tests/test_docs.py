@@ -39,6 +39,15 @@ def write_examples(folder, corpus_text):
             "phrase,shown,chosen,score",
             *(f"{p},10,{w},{w / 10}" for p, w in wins.items()),
         ],
+        "outputs.csv": [
+            "prompt,system,text",
+            *(f"Describe {t},{a},{a} {t}" for t in THINGS for a in ADJECTIVES[:4]),
+        ],
+        "newcomer.csv": ["prompt,system,text", *(f"Describe {t},new,new {t}" for t in THINGS)],
+        "comparisons.csv": [
+            "prompt,worker,left,right,winner",
+            *(f"{t},w{n},a,b,{w}" for t in THINGS for n, w in enumerate(["left", "tie"])),
+        ],
         "pairs.csv": ["left,right", *map(",".join, pairs[:20])],
         "similarity.tsv": [
             f"{a}\t{b}\t{chance.random():.2f}" for a in THINGS for b in THINGS if a < b

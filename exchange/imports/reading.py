@@ -62,7 +62,7 @@ class ImportedRows:
     digests: dict[str, str]
     answered: Sequence[int]  # the rows that hold an answer, in the order in which they were given
     skipped: int  # how many other rows there are
-    ties: int  # of those, where the task takes none
+    ties: int  # answers if the task takes them, and else skipped
     names: list[str]
     said: Responses
     gold: list[bool]
@@ -98,7 +98,8 @@ def read_rows(
     if own:
         said = said._replace(columns=exported_values(table, own, said.options))
     takes_ties = 0 in answering(study.task).PICKS
-    blanks, ties = said.picks.count(None), 0 if takes_ties else said.picks.count(())
+    blanks, all_ties = said.picks.count(None), said.picks.count(())
+    ties = 0 if takes_ties else all_ties
     if blanks + ties == len(table):
         raise InputError(f"{file.name}: no row has an answer in “{mapping[task.ANSWER_FIELD]}”.")
     if blanks:
@@ -145,7 +146,7 @@ def read_rows(
         digests=digests,
         answered=answered,
         skipped=blanks + ties,
-        ties=ties,
+        ties=all_ties,
         names=names,
         said=said,
         gold=gold,

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from common.phrasing import plain, quoted
 from experiments.changes import Outcome
-from experiments.design.gold import add_proposals
+from experiments.design.gold import add_gold
 from experiments.models import MAX_TEXT_LENGTH, Gold, Item, Study
 from jobs.run import Run
 from phraselab.design.matches import reading
@@ -70,7 +70,7 @@ def propose_gold(run: Run, study: Study, count: int) -> Outcome:
             proposal = Gold(source=prompt, text=better, label=BETTER, distractors=[worse])
             proposal.approved, proposal.origin = False, Gold.Origin.PROPOSED
             gold.append(proposal)
-    return add_proposals(study, gold)
+    return add_gold(study=study, gold=gold)
 
 
 def known_items(

@@ -37,7 +37,7 @@ def records(study):
 
 def test_ties_are_answers_and_pairs_without_texts_are_never_shown(empty):
     done = import_judgments(study=empty, table=table_of([COLUMNS, *ROWS]))
-    assert (done["added"], done["skipped"], done["items"]) == (4, 0, 3)
+    assert (done["added"], done["skipped"], done["ties"], done["items"]) == (4, 0, 1, 3)
     assert records(empty) == {"a": (3, 0, 0), "b": (0, 1, 2), "c": (0, 1, 1)}
     assert answers_per_item(empty) == [2, 1, 1] and not real_items(empty).exists()
 
