@@ -16,7 +16,8 @@ from phraselab.stats.leaderboard import leaderboard
 from phraselab.stats.leaderboard.results import MOST_VALUES
 from phraselab.tables.cells import Memo, name_key
 from phraselab.tables.memory import without_cycle_collection
-from tasks.compare.models import FEW_PROMPTS, PROMPT_ID, OwnColumns, outputs_in_use, texts_of
+from tasks.compare.models import FEW_PROMPTS, outputs_in_use, texts_of
+from tasks.compare.own_columns import PROMPT_ID, OwnColumns
 
 # The answers, and for each the own columns of its prompt, its left output and its right one.
 Inputs = tuple[pd.DataFrame, ...]

@@ -8,7 +8,7 @@ from exchange.imports.pair_columns import CHOICE_NAMES, known_pair_columns
 from exchange.imports.sides import TIE_COLUMN
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from exchange.task_interface import ItemContent
+from exchange.task_interface import ItemContent, NoTally
 from experiments.design.own_columns import item_columns
 from experiments.models import Study
 from modeling.freshness import latest_result
@@ -93,14 +93,7 @@ def item_cells(item: ItemContent) -> tuple:
     return item.source, *_systems(item), *item.options
 
 
-class NoTally:
-    """The scores come from the latest result, so an export counts nothing."""
-
-    def add(self, answer: tuple) -> None:
-        """Ignore the answer."""
-
-
-tally = NoTally
+tally = NoTally  # the scores come from the latest result
 
 
 def more_sheets(study: Study, tally: NoTally) -> list[Sheet]:

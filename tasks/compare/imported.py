@@ -14,9 +14,10 @@ from phraselab.design.matches import reading
 from phraselab.errors import InputError
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo
-from tasks.compare.models import OwnColumns, Texts, prompt_ids, texts_of
+from tasks.compare.models import Texts, texts_of
 from tasks.compare.options import details_for
 from tasks.compare.outputs import LONGEST_NAME, check_lengths, check_systems
+from tasks.compare.own_columns import OwnColumns, prompt_ids
 from tasks.compare.pairs import COLUMNS, pair_row
 
 _TEXTS = ("left_text", "right_text")

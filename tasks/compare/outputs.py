@@ -13,7 +13,8 @@ from experiments.storage.edits import Edit, editing
 from phraselab.design.matches import MOST_SYSTEMS, count_pairs, reading
 from phraselab.errors import InputError
 from phraselab.tables import Table
-from tasks.compare.models import Output, OwnColumns, outputs_in_use, prompt_ids, texts_of
+from tasks.compare.models import Output, outputs_in_use, texts_of
+from tasks.compare.own_columns import OwnColumns, prompt_ids
 from tasks.compare.pairs import make_pairs, pairs_showing, stored_pairs
 
 MOST_OUTPUTS = 200_000

@@ -1,15 +1,18 @@
 """The design page of a study that compares systems."""
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from common.listing import Listing
 from experiments.access import study_view
 from experiments.changes import Outcome, is_frozen, log_outcome, real_items
 from experiments.design.sensitive import with_sensitive_words
-from experiments.models import Study
+from experiments.models import Kind, Study
 from experiments.pages.replies import attempt, only_for, render_design
 from experiments.storage.bulk import id_list
+from judgments.monitor.tables import ITEMS
 from tasks.compare.apps import KEY
 from tasks.compare.census import count_outputs, count_systems, self_naming
 from tasks.compare.design import falling_behind
@@ -51,6 +54,13 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
         wanted=pairs * study.overlap,
         warning=falling_behind(study),
     )
+
+
+def item_list(request: HttpRequest, study: Study) -> HttpResponse:
+    """The pairs in use, and those that only have answers, such as imported ones without texts."""
+    pairs = study.items.filter(Q(retired=False) | Q(answered__gt=0), kind=Kind.REAL).order_by("pk")
+    listing = Listing(request, pairs, search=["source", "methods"], sorts=ITEMS.sorts)
+    return render(request, "compare/items.html", {"study": study, "listing": listing})
 
 
 @study_view()

@@ -17,8 +17,9 @@ from experiments.storage.discarding import discard, held_items, retire_for_good
 from experiments.storage.edits import Edit
 from phraselab.design.matches import Match, design_matches
 from phraselab.errors import InputError
-from tasks.compare.models import Output, OwnColumns, prompt_ids, texts_of
+from tasks.compare.models import Output, texts_of
 from tasks.compare.options import details_for
+from tasks.compare.own_columns import OwnColumns, prompt_ids
 
 SHOWINGS = 6  # the pairs that each output is in, if no budget is set
 MOST_PAIRS = 500_000

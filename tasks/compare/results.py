@@ -5,7 +5,7 @@ from typing import Any
 from common.charts import PALETTE, Spec
 from common.phrasing import counted, listed
 from common.templatetags.workbench import MISSING, fixed, p_value, percent
-from modeling.presentation import Effect, Section, Table, interval_chart
+from modeling.presentation import Effect, ResultTable, Section, interval_chart
 
 Analysis = Row = dict[str, Any]
 MOST_NAMED = 5  # systems in a sentence
@@ -35,6 +35,16 @@ def _estimates(systems: list[Row]) -> list[Effect]:
         {"name": row["system"], "estimate": row["score"], "low": row["low"], "high": row["high"]}
         for row in systems
     ]
+
+
+def _chart(estimates: list[Effect]) -> Spec:
+    """Many systems get a line each, however long their names."""
+    chart = interval_chart(estimates, axis=AXIS)
+    if len(estimates) > MOST_IN_MATRIX:
+        chart["height"] = 18 * len(estimates)
+        for layer in chart["layer"][1:]:
+            layer["encoding"]["y"]["axis"] = {"labelLimit": 200}
+    return chart
 
 
 def _interval(row: Row) -> str:
@@ -77,7 +87,7 @@ def _who_leads(systems: list[Row]) -> str:
     return f"{best['system']} has the highest score, {_score(best)}, but {doubt}."
 
 
-def _standings(systems: list[Row], name: str) -> Table:
+def _standings(systems: list[Row], name: str) -> ResultTable:
     rows = [
         [
             *(row["system"], str(row["rank"]), _ranks(row), fixed(row["score"]), _interval(row)),
@@ -87,7 +97,7 @@ def _standings(systems: list[Row], name: str) -> Table:
         for row in systems
     ]
     columns = [name, "Rank", "Rank range", "Score", "95% interval", "Win rate"]
-    return Table([*columns, "Wins", "Ties", "Losses", "Prompts"], rows)
+    return ResultTable([*columns, "Wins", "Ties", "Losses", "Prompts"], rows)
 
 
 def _leaderboard(analysis: Analysis) -> Section:
@@ -105,7 +115,7 @@ def _leaderboard(analysis: Analysis) -> Section:
     )
     if implied := analysis["implied_ties"]:
         note += f" Identical outputs were not shown, and count as {counted(implied, 'tie')}."
-    chart, table = interval_chart(_estimates(systems), axis=AXIS), _standings(systems, "System")
+    chart, table = _chart(_estimates(systems)), _standings(systems, "System")
     return Section(
         "leaderboard", "Leaderboard", note, chart, table, headline=True, findings=findings
     )
@@ -123,7 +133,7 @@ def _win_rates(analysis: Analysis) -> Section:
             [f"{rank}. {name}", *map(percent, observed)]
             for rank, (name, observed) in enumerate(zip(names, rates["observed"], strict=True), 1)
         ]
-        table = Table(["System", *(f"vs {n}" for n in range(1, len(names) + 1))], rows)
+        table = ResultTable(["System", *(f"vs {n}" for n in range(1, len(names) + 1))], rows)
     elif len(names) > MOST_IN_FIGURE:
         note += f" The best {MOST_IN_FIGURE} are shown; the data package has all."
     note += " Two systems that never met have no rate."
@@ -141,7 +151,7 @@ def _matrix(rates: Row) -> Spec:
     rate = {"field": "rate", "type": "quantitative", "title": "Win rate"}
     scale = {
         "domain": [0, 0.5, 1],
-        "range": [PALETTE[1], "#eeeeea", PALETTE[0]],
+        "range": [PALETTE[1], "#d4d4cf", PALETTE[0]],
         "interpolate": "rgb",
     }
     return {
@@ -149,7 +159,13 @@ def _matrix(rates: Row) -> Spec:
         "data": {"values": cells},
         "mark": {"type": "rect"},
         "encoding": {
-            "y": {"field": "system", "type": "nominal", "sort": names, "title": None},
+            "y": {
+                "field": "system",
+                "type": "nominal",
+                "sort": names,
+                "title": None,
+                "axis": {"labelLimit": 200},
+            },
             "x": {
                 "field": "against",
                 "type": "ordinal",
@@ -177,7 +193,7 @@ def _gaps(analysis: Analysis) -> Section:
         "Each system against the next one down, by the model. Two systems can differ although "
         "their own intervals overlap. These p-values are not corrected; rank ranges are."
     )
-    table = Table(["System", "Next", "Win rate", "95% interval", "Lead", "p"], rows, 2)
+    table = ResultTable(["System", "Next", "Win rate", "95% interval", "Lead", "p"], rows, 2)
     return Section("gaps", "Does one beat the next?", note, table=table)
 
 
@@ -190,7 +206,9 @@ def _by(number: int, column: str, parts: list[Row]) -> Section:
         for part in parts
         for row in part["systems"]
     ]
-    table = Table([column, "System", "Rank range", "Score", "95% interval", "Prompts"], rows, 2)
+    table = ResultTable(
+        [column, "System", "Rank range", "Score", "95% interval", "Prompts"], rows, 2
+    )
     note = "A leaderboard from each value's own prompts. A single prompt gives no interval."
     section = Section(f"by-{number}", f"By {column}", note, table=table)
     if len(parts) <= MOST_PARTS:
@@ -207,7 +225,7 @@ def _grouped_chart(parts: list[Row]) -> Spec:
         for effect in _estimates(part["systems"])
     ]
     systems = list({each["name"]: each for each in estimates}.values())
-    chart: Spec = interval_chart(systems, axis=AXIS)  # type: ignore[arg-type]
+    chart = _chart(systems)  # type: ignore[arg-type]
     chart["data"]["values"] = estimates
     chart["height"] = max(chart["height"], len(systems) * (12 + 9 * len(parts)))
     value = {"field": "value", "type": "nominal"}
@@ -222,7 +240,7 @@ def _between(number: int, column: str, values: list[Row]) -> Section:
         f"The values of “{column}” are ranked as if they were the systems, from the answers in "
         "which two different ones met."
     )
-    chart, table = interval_chart(_estimates(values), axis=AXIS), _standings(values, column)
+    chart, table = _chart(_estimates(values)), _standings(values, column)
     return Section(
         f"between-{number}", f"By {column}", note, chart, table, findings=[_who_leads(values)]
     )
@@ -251,7 +269,9 @@ def _biases(analysis: Analysis) -> Section:
         [name, percent(e["win_rate"], 1), _rate_interval(e), fixed(e["estimate"]), p_value(e["p"])]
         for (name, _), e in found.items()
     ]
-    table = Table(["Output", "Win rate", "95% interval", "Log-odds", "p"], rows) if rows else None
+    table = (
+        ResultTable(["Output", "Win rate", "95% interval", "Log-odds", "p"], rows) if rows else None
+    )
     note = " ".join(filter(None, notes))
     return Section(
         "biases", "Side, length and ties", note, table=table, findings=[*findings, crowd]
@@ -270,5 +290,5 @@ def _equal_length(analysis: Analysis) -> Section | None:
         "The scores if all outputs were equally long. Where longer outputs really are better, "
         "this takes away credit that is due."
     )
-    table = Table(["System", "At equal length", "95% interval", "As judged"], rows)
+    table = ResultTable(["System", "At equal length", "95% interval", "As judged"], rows)
     return Section("equal-length", "Scores at equal length", note, table=table)

@@ -46,6 +46,12 @@ def test_ties_are_answers_and_pairs_without_texts_are_never_shown(empty):
     assert not empty.items.exists()
 
 
+def test_imported_pairs_are_listed_and_found_by_system(signed_in, researcher):
+    study = create_study(slug="imported", task="compare", owner=researcher)
+    import_judgments(study=study, table=table_of([COLUMNS, *ROWS]))
+    assert len(signed_in.get("/studies/imported/items/?q=c").context["listing"].page) == 2
+
+
 def test_texts_uploaded_later_reach_the_imported_pairs_by_prompt_id(empty, upload):
     import_judgments(study=empty, table=table_of([COLUMNS, *ROWS]))
     rows = [(f"Prompt {p}", system, f"{system} on {p}", p) for p in (7, 8) for system in "abc"]

@@ -26,10 +26,10 @@ $("options").append(...buttons);
 /** How practice names the expected answer. */
 export const nameOf = ([side]) => text(NAMES[side]);
 
-export function draw({ options, html, ties }, send) {
+export function draw({ options, markdown, html, ties }, send) {
   bodies.forEach((body, side) => {
-    body.className = options[side] ? (html ? "prose" : "plain") : "nothing";
-    if (html && options[side]) body.innerHTML = html[side]; // cleaned by the server
+    body.className = options[side] ? (markdown ? "prose" : "plain") : "nothing";
+    if (markdown && options[side]) body.innerHTML = html[side]; // cleaned by the server
     else body.textContent = options[side] || text("empty_output");
   });
   buttons.forEach((button, place) => {
