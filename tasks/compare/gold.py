@@ -26,7 +26,8 @@ FIELDS = [
 def read_gold(study: Study, table: Table) -> list[Gold]:
     """A row for each prompt, which may be one of the study's own."""
     check_lengths(table, dict.fromkeys((each.name for each in FIELDS), MAX_TEXT_LENGTH))
-    real, seen, gold = texts_of(outputs_in_use(study)), {}, []
+    real, gold = texts_of(outputs_in_use(study)), []
+    seen: dict[str, tuple[str, str]] = {}
     rows = zip(*(table.text(each.name, required=True) for each in FIELDS), strict=True)
     for row, (prompt, better, worse) in enumerate(rows):
         if reading(better) == reading(worse):
@@ -58,7 +59,7 @@ def propose_gold(run: Run, study: Study, count: int) -> Outcome:
     for output in outputs_in_use(study):
         if output.text:
             written[output.prompt].append(output.text)
-    gold = []
+    gold: list[Gold] = []
     for prompt in draw.sample(list(written), len(written)):
         if prompt in known or len(gold) == count:
             continue

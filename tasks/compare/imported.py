@@ -48,7 +48,7 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
         texts = [UNKNOWN] * size
     if known:
         rows = zip(texts, prompts, pairs, strict=True)
-        texts = [own if any(own) else _look_up(known, *row) for own, *row in rows]
+        texts = [own if any(own) else _look_up(known, prompt, pair) for own, prompt, pair in rows]
     picks, expected = read_sides(_with_named_sides(table, gold, texts), options, notes, "winner")
     for row, (prompt, pair, pick) in enumerate(zip(prompts, pairs, picks, strict=True)):
         if pick is not None and not gold[row]:

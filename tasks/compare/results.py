@@ -7,7 +7,8 @@ from common.phrasing import counted, listed
 from common.templatetags.workbench import MISSING, fixed, p_value, percent
 from modeling.presentation import Effect, ResultTable, Section, interval_chart
 
-Analysis = Row = dict[str, Any]
+Analysis = dict[str, Any]
+Row = dict[str, Any]
 MOST_NAMED = 5  # systems in a sentence
 MOST_IN_MATRIX = 10  # as a table; the figure takes more
 MOST_IN_FIGURE = 60
