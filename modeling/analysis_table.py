@@ -50,13 +50,13 @@ def _own_columns(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     shown = list(zip(answers["item"].tolist(), answers["order"].tolist(), strict=True))
     numbers = {key: number for number, key in enumerate(dict.fromkeys(shown))}
     cells = {
-        number: _as_shown(stored.get(pk, {}), order) for (pk, order), number in numbers.items()
+        number: _as_shown(stored.get(pk) or {}, order) for (pk, order), number in numbers.items()
     }
     return typed_columns(cells).iloc[[numbers[key] for key in shown]].reset_index(drop=True)
 
 
 def _as_shown(values: Mapping[str, Any], order: Sequence[int]) -> dict[str, str]:
-    cells = {}
+    cells: dict[str, str] = {}
     for name, value in values.items():
         if isinstance(value, list):
             cells |= {f"{name}_{place}": value[option] for place, option in enumerate(order, 1)}

@@ -25,8 +25,8 @@ def model_sheets(study: Study) -> list[Sheet]:
     def rows() -> Iterator[tuple]:
         item_ids = ids_of(study.items.all())
         lists = map(raw, ("item__options", "item__methods", "item__details", "order", "choice"))
-        fields = ("imported__model", "item", "item__source", "item__condition", *lists)
-        for model, item, source, condition, *texts in stream(answers.values_list(*fields)):
+        plain = ("imported__model", "item", "item__source", "item__condition")
+        for model, item, source, condition, *texts in stream(answers.values_list(*plain, *lists)):
             options, methods, details, order, choice = (text and loads(text) for text in texts)
             content = ItemContent(source, options, methods, condition, details)
             cells = task.answer_cells(content, order, choice)

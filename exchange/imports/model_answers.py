@@ -56,7 +56,7 @@ def store_model_rows(
             insert_in_pieces(
                 ModelAnswer, names, _values(items, fresh), imported_id=record.pk, **owners
             )
-        edit.later(publish, record and record.pk, replaced and replaced.pk)
+        edit.later(publish, record.pk if record else None, replaced.pk if replaced else None)
         summary = f"Imported {counted(len(fresh), 'answer')} by the model {model} from {rows.file}"
         if replaced:
             summary += f" in place of {replaced}"

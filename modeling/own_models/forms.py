@@ -51,7 +51,7 @@ class OwnModelForm(forms.ModelForm):
         self.fields["against"].help_text = "By likelihood, on the rows that both models can use."
         if not self.instance.pk:
             suggested = {name: self.table.get(name) for name in ("formula", "family")}
-            self.initial |= suggested | {"name": self._unused_name()}
+            self.initial.update(suggested, name=self._unused_name())
 
     def _unused_name(self) -> str:
         taken = {other.name for other in self.others}

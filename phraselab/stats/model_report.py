@@ -97,8 +97,11 @@ def _comparison(fitted: Fit, model: Definition, other: Definition) -> dict[str, 
         fits = [_fit(other, table), fitted]
     except InputError as error:
         raise InputError(f"{other['name']} could not be fitted. {error}") from None
-    rows = [one.source.design.frame.rows for one in fits]
-    if narrowed := not np.array_equal(*rows):
-        shared = table.iloc[np.intersect1d(*rows)]
+    theirs, ours = (one.source.design.frame.rows for one in fits)
+    if narrowed := not np.array_equal(theirs, ours):
+        shared = table.iloc[np.intersect1d(theirs, ours)]
         fits = [_fit(other, shared), _fit(model, shared)]
-    return compare(*fits) | {"names": [other["name"], model["name"]], "narrowed": narrowed}
+    return compare(fits[0], fits[1]) | {
+        "names": [other["name"], model["name"]],
+        "narrowed": narrowed,
+    }

@@ -34,7 +34,7 @@ def run(options: CommandLine) -> dict[str, Any]:
     model = study.own_models.filter(name=options.name).first()
     if model is None and (options.delete or not options.formula):
         raise InputError(f"{study.slug} has no model {quoted(options.name)}; --formula makes one.")
-    if options.delete:
+    if model and options.delete:
         delete_model(model)
         return {"deleted": options.name}
     result = current_result(terminal_run(), study)
