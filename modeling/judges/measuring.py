@@ -13,6 +13,7 @@ from experiments.models import Study
 from judgments.briefing import briefing_of
 from judgments.model_answers import ModelAnswer
 from modeling.answers import frame, parse_indexes
+from modeling.judges.sections import SAME
 from phraselab.judge.prompt import Briefing
 from phraselab.stats.judge_agreement import agreement, mean, share
 
@@ -55,10 +56,7 @@ def _measure(briefing: Briefing, people: pd.DataFrame, model: pd.DataFrame) -> d
             for t in (people, model)
         ]
 
-    found = {
-        name: agreement(*picks(place))
-        for place, name in enumerate(briefing.places or ["Same answer"])
-    }
+    found = {name: agreement(*picks(place)) for place, name in enumerate(briefing.places or [SAME])}
     theirs, its = picks(0)
     figures: dict[str, Any] = {"answers": len(model), "items": model["item"].nunique()}
     if briefing.on_a_scale:

@@ -8,6 +8,8 @@ from experiments.models import Study
 from judgments.imported import Import
 from modeling.presentation import Effect, ResultTable, Section, interval_chart
 
+SAME = "Same answer"  # the measure of a task with one pick
+
 
 def judge_sections(analysis: Any) -> list[Section]:
     """For each model, its agreement with people and then its biases."""
@@ -49,7 +51,8 @@ def _agreement(key: str, judge: Any) -> Section:
         finding += f", and two people agree {percent(first['people']['estimate'])} of the time"
     else:
         section.warnings.append("People's agreement needs items that two of them have answered.")
-    section.findings = [f"{finding} ({first['measure'].lower()})."]
+    about = "" if first["measure"] == SAME else f", on {quoted(first['measure'])}"
+    section.findings = [f"{finding}{about}."]
     section.note += (
         " The 95% intervals allow for other questions and annotators. The difference, in "
         "percentage points, is on the items that at least two people answered."

@@ -35,7 +35,7 @@ class OwnModelForm(forms.ModelForm):
         fields = ("formula", "family", "reml", "name", "means", "against")
         widgets = {
             "formula": forms.Textarea(
-                {"rows": 3, "class": "mono", "spellcheck": "false", "autocapitalize": "off"}
+                {"rows": 4, "class": "mono", "spellcheck": "false", "autocapitalize": "off"}
             )
         }
 

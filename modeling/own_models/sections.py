@@ -1,5 +1,6 @@
 """A saved model's fit as figures, tables and sentences, for page, report and command."""
 
+import re
 from typing import Any
 
 from common.phrasing import counted, listed
@@ -23,14 +24,17 @@ def model_sections(model: OwnModel) -> list[Section]:
     sections = [_coefficients(model, found)]
     if found.get("means"):
         sections.append(_means(model, found))
-    if found.get("contrasts"):
-        note = "Differences between the marginal means. Intervals and p are Tukey-corrected."
-        table = _estimates("Contrast", {row["name"]: row for row in found["contrasts"]})
-        sections.append(Section("contrasts", "Contrasts", note, table=table))
     if found.get("terms"):
         sections.append(_terms(found["terms"]))
     if found.get("comparison"):
         sections.append(_comparison(found["comparison"]))
+    if found.get("contrasts"):
+        scale = "" if model.family == "gaussian" else ", in logits"
+        note = (
+            f"Differences between the marginal means{scale}. Intervals and p are Tukey-corrected."
+        )
+        table = _estimates("Contrast", {row["name"]: row for row in found["contrasts"]})
+        sections.append(Section("contrasts", "Contrasts", note, table=table))
     return [*sections, _variation(found["fit"])]
 
 
@@ -97,7 +101,12 @@ def _coefficients(model: OwnModel, found: dict[str, Any]) -> Section:
 
 def _chart(rows: dict[str, Any], axis: str, reference: float | None = 0) -> Any:
     effects = [
-        Effect(name=name, estimate=row["estimate"], low=row["low"], high=row["high"])
+        Effect(
+            name=re.sub(r"\[T\.(.*?)\]", r" [\1]", name),
+            estimate=row["estimate"],
+            low=row["low"],
+            high=row["high"],
+        )
         for name, row in rows.items()
         if row["estimate"] is not None
     ]
