@@ -53,6 +53,9 @@ class Shared(models.Model):
     class Meta:
         abstract = True
 
+    def get_absolute_url(self) -> str:
+        raise NotImplementedError
+
     def page_frame(self) -> dict[str, Any]:
         """The context that shows the team's page under this thing's heading and tabs."""
         return {"frame": f"{self._meta.app_label}/base.html", str(self._meta.model_name): self}

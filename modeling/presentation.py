@@ -143,6 +143,3 @@ def settings_in_words(analysis: Mapping[str, Any]) -> list[tuple[str, str]]:
 
     settings = analysis.get("settings") or {}
     return [(name.replace("_", " "), in_words(value)) for name, value in settings.items()]
-
-
-Table = ResultTable

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 from django.apps import apps
@@ -89,3 +90,10 @@ def test_what_the_benchmarks_import_exists():
             except ImportError as error:
                 missing.append(f"{path.name}: {error}")
     assert missing == []
+
+
+def test_no_class_name_is_used_twice():
+    paths = [path for layer in LAYERS for path in (ROOT / layer).rglob("*.py")]
+    sources = (path.read_text() for path in paths if "migrations" not in path.parts)
+    names = Counter(name for text in sources for name in re.findall(r"(?m)^class (\w+)", text))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -41,7 +41,7 @@ GROUPS = {"flagged": ~Q(flags=[]) & Q(excluded=False), "excluded": Q(excluded=Tr
 
 
 def annotator_columns(study: Study, user: Any) -> SearchAndSorts:
-    """Only those who may see platform ids can search by them."""
+    """How the user may search and sort annotators. Only editors can search by platform id."""
     if not Study.objects.visible_to(user, Role.EDITOR).filter(pk=study.pk).exists():
         return ANNOTATORS
     return replace(ANNOTATORS, search=[*ANNOTATORS.search, "platform_id"])
