@@ -178,7 +178,7 @@ def table(study: Study, answers: pd.DataFrame) -> TaskTable:
         meanings[f"{side}_output"] = f"The prompt's number and the system on the {side}"
         meanings[f"{side}_length"] = f"Characters in the {side} output, if its text is known"
     formula = (
-        "preference ~ left_system + right_system + (1|left_output) + (1|right_output) "
+        "preference ~ 1 + (1|left_system - right_system) + (1|left_output - right_output) "
         "+ (1|annotator)"
     )
     return TaskTable(rows, meanings, formula, "gaussian")
