@@ -73,7 +73,7 @@ def _address_and_certificate(url: str) -> tuple[Verdict, Verdict]:
 def _visit(url: str) -> tuple[int, Any]:
     """The status of one of the annotators' files, and the certificate that it came under."""
     parts = urlsplit(url)
-    connection = http.client.HTTPConnection(parts.netloc, timeout=PATIENCE_SECONDS)
+    connection: Any = http.client.HTTPConnection(parts.netloc, timeout=PATIENCE_SECONDS)
     if secure := parts.scheme == "https":
         trusted = local_authority() if is_local(url) and local_authority().exists() else None
         context = ssl.create_default_context(cafile=trusted)

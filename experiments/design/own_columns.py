@@ -47,7 +47,8 @@ def group_numbers(study: Study, columns: Cells) -> list[int | None] | None:
     if not (names := [name for name in columns if name_key(name) == GROUP]):
         return None
     numbers: dict[str, int] = {}
-    for number, values in study.items.filter(group__isnull=False).values_list("group", "columns"):
+    grouped: Any = study.items.filter(group__isnull=False, columns__isnull=False)
+    for number, values in grouped.values_list("group", "columns"):
         numbers |= {label: number for name, label in values.items() if name_key(name) == GROUP}
     unused = count(max(numbers.values(), default=0) + 1)
     for label in columns[names[0]]:

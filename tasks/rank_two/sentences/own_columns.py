@@ -37,7 +37,8 @@ def keep_columns(edit: Edit, ids: Mapping[str, int], values: BySource) -> None:
 
 def stored_columns(study: Study) -> dict[str, Values]:
     """The values of the study's sentences."""
-    return dict(study.sentences.filter(columns__isnull=False).values_list("text", "columns"))
+    rows = study.sentences.filter(columns__isnull=False).values_list("text", "columns")
+    return {text: values or {} for text, values in rows}
 
 
 def columns_of(item: CandidateSet, values: BySource) -> Values | None:
