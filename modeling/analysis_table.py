@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from experiments.design.own_columns import free_names
-from experiments.models import Study
+from experiments.models import Kind, Study
 from experiments.storage.bulk import ids_of
 from modeling.task_interface import TaskTable, analyst
 from phraselab.errors import InputError
@@ -45,14 +45,18 @@ def analysis_table(study: Study, answers: pd.DataFrame) -> TaskTable:
 
 def _own_columns(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     """The items' own columns. One that has a value for each option becomes NAME_1, NAME_2, ..."""
-    if not (stored := dict(study.items.exclude(columns=None).values_list("pk", "columns"))):
+    items = study.items.filter(kind=Kind.REAL).exclude(columns=None)
+    if not (stored := dict(items.values_list("pk", "columns"))):
         return pd.DataFrame()
     shown = list(zip(answers["item"].tolist(), answers["order"].tolist(), strict=True))
     numbers = {key: number for number, key in enumerate(dict.fromkeys(shown))}
     cells = {
         number: _as_shown(stored.get(pk) or {}, order) for (pk, order), number in numbers.items()
     }
-    return typed_columns(cells).iloc[[numbers[key] for key in shown]].reset_index(drop=True)
+    found = typed_columns(cells).iloc[[numbers[key] for key in shown]].reset_index(drop=True)
+    # A formula may name a column whose items have not been answered yet.
+    plain = {n for each in stored.values() for n, v in (each or {}).items() if isinstance(v, str)}
+    return found.reindex(columns=sorted({*found.columns, *plain}))
 
 
 def _as_shown(values: Mapping[str, Any], order: Sequence[int]) -> dict[str, str]:
@@ -89,7 +93,7 @@ def describe_table(study: Study, answers: pd.DataFrame) -> dict[str, Any]:
         {"name": name, "meaning": meanings.get(name, ""), "examples": _examples(rows[name])}
         for name in rows
     ]
-    return {"columns": columns, "formula": formula, "family": family}
+    return {"columns": columns, "formula": formula, "family": family, "answers": len(answers)}
 
 
 def _examples(column: pd.Series) -> str:

@@ -50,6 +50,11 @@ def _quick_stamp(revision: int, newest_answer: int | None, space: str) -> str:
     return f"{FORMAT}/{revision}:{newest_answer}:{space}:"
 
 
+def same_design(one: str, other: str) -> bool:
+    """Whether two stamps differ only by answers that have arrived."""
+    return one.split(":")[::2] == other.split(":")[::2]
+
+
 def _newest_answer(study: Any) -> Any:
     """The ids of real answers, newest first, of a study or of a reference to one."""
     return (

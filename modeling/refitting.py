@@ -11,7 +11,7 @@ from experiments.models import Study
 from jobs.run import Run
 from judgments.models import Answer
 from modeling import answers, freshness
-from modeling.analysis_table import describe_table
+from modeling.analysis_table import DESCRIBED_ANSWERS, describe_table
 from modeling.judges.measuring import measure_judges
 from modeling.models import FORMAT, Result
 from modeling.task_interface import analyst, presenter
@@ -41,7 +41,7 @@ def current_result(run: Run, study: Study) -> Result:
         analysis = task.analyse(run.within(0.35, 0.85), inputs, previous and previous.analysis)
         analysis["messages"] += notes
         analysis["format"] = FORMAT
-        analysis["table"] = describe_table(study, used)
+        analysis["table"] = _described(study, used, stamp, previous)
         if judges := measure_judges(study, used):
             analysis["judges"] = judges
         task.publish(run.within(0.85, 1), study, inputs, analysis)
@@ -69,6 +69,15 @@ def reproduce(run: Run, result: Result) -> Any:
             "or the phrases or their predictors have changed."
         )
     return result.analysis | task.analyse(run, inputs, None) | {"format": FORMAT}
+
+
+def _described(study: Study, used: pd.DataFrame, stamp: str, previous: Result | None) -> Any:
+    """The analysis table's columns. In a large study, a few more answers do not change them."""
+    if previous and freshness.same_design(previous.stamp, stamp):
+        then = previous.analysis.get("table", {}).get("answers", 0)
+        if DESCRIBED_ANSWERS <= then <= len(used) <= then * KEPT_GROWTH:
+            return previous.analysis["table"]
+    return describe_table(study, used)
 
 
 def _digest(inputs: tuple[pd.DataFrame, ...]) -> str:

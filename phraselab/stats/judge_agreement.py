@@ -89,10 +89,13 @@ def _variance(values: Any, rows: pd.DataFrame, by_annotator: Any) -> Variance | 
         return variance
     moves = values if by_annotator is None else by_annotator
     person = pd.factorize(rows["annotator"])[0]
-    parts, sizes = (moves - moves.mean()) / len(moves), np.bincount(person)
-    cells = pd.factorize(person * clusters + cluster)[0]
-    whole = (np.bincount(person, parts) ** 2 / (1 - sizes / len(moves))).sum()
-    common = max(float(whole - (np.bincount(cells, parts) ** 2).sum()), 0)
+    sizes, cells = np.bincount(person), pd.factorize(person * clusters + cluster)[0]
+    # The share of the figure that is left without each annotator: a pair goes with either of them.
+    rest = np.maximum(1 - (1 if by_annotator is None else 2) * sizes / len(moves), 0.25)
+    parts = (moves - moves.mean()) / len(moves) / rest[person]
+    whole, within = (np.bincount(codes, parts) for codes in (person, cells))
+    common = max(float(whole @ whole - within @ within * (1 - 1 / len(sizes))), 0)
+    common *= 1 - 1 / len(sizes)
     # A few busy annotators give less to go on than their number suggests.
     effective = (sizes**2.0).sum() ** 2 / (sizes**4.0).sum()
     return variance + Variance(common, max(effective - 1, 1))

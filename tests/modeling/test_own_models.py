@@ -19,7 +19,7 @@ from jobs.queue import cancel
 from jobs.run import Run
 from judgments.models import Answer
 from judgments.quality.exclusion import exclude
-from modeling import answers
+from modeling import answers, refitting
 from modeling.analysis_table import analysis_table
 from modeling.own_models import fitting
 from modeling.own_models.saving import checked_form, save_model
@@ -241,3 +241,16 @@ def test_limited_work_is_stopped_and_keeps_what_it_finished(monkeypatch, pytestc
         next(parts)
     with pytest.raises(InputError, match="no random effect"):
         next(run_limited(parse, {"formula": "y ~ x"}, **limits))
+
+
+def test_columns_are_listed_afresh_when_the_design_changes(monkeypatch):
+    monkeypatch.setattr(refitting, "DESCRIBED_ANSWERS", 10)
+    study, crowd = simulated_study("rank-two", share=0.98)
+    first = current_result(Run(), study).analysis["table"]
+    revision = study.revision
+    crowd.deliver(1)
+    Study.objects.update(revision=revision)  # as after live answers, which do not touch the study
+    assert current_result(Run(), study).analysis["table"] == first
+    study.items.create(options=["a", "b"], columns={"unanswered": "1"})
+    study.touch()
+    assert current_result(Run(), study).analysis["table"]["columns"][-1]["name"] == "unanswered"
