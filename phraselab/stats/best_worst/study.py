@@ -86,8 +86,9 @@ def position_scores(picks: Picks, *, named: bool = True) -> list[dict[str, Any]]
         had = sizes > place
         best, worst = picks.positions[:, had] == place
         marks = best.astype(float) - worst - usual[picks.shown[had, place]]
-        row = {"position": place + 1, "best": float(best.mean()), "worst": float(worst.mean())}
-        row |= {"score": float(marks.mean()), "low": None, "high": None, "p": None}
+        row: dict[str, Any] = {"position": place + 1, "score": float(marks.mean())}
+        row |= {"best": float(best.mean()), "worst": float(worst.mean())}
+        row |= dict.fromkeys(("low", "high", "p"))
         clusters = [picks.asked[had], *[picks.annotator[had]] * named]
         if free and (variance := _clustered((marks - marks.mean()) / free**0.5, clusters)):
             test = variance.test(float(marks.mean()))
