@@ -35,7 +35,7 @@ class OptionalAnswering(Protocol):
     ON_A_SCALE: bool  # the options are the points of a scale, lowest first
     SIDES_BALANCED: bool  # its design balances the stored sides of ready-made pairs
 
-    def further(self, details: Any) -> dict[str, Sequence[str]]:
+    def further(self, options: Sequence[str], details: Any) -> dict[str, Sequence[str]]:
         """What an answer to an item may add, by name: its choices, or none for free text."""
 
     def page(self, study: Study) -> dict[str, Any]:
@@ -59,10 +59,12 @@ def on_a_scale(task: Answering) -> bool:
     return getattr(task, "ON_A_SCALE", False)
 
 
-def further_answers(task: Answering, details: Any) -> dict[str, Sequence[str]]:
-    """What an answer to an item with these `details` may hold besides its choice."""
+def further_answers(
+    task: Answering, options: Sequence[str], details: Any
+) -> dict[str, Sequence[str]]:
+    """What an answer to an item with these `options` and `details` may hold besides its choice."""
     further = getattr(task, "further", None)
-    return further(details) if further else {}
+    return further(options, details) if further else {}
 
 
 def graded_choices(

@@ -78,7 +78,7 @@ def _checked_details(
     state: AnnotatorState, trial: Trial, sent: dict[str, str]
 ) -> dict[str, str] | None:
     """Those that are not empty. Too long a text is cut, since refusing it would lose the answer."""
-    allowed, kept = further_answers(state.task, trial.details), {}
+    allowed, kept = further_answers(state.task, trial.options, trial.details), {}
     for name, text in sent.items():
         if name not in allowed or (text and text not in (allowed[name] or [text])):
             raise Refusal(400, "bad_choice", f"details.{name[:40]} does not fit this trial.")

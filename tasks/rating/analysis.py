@@ -10,13 +10,13 @@ from common.writers import short_transaction
 from experiments.models import Study
 from jobs.run import Run
 from modeling.task_interface import TaskTable
-from phraselab.design.rating.scale import SLIDER, Scale
+from phraselab.design.rating.scale import SLIDER, Scale, value_of
 from phraselab.design.rating.sets import sets_of
 from phraselab.stats.rating import study as ratings_study
 from phraselab.stats.rating.descriptive import z_scores
 from phraselab.tables.cells import name_key
 from tasks.rating.models import Breakdown
-from tasks.rating.options import scale_of
+from tasks.rating.options import FURTHER_RATINGS, scale_of
 from tasks.rating.stored import arrangement_of, experiments_of, materials_of
 
 Inputs = tuple[pd.DataFrame, ...]
@@ -42,19 +42,18 @@ def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     ratings["participant"] = answers["annotator"].astype("category")
     ratings["rating"] = np.array([choice[0] for choice in answers["choice"]], int) + scale.low
     right = {material.id: material.answer for material in materials if material.answer}
-    ratings["understood"] = answers["id"].map(_understood(study, right)).astype(float)
+    given = dict(study.answers.filter(details__isnull=False).values_list("pk", "details"))
+    asked = answers[answers["id"].isin(given)]
+    further = pd.DataFrame(
+        [given[pk] for pk in asked["id"]], asked.index, ["answer", *FURTHER_RATINGS]
+    )
+    known = further["answer"].notna() & asked["item"].isin(right)
+    ratings["understood"] = (further["answer"] == asked["item"].map(right))[known].astype(float)
+    for name in FURTHER_RATINGS:
+        if len(points := further[name].dropna()):
+            ratings[name] = points.map(value_of).astype(float)
     settings = orjson.dumps([str(scale), experiments]).decode()
     return ratings, pd.DataFrame({"settings": [settings]})
-
-
-def _understood(study: Study, right: dict[int, str]) -> dict[int, bool]:
-    """By answer, whether its comprehension question was answered rightly."""
-    given = study.answers.filter(details__isnull=False) if right else study.answers.none()
-    return {
-        pk: details["answer"] == right[item]
-        for pk, item, details in given.values_list("pk", "item", "details")
-        if item in right and "answer" in details
-    }
 
 
 def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
@@ -96,6 +95,8 @@ def table(study: Study, answers: pd.DataFrame) -> TaskTable:
         "z": "the rating, z-scored by participant",
         "list": "the participant's list",
     }
+    for name in ratings.columns.intersection(FURTHER_RATINGS):
+        rows[name], meanings[name] = ratings[name].astype("Int64"), f"on question {name[-1]}"
     terms: dict[str, list[str]] = {}
     for name, factors in experiments.items():
         for factor, levels in factors.items():

@@ -9,7 +9,7 @@ from phraselab.design.rating.materials import Material
 from phraselab.design.rating.order import own_order
 from phraselab.design.rating.scale import MOST_SLIDER_STEPS
 from phraselab.design.rating.sets import MaterialSet
-from tasks.rating.options import scale_of
+from tasks.rating.options import FURTHER_RATINGS, further_questions, scale_of
 from tasks.rating.stored import arrangement_of, stored_sets
 
 OPTIONS = range(2, MOST_SLIDER_STEPS + 1)
@@ -28,17 +28,26 @@ def passes(choice: Sequence[int], correct: int, details: Any) -> bool:
     return low <= choice[0] <= high
 
 
-def further(details: Any) -> dict[str, Sequence[str]]:
+def further(options: Sequence[str], details: Any) -> dict[str, Sequence[str]]:
     """A comment is taken even if they have been switched off since the page was loaded."""
-    choices = details["shown"].get("choices")
-    return {"comment": (), **({"answer": choices} if choices else {})}
+    allowed = {"comment": (), **dict.fromkeys(FURTHER_RATINGS, options)}
+    return (
+        allowed | {"answer": choices} if (choices := details["shown"].get("choices")) else allowed
+    )
 
 
 def page(study: Study) -> dict[str, Any]:
-    """The scale, and whether to offer a comment."""
+    """The scale, any further questions, and whether to offer a comment."""
     scale = scale_of(study)
     comments = {"comments": study.options["comments"], "longestComment": LONGEST_DETAIL}
-    return {"kind": scale.kind, "points": scale.points, "labels": scale.labels, **comments}
+    questions = [
+        {"name": name, "question": text, "labels": own.labels}
+        for name, (text, own) in further_questions(
+            study.options, study.protocol.translation
+        ).items()
+    ]
+    first = {"kind": scale.kind, "points": scale.points, "labels": scale.labels}
+    return {**first, "further": questions, **comments}
 
 
 def order_for(

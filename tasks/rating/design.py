@@ -87,7 +87,7 @@ DESIGN = TaskDesign(
     },
     list_upload="materials",
     options=RatingOptions,
-    fixed_options=["scale"],
+    fixed_options=["scale", "questions"],
     why_no_proposals=lambda study: "A filler becomes gold when its row has an expected rating.",
     materials=texts_of,
     strike=arranging.strike,

@@ -5,6 +5,7 @@ from typing import Any
 from exchange.sheet import Column, Sheet
 from exchange.task_interface import ItemContent, NoTally
 from experiments.models import Study
+from phraselab.design.rating.scale import value_of
 from tasks.rating.breakdown import breakdown
 from tasks.rating.importing import (  # noqa: F401 (the rest of what a task's `files` provides)
     ANSWER_FIELD,
@@ -17,6 +18,7 @@ from tasks.rating.importing import (  # noqa: F401 (the rest of what a task's `f
     real_trials,
 )
 from tasks.rating.models import Arrangement, Breakdown
+from tasks.rating.options import FURTHER_RATINGS
 
 ARCHIVED = [Arrangement, Breakdown]
 _STIMULUS = [
@@ -34,6 +36,7 @@ ITEM_COLUMNS = [*_STIMULUS, *_SETTING]
 ANSWER_COLUMNS = [*_STIMULUS, Column("rating", int, "The point chosen; no is 0, yes 1"), *_SETTING]
 FURTHER_COLUMNS = [
     Column("list", int, "The participant's list"),
+    *(Column(name, int, f"The rating on question {name[-1]}, if any") for name in FURTHER_RATINGS),
     Column("comment", str, "What they wrote about the text"),
     Column("question_answer", str, "Their answer to the comprehension question"),
     Column("question_correct", bool, "Whether that was the right one"),
@@ -60,19 +63,16 @@ def item_cells(item: ItemContent) -> tuple:
 def answer_cells(item: ItemContent, order: list[int], choice: list[int]) -> tuple:
     """An answer's values for `ANSWER_COLUMNS`."""
     cells, point = item_cells(item), item.options[choice[0]]
-    return *cells[:4], choice[0] if point.isalpha() else int(point), *cells[4:]
+    return *cells[:4], value_of(point), *cells[4:]
 
 
 def further_cells(item: ItemContent, list_number: int, details: dict[str, str]) -> tuple:
     """An answer's values for `FURTHER_COLUMNS`. An imported one carries its own list."""
     answer, right = details.get("answer", ""), item.details.get("answer")
     correct = answer == right if answer and right else None
-    return (
-        int(details.get("list", list_number)) or None,
-        details.get("comment", ""),
-        answer,
-        correct,
-    )
+    ratings = (value_of(details[name]) if name in details else None for name in FURTHER_RATINGS)
+    number = int(details.get("list", list_number)) or None
+    return number, *ratings, details.get("comment", ""), answer, correct
 
 
 tally = NoTally

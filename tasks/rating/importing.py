@@ -18,8 +18,8 @@ from phraselab.tables import Table
 from phraselab.tables.cells import Memo
 from phraselab.tables.mapping import Field, guess_mapping
 from tasks.rating import arranging
-from tasks.rating.options import factor_columns, scale_of
-from tasks.rating.rated_cells import read_points
+from tasks.rating.options import FURTHER_RATINGS, factor_columns, scale_of
+from tasks.rating.rated_cells import points_named, read_points
 from tasks.rating.stored import (
     arrangement_of,
     as_material,
@@ -36,6 +36,7 @@ FIELDS = [
     Field("item", "Item", False, ("item_number",), help_text="Give this, the text, or both."),
     Field("condition", "Condition", False, ("cond",)),
     *FACTOR_FIELDS,
+    *(Field(name, f"Rating on question {name[-1]}", False) for name in FURTHER_RATINGS),
     Field("context", "Context", False),
     Field("list", "List", False),
     Field("position", "Place in the person's order", False, ("trial_index", "trial_number")),
@@ -53,8 +54,12 @@ def known_columns(table: Table, names: list[str]) -> dict[str, str]:
 
 def real_trials(file: Table, mapping: dict[str, str], notes: list[str]) -> Table:
     """The file without the trials in which L-Rex's researchers tried their own study."""
-    if mapping["rating"].lower() == "rating1" and file.has("rating2"):
-        notes.append("Only the first question was read. Import rating2 into a study of its own.")
+    if (
+        "rating3" in mapping
+        and file.has("rating4")
+        and "rating4" not in map(str.lower, mapping.values())
+    ):
+        notes.append("Only three questions were read. Import the others into a study of their own.")
     if not file.has(_TEST_TRIAL) or not any(tests := file.flags(_TEST_TRIAL)):
         return file
     if all(tests):
@@ -105,7 +110,7 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
         columns=own,
         gold=gold,
         places=table.numbers("position") if table.has("position") else (),
-        further=_further(table),
+        further=_further(table, scale, notes),
     )
 
 
@@ -191,22 +196,27 @@ class _Finder:
         return wanted
 
 
-def _further(table: Table) -> list[dict[str, str] | None]:
+def _further(table: Table, scale: Scale, notes: list[str]) -> list[dict[str, str] | None]:
     """Each row's `Answer.details`. Of a list's name, only a number can be kept."""
     keys = {"list": "list", "comment": "comment", "question_answer": "answer"}
-    if not (names := [name for name in keys if table.has(name) and any(table.text(name))]):
+    columns = {key: table.text(name) for name, key in keys.items() if table.has(name)}
+    if "list" in columns:
+        columns["list"] = [cell * (cell.isdecimal() and len(cell) < 7) for cell in columns["list"]]
+    for name in filter(table.has, FURTHER_RATINGS):
+        if (points := points_named(table.text(name), scale)) is None:
+            column = quoted(table.original_name(name))
+            notes.append(
+                f"{column} is not on the scale {scale}. Import it into a study of its own."
+            )
+        else:
+            columns[name] = points
+    if not (columns := {key: cells for key, cells in columns.items() if any(cells)}):
         return []
 
     def kept(cells: tuple[str, ...]) -> dict[str, str] | None:
-        pairs = zip(names, cells, strict=True)
-        numbered = {keys[name]: cell for name, cell in pairs if name != "list" or _is_number(cell)}
-        return {key: cell for key, cell in numbered.items() if cell} or None
+        return {key: cell for key, cell in zip(columns, cells, strict=True) if cell} or None
 
-    return list(map(Memo(kept).__getitem__, zip(*map(table.text, names), strict=True)))
-
-
-def _is_number(cell: str) -> bool:
-    return cell.isdecimal() and len(cell) < 7
+    return list(map(Memo(kept).__getitem__, zip(*columns.values(), strict=True)))
 
 
 def add_items(

@@ -14,7 +14,7 @@ from phraselab.design.rating.checks import check_materials
 from phraselab.design.rating.factors import Factors
 from phraselab.design.rating.order import own_order
 from phraselab.design.rating.scale import SLIDER, YES_NO
-from tasks.rating.options import scale_of
+from tasks.rating.options import further_questions, scale_of
 from tasks.rating.results import FAMILIES
 from tasks.rating.stored import experiments_of, stored_sets
 
@@ -41,6 +41,10 @@ def describe_design(study: Study) -> str:
     here, factors = study.answers.filter(imported=None).exists(), experiments_of(study, sets)
     sentences = [_describe_set(each, factors.get(each.name), study, here) for each in sets]
     sentences.append(_describe_scale(study, here))
+    sentences += [
+        f"Question {name[-1]}, on the same scale, was “{text}”."
+        for name, (text, _) in further_questions(study.options).items()
+    ]
     if here and study.lists:
         sentences += _describe_lists(study, sets)
     elif here:

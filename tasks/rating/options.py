@@ -12,6 +12,8 @@ from phraselab.design.rating.scale import YES_NO, Scale
 from phraselab.errors import InputError
 from tasks.rating.wording import ENDS, NO_AND_YES
 
+FURTHER_RATINGS = ("rating2", "rating3")
+
 
 class RatingOptions(forms.Form):
     """The scale, the number of people, and the columns that hold the factors."""
@@ -29,6 +31,15 @@ class RatingOptions(forms.Form):
         max_length=1000,
         widget=forms.TextInput({"dir": "auto", "placeholder": " | ".join(ENDS)}),
         help_text="For the two ends, or for every point: lowest first, with | between them.",
+    )
+    questions = forms.CharField(
+        label="Further questions",
+        required=False,
+        initial="",
+        max_length=2000,
+        widget=forms.Textarea({"dir": "auto", "rows": 2}),
+        help_text="Up to two more ratings of each text, on the same scale. One a line, with its "
+        "labels after it: How likely is this? | Very unlikely | Very likely",
     )
     comments = forms.BooleanField(
         label="Allow a comment on each text", required=False, initial=False
@@ -57,6 +68,7 @@ class RatingOptions(forms.Form):
         if not self.errors:
             try:
                 cleaned["scale"] = str(read_scale(cleaned))
+                further_questions(cleaned)
             except InputError as error:
                 raise forms.ValidationError(str(error)) from None
         return cleaned
@@ -68,6 +80,20 @@ def read_scale(options: dict[str, Any], language: str = "") -> Scale:
     english = NO_AND_YES if Scale.parse(name).kind == YES_NO else ENDS
     usual = tuple(translated(label, language) for label in english)
     return Scale.parse(name, tuple(map(str.strip, labels.split("|"))) if labels else usual)
+
+
+def further_questions(options: dict[str, Any], language: str = "") -> dict[str, tuple[str, Scale]]:
+    """Each further question and its scale, by the name that its rating is stored under."""
+    lines = [line.partition("|") for line in options["questions"].splitlines() if line.strip()]
+    if len(lines) > len(FURTHER_RATINGS) or not all(text.strip() for text, _, _ in lines):
+        raise InputError(f"Give at most {len(FURTHER_RATINGS)} further questions, one a line.")
+    return {
+        name: (
+            text.strip(),
+            read_scale(options | {"labels": labels or options["labels"]}, language),
+        )
+        for name, (text, _, labels) in zip(FURTHER_RATINGS, lines, strict=False)
+    }
 
 
 def scale_of(study: Study) -> Scale:

@@ -6,7 +6,7 @@ from common.phrasing import quoted
 from exchange.imports.options import Options, Unclear
 from exchange.imports.questions import is_blank
 from experiments.models import Study
-from phraselab.design.rating.scale import MOST_POINTS, SLIDER, YES_NO, Scale
+from phraselab.design.rating.scale import MOST_POINTS, SLIDER, YES_NO, Scale, value_of
 from phraselab.errors import InputError
 from phraselab.tables import Table
 from tasks.rating.options import scale_of
@@ -42,6 +42,14 @@ def read_points(
     elif off:
         raise table.error(cells.index(off[0]), f"{quoted(off[0])} is not on the scale {scale}.")
     return scale, [used[cell] - scale.low if cell in used else None for cell in cells]
+
+
+def points_named(cells: list[str], scale: Scale) -> list[str] | None:
+    """Each cell's point by its name, or "" if it is blank. None unless all are on the scale."""
+    named = {"no": 0, "yes": 1} if scale.kind == YES_NO else {}
+    points = {value_of(point): point for point in scale.points}
+    found = {cell: "" if is_blank(cell) else points.get(_value(cell, named)) for cell in set(cells)}
+    return None if None in found.values() else [found[cell] for cell in cells]
 
 
 def _value(cell: str, named: dict[str, int]) -> int | None:

@@ -15,6 +15,11 @@ LONGEST_LABEL = 80
 _RANGE = re.compile(r"([+-]?\d{1,6})\s*(?:-|–|\.\.|to)\s*([+-]?\d{1,6})")
 
 
+def value_of(point: str) -> int:
+    """The number that a point's name stands for."""
+    return int(point == "yes") if point.isalpha() else int(point)
+
+
 def parse_range(text: str) -> tuple[int, int] | None:
     """The ends of a range such as 1-7 or -3 to 3; None for anything else."""
     found = _RANGE.fullmatch(text.strip().replace("−", "-"))

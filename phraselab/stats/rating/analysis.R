@@ -16,9 +16,17 @@ read_ratings <- function(path) {
   names(d) <- sub("^\ufeff", "", names(d))
   d[] <- lapply(d, function(text) sub("^'(?='*[-=+@\t\r])", "", text, perl = TRUE))
   d <- d[!as.logical(d$excluded) & !as.logical(d$gold), ]
+  d$asked <- 1
+  for (k in 2:3) {  # a further question is analysed as sets of its own
+    column <- paste0("rating", k)
+    if (!column %in% names(d) || all(d[[column]] == "")) next
+    more <- d[d$asked == 1 & d[[column]] != "", ]
+    more[c("rating", "asked", "set")] <- list(more[[column]], k, paste0(more$set, ", question ", k))
+    d <- rbind(d, more)
+  }
   d$rating <- as.numeric(d$rating)
   d$participant <- d$annotator
-  d$z <- ave(d$rating, d$participant, FUN = function(x) {
+  d$z <- ave(d$rating, d$participant, d$asked, FUN = function(x) {
     if (length(x) > 1 && sd(x) > 0) (x - mean(x)) / sd(x) else 0
   })
   d$stimulus <- paste(d$item, d$condition)

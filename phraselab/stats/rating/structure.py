@@ -7,20 +7,12 @@ import numpy as np
 import pandas as pd
 
 from phraselab.design.rating.factors import Factors
+from phraselab.design.rating.rule import MOST_CORRELATED
 from phraselab.stats.rating.coding import CodedTerm
 
 GROUPINGS = ("participant", "item")
 FEWEST_LEVELS = 3  # of a grouping, for its variance to mean anything
-MOST_CORRELATED = 4  # effects of a grouping: those of a 2x2 design
 MOST_SLOPES = 15  # those of a 2x2x2x2 design
-
-RULE = (
-    "The model starts with intercepts for participants and items, and a slope for every effect "
-    "that varies within them and is measured there more than once. Correlations are estimated "
-    f"for up to {MOST_CORRELATED} effects a grouping, and are dropped if the fit is singular or "
-    "does not converge. If it still does not converge, the slopes of the highest order go first. "
-    "No slope is dropped for being insignificant."
-)
 
 
 @dataclass(frozen=True)

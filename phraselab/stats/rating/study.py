@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from phraselab.design.rating.factors import Factors
+from phraselab.design.rating.rule import RULE
 from phraselab.design.rating.scale import SLIDER, Scale
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
@@ -15,7 +16,6 @@ from phraselab.stats.rating.model import fit_experiment
 from phraselab.stats.rating.norming import pooled_scores
 from phraselab.stats.rating.r_script import r_script
 from phraselab.stats.rating.reliability import krippendorff_alpha, split_half
-from phraselab.stats.rating.structure import RULE
 
 Row = dict[str, Any]
 STIMULUS = ["set", "item", "condition"]
@@ -31,9 +31,12 @@ def analyse(
 ) -> Row:
     """Describe every set, and model those that are `experiments`; pool the items of the others.
 
-    `ratings` has `participant`, `set`, `item`, `condition` and `rating`. It may have `text`.
+    `ratings` has `participant`, `set`, `item`, `condition` and `rating`. It may have `text`; and
+    `rating2` and so on, each of which is analysed alike, as sets such as "verbs, question 2".
     """
-    ratings = ratings.assign(z=z_scores(ratings), stimulus=_stimuli(ratings))
+    judgments, mean = len(ratings), float(ratings["rating"].mean()) if len(ratings) else None
+    ratings, experiments = _by_question(ratings, experiments)
+    ratings["stimulus"] = _stimuli(ratings)
     found: Row = {key: [] for key in ("sets", "conditions", "models", "messages")}
     found |= {"effects": [], "tests": [], "contrasts": []}
     scores = []
@@ -58,11 +61,15 @@ def analyse(
             if name in experiments or not experiments:
                 found["messages"].append(f"“{name}” has no model yet. {error}")
     items = _items(ratings, scores)
-    ranked = items.dropna(subset="pooled").sort_values("pooled", ascending=False, kind="stable")
+    ranked = (
+        items[items["asked"] == 1]
+        .dropna(subset="pooled")
+        .sort_values("pooled", ascending=False, kind="stable")
+    )
     extremes = pd.concat([ranked[:EXTREMES], ranked[EXTREMES:][-EXTREMES:]])
     found |= {
-        "judgments": len(ratings),
-        "mean": float(ratings["rating"].mean()) if len(ratings) else None,
+        "judgments": judgments,
+        "mean": mean,
         "extremes": _json_values(extremes).to_dict("records"),
         "scale": {"low": scale.low, "high": scale.high, "kind": scale.kind},
         "rule": RULE,
@@ -70,6 +77,19 @@ def analyse(
         "participants": ratings["participant"].nunique(),
     }
     return found | {"r_script": r_script(found)}
+
+
+def _by_question(
+    ratings: pd.DataFrame, experiments: Mapping[str, Factors]
+) -> tuple[pd.DataFrame, Mapping[str, Factors]]:
+    """A row for each rating of each question, which is `asked`, and z-scored by itself."""
+    parts, named = [ratings.assign(z=z_scores(ratings), asked=1)], dict(experiments)
+    for column in ratings.filter(regex=r"^rating\d$"):
+        part, suffix = ratings.dropna(subset=column), f", question {column[-1]}"
+        part = part.assign(rating=part[column].astype(int), set=part["set"].astype(str) + suffix)
+        parts.append(part.assign(z=z_scores(part), asked=int(column[-1])))
+        named |= {name + suffix: factors for name, factors in experiments.items()}
+    return pd.concat(parts, ignore_index=True), named
 
 
 def _stimuli(ratings: pd.DataFrame) -> pd.Series:
@@ -94,7 +114,7 @@ def _summaries(ratings: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def _items(ratings: pd.DataFrame, scores: list[pd.DataFrame]) -> pd.DataFrame:
-    names = [name for name in (*STIMULUS, "text") if name in ratings]
+    names = [name for name in (*STIMULUS, "text", "asked") if name in ratings]
     table = ratings.drop_duplicates("stimulus").set_index("stimulus")[names]
     table = table.join(_summaries(ratings, "stimulus"))
     table["z"] = ratings.groupby("stimulus")["z"].mean()

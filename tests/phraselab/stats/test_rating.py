@@ -88,11 +88,13 @@ def test_the_r_script_reproduces_the_tables(tmp_path):
         pytest.skip("needs R, with ordinal and lme4")
     words = ratings_of([0], seed=2, name='say "words"').assign(condition="")
     ratings = pd.concat([ratings_of([0, 1], 12, 8), words], ignore_index=True)
+    ratings["rating2"] = ratings["rating"][::-1].to_numpy()
+    ratings["rating2"] = ratings["rating2"].where(ratings["set"] != "main").astype("Int64")
     found = analyse(ratings, SEVEN, {"main": {}})
     table = ratings.rename(columns={"participant": "annotator"}).assign(gold=False, excluded=False)
     table.to_csv(tmp_path / "judgments.csv", index=False)
     saving = """for (n in names(results$main)) write.csv(results$main[[n]], paste0(n, ".csv"))
-        write.csv(results[[2]][["pooled scores"]], "pooled.csv")"""
+        write.csv(results[['say "words", question 2']][["pooled scores"]], "pooled.csv")"""
     (tmp_path / "analysis.R").write_text(found["r_script"] + saving)
     subprocess.run(["Rscript", "analysis.R"], cwd=tmp_path, check=True, capture_output=True)
     for name, columns, close in [
@@ -103,5 +105,5 @@ def test_the_r_script_reproduces_the_tables(tmp_path):
         ours = pd.DataFrame(found[name]).query("set == 'main'")[columns].to_numpy()
         theirs = pd.read_csv(tmp_path / f"{name}.csv")[columns].to_numpy()
         assert ours == pytest.approx(theirs, abs=close)
-    pooled = sorted(filter(None, found["items"]["pooled"]))
+    pooled = sorted(pd.DataFrame(found["items"]).query("asked == 2")["pooled"])
     assert pooled == pytest.approx(sorted(pd.read_csv(tmp_path / "pooled.csv").pooled), abs=0.01)

@@ -14,6 +14,7 @@ from modeling.planning.plans import checked_assumptions, make_plan
 from modeling.refitting import current_result
 from phraselab.errors import InputError
 from phraselab.tables import read_table
+from tasks.rating.breakdown import breakdown
 from tasks.rating.results import sections
 from tests.contract.conftest import exported
 from tests.support.crowd import Person
@@ -136,7 +137,19 @@ def test_the_export_has_the_design_and_comes_back_whole(empty, tmp_path):
     import_judgments(study=empty, table=read_table(tmp_path / "out" / "judgments.csv"))
     assert cells(empty, "again") == before
     text = methods_text(study, current_result(Run(), study))["Materials"]
+    assert [row["understood"] for row in breakdown(study, "participants")] == [1, 1]
     assert "2 lists of 8 trials, each completed by 1 participant" in text and "adjacent" in text
+
+
+def test_a_second_question_is_analysed_by_itself_and_one_on_another_scale_is_left(empty, tmp_path):
+    header, *rows = l_rex_rows()
+    rows = [[*header, "rating2", "rating3"], *([*row, 8 - row[6], "sure"] for row in rows)]
+    assert "“rating3” is not on the scale 1-7" in bring(empty, tmp_path, rows)["notes"][1]
+    result = current_result(Run(), empty)
+    first, second = result.analysis["effects"]
+    assert (result.judgments, second["set"]) == (108, "Verbs, question 2")
+    assert second["estimate"] == pytest.approx(-first["estimate"], abs=1e-3)
+    assert exported(empty, tmp_path / "out")["judgments"][0]["rating2"] == "1"
 
 
 def test_gold_in_a_file_is_known_by_the_studys_materials(tmp_path):

@@ -24,6 +24,7 @@ folder = pathlib.Path(tempfile.mkdtemp(dir="{}"))
 cells = dict(context="Before.", question="Who?", choices="Al|Bo")
 marked = fillers(2, text="A *b*\\n<img src=x> **c**", **cells)
 rating_study(marked, folder, "marked", comments=True)
+rating_study(fillers(2), folder, "twice", scale="1-3", questions="Likely? | no | maybe | yes")
 rating_study(fillers(2), folder, "slider", scale="slider")
 rating_study(fillers(2), folder, "rtl", scale="-3 to 3", protocol=dict(right_to_left=True))
 blocks = experiment(block="1", items=2) + experiment("y", block="2", items=2)
@@ -89,6 +90,20 @@ def test_emphasis_is_shown_and_a_comment_and_a_question_follow_the_rating(site, 
     assert (body["choice"], body["details"]) == ([5], {"comment": "2 odd", "answer": "Bo"})
     expect(page.get_by_label("Comment")).to_have_value("")
     expect(page.locator("[aria-pressed=true]")).to_have_count(0)
+
+
+def test_a_further_question_has_its_own_labels_and_outlasts_a_double_press(site, page):
+    page.clock.install()
+    begin(page, f"{site.url}/s/twice/")
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 10)
+    for key in "3", "2":
+        page.keyboard.press(key)
+    expect(page.locator("#question")).to_have_text("Likely?")
+    page.clock.run_for(500)
+    page.clock.resume()
+    body = sent(page, page.get_by_role("button", name="1 no").click)
+    assert (body["choice"], body["details"]) == ([2], {"rating2": "1"})
+    expect(page.get_by_role("button", name="Very natural")).to_be_visible()
 
 
 def test_a_slider_starts_unset_and_its_middle_can_be_chosen(site, page):

@@ -1,16 +1,16 @@
-// A text above a scale of points or a slider, then perhaps a comprehension question.
+// A text above a scale of points or a slider. Further ratings and a comprehension question may follow.
 
 import { $, announce, setup, text } from "../annotate/screens.js";
 
-const { kind, points, labels, comments, longestComment } = setup.page;
+const { kind, points, labels, further, comments, longestComment } = setup.page;
 const LONG_TEXT = 240;
-const UNREAD_MS = 350; // a second tap this soon was meant for the rating
-const hasEnds = kind !== "yes-no" && labels.length === 2 && (kind === "slider" || points.length > 2);
+const UNREAD_MS = 350; // a second tap this soon was meant for the question before
+const questions = [{ question: text("question"), labels }, ...further];
 // Pressing 1 for the point 10, or 3 for -3, would give another rating.
 const numbered = kind === "yes-no" ? ["1", "2"] : points.every((p) => p.length === 1) ? points : [];
 const confirming = kind === "slider" || comments;
 
-let trial, send, stopClock, chosen, askedAt;
+let trial, send, stopClock, ratings, chosen, askedAt;
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -27,30 +27,20 @@ function write(target, plain, pieces) {
   target.hidden = !plain;
 }
 
-function pointButton(point, index) {
-  const button = element("button", { className: "option", onclick: () => choose(index) });
-  const end = { 0: labels[0], [points.length - 1]: labels.at(-1) }[index];
-  if (kind === "yes-no") button.append(element("bdi", {}, labels[index]));
-  else button.append(element("span", { dir: "ltr" }, point.replace("-", "−")));
-  if (hasEnds && end) button.setAttribute("aria-label", `${point}, ${end}`);
-  else if (!hasEnds && kind !== "yes-no") button.append(element("small", { dir: "auto" }, labels[index]));
-  return button;
-}
-
-const buttons = kind === "slider" ? [] : points.map(pointButton);
+const buttons = (kind === "slider" ? [] : points).map((_, index) =>
+  element("button", { className: "option", onclick: () => choose(index) }),
+);
 const slider = element("input", { id: "slider", type: "range", min: 0, max: points.length - 1 });
 const comment = element("textarea", { id: "comment", rows: 2, maxLength: longestComment, dir: "auto" });
 const context = element("p", { id: "context", dir: "auto" });
-const ends = element("p", { id: "ends", hidden: !hasEnds });
+const ends = element("p", { id: "ends" });
 const asking = element("h2", { id: "asking", dir: "auto", tabIndex: -1 });
 const choices = element("div", { id: "choices", role: "group" });
 const checking = element("div", { id: "checking", hidden: true }, asking, choices);
 const optional = element("span", { className: "quiet" }, `(${text("optional")})`);
 
-if (hasEnds) ends.append(...labels.map((label) => element("span", {}, element("bdi", {}, label))));
 $("source").before(context);
 $("options").append(...(kind === "slider" ? [slider] : buttons));
-$("options").classList.toggle("labelled", !hasEnds && kind !== "yes-no");
 $("options").after(
   ends,
   element("label", { id: "commenting", hidden: !comments }, `${text("comment")} `, optional, comment),
@@ -64,6 +54,25 @@ slider.setAttribute("aria-describedby", "ends");
 slider.oninput = slider.onclick = () => choose(Number(slider.value));
 $("send").onclick = confirm;
 
+/** Put a question and its labels on the scale, with nothing chosen. */
+function pose({ question, labels }) {
+  const worded = kind === "yes-no";
+  const atEnds = !worded && labels.length === 2 && buttons.length !== 2;
+  $("question").textContent = question;
+  $("options").classList.toggle("labelled", !atEnds && !worded);
+  ends.hidden = !atEnds;
+  ends.replaceChildren(...labels.map((label) => element("span", {}, element("bdi", {}, label))));
+  buttons.forEach((button, index) => {
+    const number = element("span", { dir: "ltr" }, points[index].replace("-", "−"));
+    const end = { 0: labels[0], [points.length - 1]: labels.at(-1) }[index];
+    if (worded) button.replaceChildren(element("bdi", {}, labels[index]));
+    else if (!atEnds) button.replaceChildren(number, element("small", { dir: "auto" }, labels[index]));
+    else button.replaceChildren(number, element("span", { className: "unseen" }, end ? `, ${end}` : ""));
+  });
+  slider.value = (points.length - 1) >> 1;
+  mark(null);
+}
+
 function mark(index) {
   chosen = index;
   for (const [place, button] of buttons.entries()) {
@@ -74,7 +83,10 @@ function mark(index) {
   $("send").setAttribute("aria-disabled", index === null);
 }
 
+const justAsked = () => ratings.length > 0 && performance.now() - askedAt < UNREAD_MS;
+
 function choose(index) {
+  if (justAsked() && !confirming) return;
   mark(index);
   if (confirming) return;
   buttons[index].animate({ borderColor: ["var(--accent)", "var(--line)"] }, 400);
@@ -83,13 +95,19 @@ function choose(index) {
 
 function confirm() {
   if (chosen === null) return announce(text("need_rating"));
-  if (!trial.question) return finish();
-  stopClock();
+  if (!ratings.length) stopClock();
   askedAt = performance.now();
+  const next = questions[ratings.push(chosen)];
+  if (next) {
+    pose(next);
+    $("question").animate({ opacity: [0, 1] }, 300);
+    return announce(next.question);
+  }
+  if (!trial.question) return finish();
   asking.textContent = trial.question;
   choices.replaceChildren(
     ...trial.choices.map((choice) => {
-      const onclick = () => performance.now() - askedAt > UNREAD_MS && finish(choice);
+      const onclick = () => justAsked() || finish(choice);
       return element("button", { dir: "auto", onclick }, choice);
     }),
   );
@@ -110,7 +128,9 @@ function finish(answer) {
     $("question").focus({ preventScroll: true });
   }
   slider.disabled = comment.disabled = trial.phase === "practice" && Boolean(trial.accepted || trial.feedback);
-  send([chosen], { comment: typed || undefined, answer });
+  const more = Object.fromEntries(further.map(({ name }, k) => [name, points[ratings[k + 1]]]));
+  if (further.length) pose(questions[0]); // which any feedback is about
+  send([ratings[0]], { ...more, comment: typed || undefined, answer });
 }
 
 export function draw(...given) {
@@ -122,13 +142,13 @@ export function draw(...given) {
     control.disabled = false;
     control.classList.remove("expected");
   }
-  slider.value = (points.length - 1) >> 1;
   comment.value = "";
-  mark(null);
+  ratings = [];
+  pose(questions[0]);
   ask(false);
   $("sending").hidden = !confirming;
   scrollTo(0, 0);
-  announce(`${context.textContent} ${$("source").textContent}`);
+  announce(`${further.length ? questions[0].question : ""} ${context.textContent} ${$("source").textContent}`);
 }
 
 export function nameOf(accepted) {
