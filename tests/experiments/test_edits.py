@@ -18,7 +18,7 @@ from jobs.models import Job
 from jobs.queue import cancel
 from jobs.run import Run
 from phraselab.errors import InputError
-from tasks.forced_choice.phrases import pairs, requests
+from tasks.forced_choice.phrases import requests
 from tasks.forced_choice.phrases.pairs import add_phrases, rebuild_pairs
 from tests.experiments.conftest import PHRASES, assert_balanced, pairs_of
 
@@ -33,7 +33,7 @@ class Killed(BaseException):
 def large(monkeypatch):
     monkeypatch.setattr(edits, "ROWS_AT_COMMIT", 10)
     monkeypatch.setattr(edits, "ROWS_PER_STEP", 40)
-    monkeypatch.setattr(pairs, "PAIRED_AT_ONCE", 10)
+    monkeypatch.setattr(requests, "is_large", lambda study: True)
     monkeypatch.setattr(cloning, "COPIED_AT_ONCE", 10)
     monkeypatch.setattr(deleting, "DELETED_AT_ONCE", 10)
 
