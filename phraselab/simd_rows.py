@@ -65,13 +65,15 @@ def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
 
 @intrinsic
 def prefetch(typing: Any, array: Any, row: Any) -> Any:
-    """Starts bringing a row into the cache, without waiting for it."""
+    """Starts bringing the first 128 bytes of any matrix's row into the cache."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
         fetch = builder.module.declare_intrinsic("llvm.prefetch", [byte], shape)
-        start = builder.bitcast(_address(context, builder, signature, values), byte)
+        rows = context.make_array(signature.args[0])(context, builder, values[0])
+        skip = builder.mul(values[1], builder.extract_value(rows.strides, 0))
+        start = builder.gep(builder.bitcast(rows.data, byte), [skip])
         for offset in range(0, 4 * LANES, _CACHE_LINE):
             builder.call(fetch, [builder.gep(start, [flag(offset)]), flag(0), flag(3), flag(1)])
 

@@ -1,6 +1,7 @@
 """Fits models that share an outcome and random effects, and differ in their fixed effects."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache
 
@@ -33,6 +34,8 @@ __all__ = ["Estimator", "Start"]
 SMALL_CORE = 500  # crossed effects that are quicker to factorise than to probe
 SMALL_CORE_WITH_SLOPES = 2000  # probes resolve correlations and thresholds more slowly
 AFFORDABLE_CORE = 4000
+THREADED_CORE = 2000
+CACHED_LEVELS = 5000
 
 
 @cache
@@ -73,6 +76,13 @@ def _check_residual(terms: Sequence[Term]) -> None:
             )
 
 
+def _cache_order(terms: Sequence[Term]) -> Array | None:
+    """Rows in the order of the largest term's levels, if the effects overflow the cache."""
+    if sum(len(term.levels) for term in terms) <= CACHED_LEVELS:
+        return None
+    return max(terms, key=lambda term: len(term.levels)).codes[0].argsort(kind="stable")
+
+
 class Estimator:
     """`exact` forces a solver; by default, size decides.
 
@@ -101,6 +111,10 @@ class Estimator:
         terms, self.warnings = _distinct(terms, has_trials=self.outcome.constant != 0)
         if family == "gaussian":
             _check_residual(terms)
+        self._order = _cache_order(terms)
+        if self._order is not None:
+            self.outcome = self.outcome.on(self._order)
+            terms = [term.on(self._order) for term in terms]
         self.thresholds = Thresholds(self.outcome, thresholds) if family == "ordinal" else None
         if self.thresholds:
             self.outcome = self.thresholds.outcome
@@ -128,27 +142,29 @@ class Estimator:
         hessian: bool = True,
         progress: Progress = silent,
     ) -> Fit:
-        """`hessian` lets an exact fit spend a gradient per parameter on its tests."""
-        # Products this small run faster on one thread, and give the same bits every time.
-        large = self.solver.name == "exact" and self.core > 2000
-        with _thread_pools().limit(limits=None if large else 1):
-            fit = self._fit(x, list(names), start or Start(), hessian, progress)
+        """`hessian` lets an exact fit measure its Hessian, for precise tests."""
+        if self.thresholds:
+            names = [*self.thresholds.parameters, *names]
+            limits.check_cells(self.pattern.rows, len(names))
+        with self._threads():
+            fixed = FixedEffects(self._columns(np.asarray(x, float)), names)
+            del x  # which is as large as anything in the search
+            fit = self._fit(fixed, start or Start(), hessian, progress)
         vague = not fit.loglik_se <= 1.5 * target_se(self.rows)
         may_switch = self.exact is None and fit.solver != "exact" and not self.solver.is_quick
         if vague and may_switch and self.core <= AFFORDABLE_CORE:
             self.solver = ExactSolver(self.pattern, self._groups)
-            return self.fit(x, names, Start.of(fit), hessian=hessian, progress=progress)
+            with self._threads():
+                return self._fit(fixed, Start.of(fit), hessian, progress)
         return fit
 
-    def _fit(
-        self, x: Array, names: list[str], start: Start, hessian: bool, progress: Progress
-    ) -> Fit:
+    def _threads(self) -> AbstractContextManager[object]:
+        """Small products run faster on one thread, and give the same bits every time."""
+        large = self.solver.name == "exact" and self.core > THREADED_CORE
+        return _thread_pools().limit(limits=None if large else 1)
+
+    def _fit(self, fixed: FixedEffects, start: Start, hessian: bool, progress: Progress) -> Fit:
         blocks, gaussian = self.pattern.effects.blocks, self.family == "gaussian"
-        if self.thresholds:
-            names = self.thresholds.parameters + names
-            limits.check_cells(self.pattern.rows, len(names))
-            x = self.thresholds.columns(x)
-        fixed = FixedEffects(np.asarray(x, float), names)
         df = len(fixed.names) + blocks.count + gaussian
         warnings = [*self.warnings, *fixed.dropped.values()]
         fit = Fit(self.family, self.solver.name, self.rows, df, False, warnings, reml=self.reml)
@@ -171,6 +187,12 @@ class Estimator:
             self._effects = solution.effects
             return self._described(fit, fixed.names, solution)
         return replace(fit, warnings=[*warnings, f"The fit did not converge: {why}."])
+
+    def _columns(self, x: Array) -> Array:
+        """X for the rows as they are fitted."""
+        if self._order is not None:
+            x = x.T.take(self._order, axis=1).T
+        return self.thresholds.columns(x) if self.thresholds else x
 
     def _logit_start(self, fixed: FixedEffects, start: Start) -> LogitPoint:
         beta = np.zeros(len(fixed.names))

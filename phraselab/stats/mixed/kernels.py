@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from phraselab.simd_rows import prefetch
 from phraselab.stats.mixed.structure import Array
 
 compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -133,7 +134,9 @@ def normal_product(places: Array, values: Array, weights: Array, x: Array, out: 
 def spread_columns(places: Array, values: Array, squared: bool, x: Array, out: Array) -> None:
     """out += Zx, for several columns."""
     for i in range(len(places)):
+        later = min(i + AHEAD, len(places) - 1)
         for k in range(places.shape[1]):
+            prefetch(x, places[later, k])
             j, value = places[i, k], values[i, k] * (values[i, k] if squared else 1.0)
             for c in range(x.shape[1]):
                 out[i, c] += value * x[j, c]
@@ -145,7 +148,9 @@ def collect_columns(
 ) -> None:
     """out += Z'Wx, for several columns."""
     for i in range(len(places)):
+        later = min(i + AHEAD, len(places) - 1)
         for k in range(places.shape[1]):
+            prefetch(out, places[later, k])
             j, value = places[i, k], weights[i] * values[i, k] * (values[i, k] if squared else 1.0)
             for c in range(x.shape[1]):
                 out[j, c] += value * x[i, c]

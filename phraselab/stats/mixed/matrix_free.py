@@ -16,6 +16,7 @@ from phraselab.stats.mixed.structure import Array
 
 SEED = 2016
 FEWEST_PROBES, MOST_PROBES = 128, 2048
+LOOSE_TARGET = 0.5  # for log|H|, which one block of probes may well meet
 PROBE_TOLERANCE = 0.01  # a squared residual, which bounds the error in each probe's quadrature
 
 
@@ -42,13 +43,15 @@ class MatrixFreeSolver:
     """
 
     name = "matrix-free"
-    mode_tolerance = 1e-4
     difference_step = 0.1
     slack = 1.0
 
     def __init__(self, pattern: Pattern, quick: bool = False) -> None:
         self.pattern, self.is_quick = pattern, quick
-        self.gain_tolerance = (0.2 if quick else 0.02) * max(pattern.rows / 115_000, 1)
+        # Past the size of a large study, each row is allowed the same share of every error.
+        self.size = max(pattern.rows / 115_000, 1)
+        self.mode_tolerance = 1e-4 * self.size
+        self.gain_tolerance = (0.2 if quick else 0.02) * self.size
         self.probes = probes(pattern.effects.size, 0)
         self.anchor: tuple[float, float, Array] | None = None
 
@@ -65,7 +68,7 @@ class MatrixFreeCurvature:
     def __init__(self, solver: MatrixFreeSolver, e: Coupling) -> None:
         self.solver, self.e, self.excess, self.root = solver, e, e.excess, np.sqrt(1 + e.excess)
         self.y = self.e @ solver.probes
-        run = self.e.solve(self.y, PROBE_TOLERANCE)
+        run = self.e.solve(self.y, PROBE_TOLERANCE * solver.size)
         self.t = run.solution
         second_order = (run.squares - self.e.squares.sum()) / 2
         self.samples = np.log1p(self.excess).sum() + run.log_remainder() + second_order
@@ -75,7 +78,7 @@ class MatrixFreeCurvature:
         right = right / self.root[:, None]
         norms = np.linalg.norm(right, axis=0) + 1e-100
         # H ≥ I, so this holds the error in right'H⁻¹right under a tenth of one row's share.
-        tolerance = min(0.1 / self.solver.pattern.rows, 1e-5)
+        tolerance = min(0.1 * self.solver.size / self.solver.pattern.rows, 1e-5)
         blocks = [
             self.e.solve(as_block(part), tolerance, 1 + self.excess).solution
             for part in np.split(right / norms, range(WIDTH, len(norms), WIDTH), axis=1)
@@ -110,9 +113,10 @@ class MatrixFreeCurvature:
         return variances
 
     def refine(self) -> tuple[float, float]:
-        if self.solver.is_quick:
-            return self.logdet, float(self.samples.std(ddof=1) / np.sqrt(WIDTH))
         target = 2 * target_se(self.solver.pattern.rows)
+        own_se = float(self.samples.std(ddof=1) / np.sqrt(WIDTH))
+        if self.solver.is_quick:
+            return self.logdet, own_se
         if self.solver.anchor:
             logdet, se, samples = self.solver.anchor
             change = self.samples - samples
@@ -120,7 +124,8 @@ class MatrixFreeCurvature:
             # Twice the log-likelihood ratio is wanted to 0.2, and `change_se` is its error.
             if change_se < max(0.05, target / 2):
                 return logdet + change.mean(), float(np.hypot(se, change_se))
-        logdet, se = self._precise_logdet(target)
+        enough = target >= max(LOOSE_TARGET, own_se)
+        logdet, se = (self.logdet, own_se) if enough else self._precise_logdet(target)
         self.solver.anchor = self.solver.anchor or (logdet, se, self.samples)
         return logdet, se
 
@@ -133,7 +138,7 @@ class MatrixFreeCurvature:
         expected = [-dots(basis, image).sum(), self.e.squares.sum() - dots(image, image).sum()]
         remainders: list[float] = []
         controls: list[Array] = []
-        wanted = FEWEST_PROBES
+        wanted = FEWEST_PROBES if target < LOOSE_TARGET else WIDTH
         while True:
             while len(remainders) < wanted:
                 z = probes(len(basis), 1 + len(controls))

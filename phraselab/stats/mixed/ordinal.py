@@ -7,6 +7,7 @@ With F the logistic function, a rating between the thresholds a < b has the prob
 which is a success over a, a failure over b, and a factor that does not depend on η.
 """
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -36,10 +37,7 @@ class Thresholds:
         cuts = np.c_[rating - 1, rating]
         self.rows, side = np.nonzero((cuts >= 0) & (cuts < count))
         self.cuts, self.counts = cuts[self.rows, side], np.bincount(rating, ratings.weights)
-        weights, offset = (
-            v if v is None else v[self.rows] for v in (ratings.weights, ratings.offset)
-        )
-        self.outcome = Response(1.0 - side, weights, offset)
+        self.outcome = replace(ratings.on(self.rows), y=1.0 - side)
 
     def columns(self, x: Array) -> Array:
         """The thresholds' columns and then X, for the binomial rows."""

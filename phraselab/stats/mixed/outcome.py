@@ -1,6 +1,6 @@
 """A model's outcome, weights and offset, checked for its family."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import gammaln
@@ -26,6 +26,11 @@ class Response:
     offset: Array | None = None
     constant: float = 0.0  # the part of the log-likelihood that no parameter changes
     levels: list[str] = field(default_factory=list)
+
+    def on(self, rows: Array) -> "Response":
+        """On a selection of the rows."""
+        weights, offset = (v if v is None else v[rows] for v in (self.weights, self.offset))
+        return replace(self, y=self.y[rows], weights=weights, offset=offset)
 
     def predictor(self, linear: Array) -> Array:
         """Adds the offset."""
