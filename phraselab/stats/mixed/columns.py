@@ -126,7 +126,7 @@ class Columns:
         codes, levels = pd.factorize(column, sort=True)
         in_order = isinstance(column.dtype, pd.CategoricalDtype) or is_numeric_dtype(column.dtype)
         found = Categories(codes, levels, in_order=in_order)
-        if not is_numeric_dtype(column.dtype) and ("" in levels or "NA" in levels):
+        if not is_numeric_dtype(column.dtype) and not {"", "NA"}.isdisjoint(levels.tolist()):
             gaps = levels.isin(["", "NA"])
             if na_is_word or (na_is_word is None and np.isnan(_spelt(levels[~gaps])).any()):
                 gaps = levels.isin([""])

@@ -34,7 +34,12 @@ class Blocks:
         self.diagonal = np.flatnonzero(self.on_diagonal)  # the parameters that are variances
         self.term_of_effect = self.term[self.diagonal]
         self._half = np.where(self.on_diagonal, 0.5, 0.5**0.5)
+        self._identity = np.eye(size)
         self._both_halves = 2 * self._half * self._half[:, None]
+        # Each entry of Σ is `share` times the parameter in place `parameter`.
+        self.parameter, self.share = np.zeros((size, size), int), np.zeros((size, size))
+        for cell in ((self.row, self.column), (self.column, self.row)):
+            self.parameter[cell], self.share[cell] = np.arange(self.count), 0.5 / self._half
         ends = np.array([self.row, self.column])
         self._corners = ends[:, None, :, None] * size + ends[None, :, None, :]
         self._lower, self._upper = self.row * size + self.column, self.column * size + self.row
@@ -45,9 +50,7 @@ class Blocks:
 
     def matrix(self, vector: Array) -> Array:
         """The matrix that has these parameters."""
-        flat = np.zeros(self.size**2)
-        flat[self._lower] = flat[self._upper] = vector / (2 * self._half)
-        return flat.reshape(self.size, self.size)
+        return vector.take(self.parameter) * self.share
 
     def congruence(self, t: Array) -> Array:
         """The matrix that takes the parameters of any M to those of TMT'."""
@@ -66,8 +69,11 @@ class Blocks:
 
     def eigen(self, matrix: Array, metric: Array | None = None) -> tuple[Array, Array]:
         """Block by block, the values λ and vectors V with V'MV = diag(λ) and V'(metric)V = I."""
-        scale = np.ones(self.size) if metric is None else metric.diagonal()
-        values, vectors = matrix.diagonal() / scale, np.diag(scale**-0.5)
+        if metric is None:
+            values, vectors = matrix.diagonal().copy(), self._identity.copy()
+        else:
+            scale = metric.diagonal()
+            values, vectors = matrix.diagonal() / scale, self._identity * scale**-0.5
         for block in self.wide:
             if metric is None:
                 found = lapack.dsyev(matrix[block, block])

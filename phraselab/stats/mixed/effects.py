@@ -26,10 +26,8 @@ class Effects:
         level = np.arange(counts.sum()) - self._cell_starts.repeat(counts)
         self.low = self.starts[first].repeat(counts) + level
         self.high = self.starts[second].repeat(counts) + level
-        parameter = np.zeros((blocks.size, blocks.size), int)
-        parameter[blocks.row, blocks.column] = np.arange(blocks.count)
-        self._parameter = np.maximum(parameter, parameter.T)[first, second].repeat(counts)
-        self._share = np.where(first == second, 1, 0.5**0.5).repeat(counts)
+        self._parameter = blocks.parameter[first, second].repeat(counts)
+        self._share = blocks.share[first, second].repeat(counts)
 
     def each(self, by_run: Array) -> Array:
         """Each effect's entry of a vector that has one for each run."""

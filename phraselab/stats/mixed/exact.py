@@ -50,7 +50,7 @@ class ExactSolver:
         i, j = np.minimum(*ends), np.maximum(*ends)
         leading = np.flatnonzero(i < len(lead))
         filled = len(leading) >= FULL_SHARE * len(lead) * core or len(lead) * core**2 < FEW_PRODUCTS
-        kind = FullPanels if filled and len(np.unique(heights)) == 1 else SparsePanels
+        kind = FullPanels if core and filled and len(np.unique(heights)) == 1 else SparsePanels
         self.panels = kind(lead, heights, core, i[leading], j[leading])
         limits.check_cells(1, self.panels.cells)
         self.targets = self.panels.cells + (i - len(lead)) * core + j - len(lead)

@@ -39,11 +39,9 @@ class FullPanels:
         root = np.linalg.cholesky(a.mT)
         inverse = np.linalg.inv(root)
         np.matmul(inverse.mT, inverse, a)
-        if self.core:
-            half = inverse @ self._by_block(b)
-            np.matmul(inverse.mT, half, self._by_block(b))
-            half = half.reshape(b.shape).T
-            blas.dsyrk(-1, half, 1, core.T, lower=True, overwrite_c=True)
+        half = inverse @ self._by_block(b)
+        np.matmul(inverse.mT, half, self._by_block(b))
+        blas.dsyrk(-1, half.reshape(b.shape).T, 1, core.T, lower=True, overwrite_c=True)
         return 2 * np.log(root.diagonal(axis1=1, axis2=2)).sum()
 
     def reduce(self, work: Array, right: Array, in_core: Array) -> None:
@@ -54,7 +52,7 @@ class FullPanels:
         """Sets the leading rows of `out` to A⁻¹ times `right`, less T times the core's solution."""
         inverse, t = self._parts(work)
         own = (inverse @ self._by_block(right[self.lead])).reshape(len(self.lead), -1)
-        out[self.lead] = own - t @ in_core if self.core else own
+        out[self.lead] = own - t @ in_core
 
     def invert(self, work: Array, core: Array) -> None:
         """Given S⁻¹ in the core's upper triangle."""

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom, chi2
 
+from phraselab import fit
 from phraselab.stats.mixed.estimator import Estimator
 from phraselab.stats.mixed.structure import make_term
 from tests.support.mixed import crossed
@@ -33,3 +34,16 @@ def test_intervals_cover_and_null_tests_hold_their_level(family, outcome, exact)
             missed[name] += not large.fixed[name].low < value < large.fixed[name].high
     low, high = binom.interval(0.998, RUNS, 0.05)
     assert all(low <= count <= high for count in [rejected, *missed.values()]), (rejected, missed)
+
+
+@pytest.mark.parametrize(
+    ("family", "outcome", "groups"), [("gaussian", "v", 6), ("ordinal", "rating", 30)]
+)
+def test_intervals_of_a_slope_that_varies_cover(family, outcome, groups):
+    runs, missed = RUNS if family == "gaussian" else RUNS // 2, 0
+    for seed in range(runs):
+        data = crossed(300, (groups, 2), sds=(0.8, 0), slope_sd=0.5, seed=seed)
+        slope = fit(f"{outcome} ~ x + (x|g)", data, family, family == "gaussian").fixed["x"]
+        missed += not slope.low < 0.5 < slope.high
+    low, high = binom.interval(0.99, runs, 0.05)
+    assert low <= missed <= high

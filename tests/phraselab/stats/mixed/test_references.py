@@ -1,4 +1,6 @@
-"""Published data, and fits of it by lme4, glmmTMB and a dense Laplace likelihood."""
+"""Published data, and fits of it by R's packages and by a dense Laplace likelihood."""
+
+import json
 
 import pandas as pd
 import pytest
@@ -26,6 +28,22 @@ def test_verbal_aggression(load):
     anger, shout = model.fixed["anger"], model.fixed["shout"]
     assert (anger.estimate, shout.estimate) == approx((0.05743, -2.1054), rel=0.002)
     assert (anger.se, shout.se) == approx((0.01684, 0.2594), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["kb07-slopes", "kb07-maximal", "bs10-maximal", "kwdyz", "kkl", "verbagg-slopes", "soup"],
+)
+def test_experiments_with_correlated_slopes(shared_data, name):
+    theirs = json.loads((shared_data / "mixed" / "references.json").read_text())[name]
+    table = pd.read_csv(shared_data / "mixed" / theirs["data"])
+    model = fit(theirs["formula"], table, theirs["family"], theirs["reml"])
+    assert model.loglik == approx(theirs["loglik"], abs=0.01)
+    ours = model.thresholds | model.fixed
+    assert ours.keys() == theirs["fixed"].keys()
+    for term, entry in theirs["fixed"].items():
+        assert ours[term].estimate == approx(entry.pop("estimate"), abs=0.02 * entry["se"])
+        assert {key: ours[term][key] for key in entry} == approx(entry, rel=0.02)
 
 
 def test_instructor_evaluations(load):

@@ -122,6 +122,17 @@ def test_the_two_solvers_agree(family, random_part):
         assert probed.fixed[name].se == approx(entry.se, rel=0.02)
 
 
+@pytest.mark.parametrize("family", OUTCOMES)
+def test_putting_the_rows_in_cache_order_changes_nothing(monkeypatch, family):
+    data = crossed(300).assign(w=lambda d: 1 + d.index % 3)
+    formula = f"{OUTCOMES[family]} ~ x + offset(z) + (x|g - rival) + (1|h)"
+    plain = fit(formula, data, family, weights="w")
+    monkeypatch.setattr("phraselab.stats.mixed.estimator.CACHED_LEVELS", 0)
+    ordered = fit(formula, data, family, weights="w")
+    assert ordered.loglik == approx(plain.loglik, abs=1e-5)
+    assert ordered.fixed["x"].estimate == approx(plain.fixed["x"].estimate, abs=1e-4)
+
+
 def test_size_chooses_the_solver():
     tables = crossed(), crossed(8000, (900, 900))
     assert [fit("y ~ x + (1|g) + (1|h)", t).solver for t in tables] == ["exact", "matrix-free"]
