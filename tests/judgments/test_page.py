@@ -27,7 +27,7 @@ open_study("tabs", pairs=40, session_length=3, platform="prolific", completed_co
     fixed_sides=True)
 open_study("waits", pairs=1, fixed_sides=True)
 open_study("door", gold=20, practice_trials=1, quiz_trials=1, native_languages="he",
-    countries="IL", demographics="גיל | 1 | 2", language="he", right_to_left=True,
+    countries="IL", demographics="גיל | 1 | 2", language="he", translate=False, right_to_left=True,
     texts=dict(question="איזה ביטוי הגיוני יותר?", agree="מסכים"))
 study = create_study(slug="ranks", task="rank-two")
 options = [f"Candidate number {{i}} is here." for i in range(8)]
