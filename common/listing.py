@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 
@@ -38,4 +38,10 @@ class Listing:
         self.query = request.GET.get("q", "")
         self.sort = request.GET.get("sort", "")
         rows = narrow(rows, request.GET, search, sorts or {})
-        self.page = Paginator(rows, per_page).get_page(request.GET.get("page"))
+        pages = Paginator(rows, per_page)
+        if "page" in request.GET:
+            self.page = pages.get_page(request.GET["page"])
+        else:
+            self.page = Page(list(rows[:per_page]), 1, pages)
+            if len(self.page) < per_page:  # a search that found little is not run again to count
+                pages.count = len(self.page)

@@ -36,7 +36,8 @@ def log_outcome(study: Study, user: Any, outcome: Outcome) -> Outcome:
 
 def real_items(study: Study) -> QuerySet[Item]:
     """The real items that are in use."""
-    return study.items.filter(kind=Kind.REAL, retired=False)
+    # `retired=False` becomes NOT retired, which SQLite cannot look up in an index or sort by.
+    return study.items.filter(kind=Kind.REAL, retired__in=[False])
 
 
 def step_key(study: Study) -> str:

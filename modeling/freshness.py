@@ -14,7 +14,7 @@ from jobs.models import Job
 from jobs.queue import enqueue, latest
 from jobs.run import Run
 from judgments.models import Annotator, Answer
-from judgments.monitor.progress import quota
+from judgments.monitor.progress import Quota, quota
 from modeling.models import FORMAT, Result
 from phraselab.errors import InputError
 
@@ -72,16 +72,17 @@ def latest_result(study: Study) -> Result | None:
     return study.results.readable().defer("answer_ids").first()
 
 
-def is_interim(study: Study, result: Result) -> bool:
+def is_interim(study: Study, result: Result, known: Quota | None = None) -> bool:
     """Whether a result comes before the planned end of collection.
 
-    Until then, a p-value could tempt someone to stop while it is low.
+    Until then, a p-value could tempt someone to stop while it is low. A caller that has the
+    study's `quota` passes it as `known`, since a large study takes long to count.
     """
     if study.state == State.CLOSED:
         return result.stamp != stamp(study)
     if study.planned_answers:
         return result.judgments < study.planned_answers
-    filled, wanted = quota(study)
+    filled, wanted = known or quota(study)
     # The answers of people who dropped out are analysed, and yet leave their lists unfinished.
     return result.judgments < wanted or bool(study.lists and filled < wanted)
 

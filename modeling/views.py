@@ -14,7 +14,7 @@ from jobs.models import Job
 from jobs.queue import latest
 from judgments.monitor import tables
 from judgments.monitor.attention import concerns
-from judgments.monitor.progress import progress
+from judgments.monitor.progress import Quota, progress
 from modeling import freshness
 from modeling.history import effect_history
 from modeling.judges.sections import judge_sections
@@ -48,7 +48,7 @@ def result_context(study: Study) -> dict[str, Any]:
     }
 
 
-def with_sections(context: dict[str, Any]) -> dict[str, Any]:
+def with_sections(context: dict[str, Any], quota: Quota | None = None) -> dict[str, Any]:
     """Add the result's tables and charts to a `result_context`."""
     study, result = context["study"], context["result"]
     if not (result and result.judgments):
@@ -58,7 +58,7 @@ def with_sections(context: dict[str, Any]) -> dict[str, Any]:
         "sections": sections,
         "notes": notes(result.analysis),
         "analysis_settings": settings_in_words(result.analysis),
-        "interim": freshness.is_interim(study, result),
+        "interim": freshness.is_interim(study, result, quota),
     }
 
 
@@ -81,9 +81,9 @@ def overview(request: Any, study: Study) -> HttpResponse:
     context = result_context(study)
     if unchanged(request, context):
         return HttpResponse(status=204)
-    return render(
-        request, "modeling/overview.html", with_sections(context) | progress_context(study)
-    )
+    context |= progress_context(study)
+    quota = Quota(context["progress"].filled, context["progress"].wanted)
+    return render(request, "modeling/overview.html", with_sections(context, quota))
 
 
 @require_GET

@@ -9,7 +9,8 @@ from django.db.models import Count, IntegerField, Q, Sum
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from experiments.models import Kind, State, Study
+from experiments.changes import real_items
+from experiments.models import State, Study
 from judgments.assignment.lists import places
 from judgments.assignment.sql import Sql
 from judgments.models import Annotator, Status
@@ -45,7 +46,7 @@ class Progress:
 
 def quota(study: Study) -> Quota:
     """How many of the answers that the real items want have been given."""
-    items = study.items.filter(kind=Kind.REAL, retired=False)
+    items = real_items(study)
     filled = Sum(Least("answered", "target", output_field=IntegerField()), default=0)
     found = Quota(**items.aggregate(filled=filled, wanted=Sum("target", default=0)))
     if not (study.lists and study.annotators.filter(list_number__gt=0, preview=False).exists()):

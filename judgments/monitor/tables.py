@@ -8,7 +8,9 @@ from django.db.models import F, FloatField, Q, QuerySet
 from django.db.models.functions import Cast, NullIf
 
 from accounts.models import Role
-from experiments.models import Kind, Study
+from experiments.changes import real_items
+from experiments.models import Study
+from experiments.storage.bulk import as_json
 from judgments.models import Annotator, Answer
 
 
@@ -34,7 +36,7 @@ ANNOTATORS = SearchAndSorts(
         "seen": "last_seen_at",
     },
 )
-# Items are searched by `items`, since their texts are in other tables.
+# Items are searched by `items`, since their options are stored as JSON.
 ITEMS = SearchAndSorts(sorts={"item": "id", "answers": "answered", "wanted": "target"})
 ANSWERS = SearchAndSorts(sorts={"when": "id", "time": "response_ms", "gold": "gold"})
 GROUPS = {"flagged": ~Q(flags=[]) & Q(excluded=False), "excluded": Q(excluded=True)}
@@ -55,14 +57,12 @@ def annotators(study: Study, show: str = "") -> QuerySet:
 
 def items(study: Study, text: str = "") -> QuerySet:
     """The real items in use; with a text, those that contain it."""
-    found = study.items.filter(kind=Kind.REAL, retired=False).order_by("id")
+    found = real_items(study).order_by("id")
     if not (text := text.strip()):
         return found
-    stimuli = study.stimuli.filter(text__icontains=text).values("pk")
-    in_options = Q(source="", left=None, options__icontains=text)
-    return found.filter(
-        Q(source__icontains=text) | in_options | Q(left__in=stimuli) | Q(right__in=stimuli)
-    )
+    # Beside a source, options are searched only if they are a pair: they may be a scale's points.
+    in_options = (Q(source="") | Q(left__isnull=False)) & Q(options__icontains=as_json(text)[1:-1])
+    return found.filter(Q(source__gt="", source__icontains=text) | in_options)
 
 
 def answers(

@@ -5,8 +5,11 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
+from experiments.lifecycle.studies import create_study
 from judgments.models import Annotator, Answer
+from judgments.monitor import tables
 from judgments.monitor.progress import progress
+from tasks.forced_choice.phrases.pairs import add_phrases
 from tests.support.simulated import simulated_study
 
 pytestmark = pytest.mark.django_db
@@ -75,3 +78,9 @@ def test_retiring_gold_on_the_page_recomputes_accuracy(signed_in, study):
     signed_in.post("/studies/study/annotators/gold/", {"retire": named})
     lost = Answer.objects.filter(item__in=worst["item_ids"]).count()
     assert sum(study.annotators.values_list("gold_seen", flat=True)) == before - lost < before
+
+
+def test_pairs_are_found_by_accents_and_quotes(db):
+    study = create_study(slug="accents", task="forced-choice")
+    add_phrases(study=study, phrases=['café "noir"', *(f"plain phrase{n}" for n in range(20))])
+    assert [tables.items(study, text).count() for text in ("CAFé", '"noir"', '","')] == [10, 10, 0]
