@@ -31,6 +31,7 @@ ENCODINGS = {
     "cp932": "Japanese (Shift JIS)",
     "cp949": "Korean (Windows-949)",
 }
+_ENOUGH_OF_UTF8 = 1_000_000  # bytes
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _WORD = re.compile(r'[^\s,;|"]+')
 
@@ -40,10 +41,18 @@ def find_encoding(data: bytes, named: str | None = None) -> str | None:
     if named and named != "auto":
         check_encoding(named)
         return named
-    found = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1
-    )["encoding"]
-    return "utf-8" if found == "ascii" else found  # the rest of a file may be more than ASCII
+    examined = _ENOUGH_OF_UTF8 if _is_plain_utf8(data) else len(data) + 1
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=examined)
+    # The rest of a file may be more than ASCII.
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def _is_plain_utf8(data: bytes) -> bool:
+    """Whether no part of the data speaks for another encoding, as the escapes of ISO 2022 do."""
+    try:
+        return b"\x1b" not in data and (data.isascii() or bool(data.decode()))
+    except UnicodeDecodeError:
+        return False
 
 
 def check_encoding(name: str) -> None:

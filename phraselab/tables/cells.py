@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, time
 from typing import Any
 
@@ -13,6 +13,9 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?([eE][+-]?\d+)?")
 # Only these accents are composed: NFC would also reorder Arabic and Hebrew vowel marks.
 _DECOMPOSED_ACCENT = re.compile(r".[\u0300-\u036f]+")
+# Wider than the two above and what `tidy` changes, and quick to look for in many cells at once.
+_FORMULA_START = re.compile(r"\n['=+\-@\t\r]")
+_UNTIDY = re.compile(r"[\xa0\u0300-\u036f\u200b\ufeff]")
 
 
 class Memo(dict[Any, Any]):
@@ -33,6 +36,11 @@ def escape(text: str) -> str:
     return text
 
 
+def may_need_escaping(lines: str) -> bool:
+    """False if `escape` would change none of these lines."""
+    return bool(_FORMULA_START.search("\n" + lines))
+
+
 def unescape(text: str) -> str:
     """Remove the apostrophe that kept a spreadsheet from reading a text as a formula."""
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
@@ -49,6 +57,16 @@ def tidy(text: str) -> str:
         text = _DECOMPOSED_ACCENT.sub(lambda found: unicodedata.normalize("NFC", found[0]), text)
         text = text.replace("\xa0", " ").strip("\ufeff\u200b")
     return without_nul(text).strip().replace("\r\n", "\n")
+
+
+def are_clean(cells: Sequence[str]) -> bool:
+    """True only if `tidy` and `unescape` would change none of these cells."""
+    lines = "\n".join(cells)
+    return (
+        not ("\0" in lines or "\r" in lines or ("'" in lines and "\n'" in "\n" + lines))
+        and (lines.isascii() or not _UNTIDY.search(lines))
+        and tuple(map(str.strip, cells)) == tuple(cells)
+    )
 
 
 def as_text(value: Any) -> str:

@@ -14,6 +14,8 @@ from phraselab.tables.layout import SAMPLE_ROWS, USUAL_NAMES, known_names
 
 NO_SEPARATOR = "\x1f"  # a list of one column, whose commas are part of the text
 _SAMPLE_CHARACTERS = 500_000
+_PIECE_CHARACTERS = 30_000
+_LINE_END = re.compile(r"\r\n?|\n")
 _FENCED = re.compile(r"```\w*(\r?\n.*)```\s*", re.DOTALL)  # pasted from Markdown
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 _QUOTED_LINE = re.compile(r'^"[^\r\n]*(,|"")[^\r\n]*"$', re.MULTILINE)
@@ -47,15 +49,22 @@ def split_rows(
 
 
 def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Any:
-    # UTF-8 bytes take a quarter of the memory of a StringIO.
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     return csv.reader(
-        lines,
+        chain.from_iterable(io.StringIO(piece, newline="") for piece in _pieces(text)),
         delimiter=separator,
         quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         strict=strict,
         skipinitialspace=True,
     )
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Some whole lines at a time, since a StringIO takes four bytes for each character."""
+    start = 0
+    while line_end := _LINE_END.search(text, start + _PIECE_CHARACTERS):
+        yield text[start : line_end.end()]
+        start = line_end.end()
+    yield text[start:]
 
 
 def _has_bad_quote(text: str, name: str, separator: str) -> bool:

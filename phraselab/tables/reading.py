@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from phraselab.errors import InputError
-from phraselab.tables.cells import Memo, name_key
+from phraselab.tables.cells import Memo, are_clean, name_key
 from phraselab.tables.layout import (
     SAMPLE_ROWS,
     USUAL_NAMES,
@@ -23,6 +23,7 @@ from phraselab.tables.table import Table
 
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?")
 _BATCH_ROWS = 500  # few enough to stay in the processor's cache while they are turned to columns
+_PROBED_CELLS = 16
 
 
 @without_cycle_collection()
@@ -120,7 +121,7 @@ def _fill(table: Table, rows: Iterator[Sequence[str]], number: int, cleaned: Mem
         width = max(len(cells), *map(len, batch))
         if width > MAX_COLUMNS or (len(numbers) + len(batch)) * width > MAX_CELLS:
             raise too_large(table.name, f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells")
-        columns = [list(map(cleaned.__getitem__, c)) for c in zip_longest(*batch, fillvalue="")]
+        columns = [_clean(column, cleaned) for column in zip_longest(*batch, fillvalue="")]
         columns += [[""] * len(batch) for _ in range(width - len(columns))]
         batch_numbers: Sequence[int] = range(number, number + len(batch))
         number += len(batch)
@@ -136,6 +137,17 @@ def _fill(table: Table, rows: Iterator[Sequence[str]], number: int, cleaned: Mem
         numbers.extend(batch_numbers)
         if len(cleaned) > 500_000:
             cleaned.clear()
+
+
+def _clean(cells: Sequence[str], cleaned: Memo) -> Sequence[str]:
+    """The cells, cleaned. To save memory, equal ones become one object."""
+    if not are_clean(cells):
+        return list(map(cleaned.__getitem__, cells))
+    first = cells[:_PROBED_CELLS]
+    if cleaned.keys().isdisjoint(first):  # times and ids never recur, and would crowd out the rest
+        cleaned.update(zip(first, first, strict=True))
+        return cells
+    return list(map(cleaned.setdefault, cells, cells))
 
 
 def _name_columns(table: Table) -> None:

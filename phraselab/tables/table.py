@@ -121,7 +121,7 @@ class Table:
         """Moments in UTC. Without `day_first`, the column itself must settle what 4/12 means."""
         cells = self.text(column)
         with self._naming_the_row(column):
-            values = parse_times(dict.fromkeys(cells), day_first=day_first)
+            values = parse_times(cells, day_first=day_first)
         return list(map(values.__getitem__, cells))
 
     def select(self, columns: dict[str, Column]) -> "Table":

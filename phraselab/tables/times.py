@@ -31,10 +31,10 @@ def parse_times(
     cells: Collection[str], *, day_first: bool | None = None
 ) -> dict[str, datetime | None]:
     """The moment that each distinct cell names."""
-    filled = [cell for cell in cells if cell.lower() not in MISSING]
+    values: dict[str, datetime | None] = dict.fromkeys(cells)
+    filled = [cell for cell in values if cell.lower() not in MISSING]
     if day_first is None:
         day_first = _is_day_first(filled)
-    values: dict[str, datetime | None] = dict.fromkeys(cells)
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
         for cell in filled:
             try:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from xopen import xopen
 
 from phraselab.atomic import replacing
 from phraselab.errors import InputError
-from phraselab.tables.cells import Memo, as_text, escape
+from phraselab.tables.cells import Memo, as_text, escape, may_need_escaping
 from phraselab.tables.memory import without_cycle_collection
 
 FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
@@ -22,12 +22,13 @@ Batches = Iterator[list[Sequence[Any]]]  # each a list of columns
 Types = Sequence[type] | None
 
 _BATCH_ROWS = 1_000
-_REMEMBERED_BYTES = 50_000_000
 _ROW_GROUP = 20_000
 SHEET_ROWS = 1_048_576
 # Semicolons and tabs too, or a spreadsheet set to split on them would start a new cell there.
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]').search
-_NATIVE = {str, int, float, bool, datetime, list, dict, type(None)}
+_QUOTED = '",;\t\r'
+_NEEDS_QUOTES = re.compile(f"[{_QUOTED}\n]").search
+_SPELLED_AS_IN_JSON = {int, float, bool, datetime, type(None)}
+_NATIVE = {str, list, dict, *_SPELLED_AS_IN_JSON}
 
 
 @without_cycle_collection()
@@ -68,7 +69,16 @@ def _native(column: Sequence[Any]) -> Sequence[Any]:
     kinds = set(map(type, column))
     if not kinds <= _NATIVE:
         return list(map(_native_value, column))
-    return [value if value == value else None for value in column] if float in kinds else column
+    if float in kinds and not _are_finite(column):
+        return [value if value == value else None for value in column]
+    return column
+
+
+def _are_finite(column: Sequence[Any]) -> bool:
+    try:
+        return math.isfinite(sum(filter(None, column)))
+    except TypeError:  # they are not all numbers
+        return False
 
 
 def _native_value(value: Any) -> Any:
@@ -84,35 +94,47 @@ def _native_value(value: Any) -> Any:
 
 
 def _csv(path: Path, columns: list[str], batches: Batches, types: Types, sep: str = ",") -> None:
-    """Spelled a column at a time, which takes a third of the time of the csv module's writer."""
-    remembered = 0
-
-    def field(value: Any) -> bytes:
-        nonlocal remembered
-        text = escape(as_text(value))
-        remembered += 2 * len(text) + 120
-        return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES(text) else text).encode()
-
-    texts, join = Memo(field), sep.encode().join
-
-    def spelled(column: Sequence[Any]) -> Iterable[bytes]:
-        kinds = set(map(type, column)) - {type(None)}
-        if kinds == {str}:
-            return map(texts.__getitem__, column)
-        if kinds <= {int, float, bool, datetime}:
-            listed = orjson.dumps(column)[1:-1]
-            if float not in kinds or listed.count(b"null") == column.count(None):  # no infinity
-                return listed.replace(b"null", b"").replace(b'"', b"").split(b",")
-        return map(field, column)
-
+    """Spelled by columns, which takes a fraction of the time of the csv module's writer."""
+    separator = sep.encode()
     with xopen(path, "wb", threads=0) as file:
-        file.write(join(map(field, columns)) + b"\r\n")
+        file.write(separator.join(_field(as_text(name)) for name in columns) + b"\r\n")
         for batch in batches:
-            lines = map(join, zip(*map(spelled, batch), strict=True))
+            parts: list[Iterable[bytes]] = []
+            for as_in_json, neighbours in groupby(batch, _is_spelled_as_in_json):
+                if as_in_json:
+                    parts.append(_number_fields(neighbours, separator))
+                else:
+                    parts += map(_text_fields, neighbours)
+            lines = map(separator.join, zip(*parts, strict=True))
             file.write(b"\r\n".join([line or b'""' for line in lines]) + b"\r\n")
-            if remembered > _REMEMBERED_BYTES:
-                texts.clear()
-                remembered = 0
+
+
+def _is_spelled_as_in_json(column: Sequence[Any]) -> bool:
+    kinds = set(map(type, column))
+    return kinds <= _SPELLED_AS_IN_JSON and (float not in kinds or _are_finite(column))
+
+
+def _number_fields(columns: Iterable[Sequence[Any]], separator: bytes) -> list[bytes]:
+    """For each row, its fields in these columns, joined."""
+    rows = orjson.dumps(list(zip(*columns, strict=True)))[2:-2].replace(b"null", b"")
+    return rows.translate(bytes.maketrans(b",", separator), b'"').split(b"]%b[" % separator)
+
+
+def _text_fields(column: Sequence[Any]) -> Iterable[bytes]:
+    try:
+        lines = "\n".join(column)
+    except TypeError:  # some are missing, or are no texts
+        return _text_fields(list(map(as_text, column)))
+    if not (may_need_escaping(lines) or any(mark in lines for mark in _QUOTED)):
+        fields = lines.encode().split(b"\n")
+        if len(fields) == len(column):
+            return fields
+    return map(Memo(_field).__getitem__, column)
+
+
+def _field(text: str) -> bytes:
+    text = escape(text)
+    return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES(text) else text).encode()
 
 
 def _tsv(path: Path, columns: list[str], batches: Batches, types: Types) -> None:

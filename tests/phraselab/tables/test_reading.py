@@ -7,9 +7,12 @@ import sys
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from phraselab.errors import InputError
 from phraselab.tables import FORMATS, read_table, sources, write_table
+from phraselab.tables.cells import are_clean, tidy, unescape
 from phraselab.tables.mapping import Field, apply_mapping
 
 CLEAN = "phrase,score\nred café,0.25\nnull,-1.5\n007,1234.5\n"
@@ -296,3 +299,18 @@ def test_reading_loads_no_numerical_library():
         "print({'numpy', 'pandas', 'pyarrow'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@given(st.lists(st.text(" \t\r\n\0'=-ae\xa0\x1c\u0301\u200b\u2003\ufeffé", max_size=4), max_size=3))
+def test_cells_that_pass_for_clean_need_no_cleaning(cells):
+    assert not are_clean(cells) or cells == [unescape(tidy(cell)) for cell in cells]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_long_table_is_read_like_a_short_one(end):
+    rows = [(f"phrase {n % 700}", f"One line,\nand line {n}") for n in range(40_000)]
+    lines = ["phrase,note", *(f'{phrase},"{note}"' for phrase, note in rows), "cafe\u0301 , '=1"]
+    table = read_table(end.join(lines).encode())
+    assert table.rows == [*rows, ("café", "=1")]
+    assert table.row_numbers[-1] == len(lines)
+    assert len(set(map(id, table.text("phrase")))) < 5_000  # equal cells share their memory

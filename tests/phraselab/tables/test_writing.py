@@ -101,3 +101,11 @@ def test_xlsx_text_is_never_markup(tmp_path):
     write_table(tmp_path / "out.xlsx", ["text"], [[text] for text in texts])
     assert read_table(tmp_path / "out.xlsx").text(0) == texts
     assert [path.name for path in tmp_path.iterdir()] == ["out.xlsx"]
+
+
+@pytest.mark.parametrize(("name", "sep"), [("out.csv", ","), ("out.tsv", "\t")])
+def test_numbers_beside_texts_keep_their_columns(tmp_path, name, sep):
+    rows = [(None, 1, "null", 0.5, True, float("inf")), (2, None, None, float("nan"), None, 1.5)]
+    write_table(tmp_path / name, list("abcdef"), rows)
+    lines = (tmp_path / name).read_text().splitlines()[1:]
+    assert lines == [line.replace(",", sep) for line in (",1,null,0.5,true,inf", "2,,,,,1.5")]
