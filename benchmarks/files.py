@@ -58,10 +58,24 @@ answers = answers.join(items.set_index("id")[["left", "right"]], on="item_id")
 answers = answers.join(people.set_index("id"), on="annotator_id")
 chose_right = [choice[0] == 1 for choice in parsed(answers.pop("choice"))]
 answers["chosen"] = answers["right"].where(chose_right, answers["left"])
-phrases = read("SELECT text, predictors FROM experiments_stimulus")
+phrases = read("SELECT text, adjective, noun, predictors FROM experiments_stimulus")
 phrases = phrases.join(pd.DataFrame(parsed(phrases.pop("predictors"))))
 for name, table in dict(answers=answers, items=items, people=people, phrases=phrases).items():
     table.to_csv(out + name + ".csv", index=False)
+from phraselab.semantics.measures import BASELINE, MEASURES
+phrases = phrases.drop_duplicates("text").set_index("text")
+left, right = (phrases.loc[answers[side]].reset_index(drop=True) for side in ("left", "right"))
+tested = [*BASELINE, *MEASURES]
+pd.concat(
+    [
+        answers[["left", "right", "pseudonym", "item_id", "number", "response_ms"]],
+        pd.Series(chose_right, dtype=int),
+        left[["adjective", "noun"]],
+        right[["adjective", "noun"]],
+        right[tested] - left[tested],
+    ],
+    axis=1,
+).to_csv(out + "analysis.csv", index=False)
 """
 READERS = {
     "read the file": "from phraselab.tables import read_table; read_table({!r})",

@@ -1,6 +1,7 @@
 """The answers that an analysis uses, and a compact record of which they were."""
 
 import zlib
+from itertools import islice
 
 import numpy as np
 import orjson
@@ -10,11 +11,20 @@ from django.db.models.functions import Cast
 
 from experiments.models import Study
 from modeling.models import Result
+from phraselab.tables.memory import without_cycle_collection
+
+ROWS_AT_ONCE = 20_000  # as Python's objects, which take ten times the memory of a table's columns
 
 
+@without_cycle_collection()
 def frame(rows: QuerySet, columns: list[str]) -> pd.DataFrame:
     """A `values_list` as a table. It is one query, and so one consistent snapshot."""
-    return pd.DataFrame.from_records(list(rows), columns=columns)
+    remaining, pieces = rows.iterator(), []
+    while piece := list(islice(remaining, ROWS_AT_ONCE)):
+        pieces.append(pd.DataFrame.from_records(piece, columns=columns))
+    if not pieces:
+        return pd.DataFrame(columns=columns)
+    return pd.concat(pieces, ignore_index=True).infer_objects()  # a piece may hold only nulls
 
 
 def load(study: Study, answers: QuerySet) -> pd.DataFrame:

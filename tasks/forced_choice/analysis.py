@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 import orjson
 import pandas as pd
-from django.db.models import TextField
-from django.db.models.functions import Cast
 from pandas.api.types import is_any_real_numeric_dtype
 
 from corpora.models import Corpus
 from corpora.spaces.computing import ensure_space, score
 from corpora.spaces.score_sets import save_scores
+from exchange.snapshot import raw, stream
 from experiments.design.own_columns import free_names
-from experiments.models import Kind, Study
-from experiments.storage.bulk import as_json
+from experiments.models import Item, Kind, Study
+from experiments.storage.bulk import as_json, with_ids
 from jobs.run import Run
 from modeling.analysis_table import typed_columns
-from modeling.answers import frame
+from modeling.answers import ROWS_AT_ONCE, frame
 from modeling.freshness import space_stamp
 from modeling.stimuli import store_scores, update_stimuli
 from modeling.task_interface import TaskTable
@@ -32,6 +31,7 @@ from phraselab.semantics.rows import TooSmall
 from phraselab.stats.forced_choice import analyse as analyse_choices
 from phraselab.stats.pooling.posterior import UNSETTLED, UnsettledWarning
 from phraselab.stats.pooling.scores import pool_answers
+from phraselab.tables.memory import without_cycle_collection
 from tasks.forced_choice.models import PredictorSource
 
 Inputs = tuple[pd.DataFrame, ...]
@@ -71,45 +71,62 @@ def _score_phrases(run: Run, study: Study, corpus: Corpus) -> None:
 
 def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     """The judgments with their sides as shown, and the phrases with their predictors."""
-    judgments = _judgments(study, answers)
-    columns = ["text", "adjective", "noun", "struck", "predictors", "uploaded"]
-    stimuli = frame(study.stimuli.values_list(*columns), columns)
-    stimuli = stimuli.set_index("text")
+    judgments = _judgments(answers)
+    columns = ["text", "adjective", "noun", "struck"]
+    rows = study.stimuli.values_list(*columns, raw("predictors"), raw("uploaded"))
+    stimuli = frame(rows, [*columns, "predictors", "uploaded"]).set_index("text")
     # A phrase that was shown keeps its answers, even if it has since been struck or deleted.
     live = stimuli.index[~stimuli["struck"].astype(bool)]
-    texts = {*live, *judgments["left"].unique(), *judgments["right"].unique()}
+    texts = pd.concat([live.to_series(), judgments["left"], judgments["right"]]).unique().tolist()
     index = pd.Index(sorted(texts), name="phrase")  # in Python: databases collate differently
-    stimuli = stimuli[stimuli.index.isin(index)]
-    computed, uploaded = (
-        pd.DataFrame(stimuli[name].tolist(), stimuli.index, dtype=float)
-        for name in ("predictors", "uploaded")
-    )
+    stimuli = stimuli[_are_in(stimuli.index, index)]
+    computed, uploaded = _numbers(stimuli["predictors"]), _numbers(stimuli["uploaded"])
     # Isolation is exported but, as in the paper, not tested: it all but repeats density.
     tested = [name for name in (*BASELINE, *MEASURES) if name in computed and name not in uploaded]
     parts = [stimuli[["adjective", "noun"]], computed[tested], uploaded.sort_index(axis=1)]
     return judgments, pd.concat(parts, axis=1).reindex(index)
 
 
-def _judgments(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
-    # Read from the items themselves, which say what was on screen whatever became of a phrase.
-    items = study.items.filter(kind=Kind.REAL).values_list(
-        "id", "source", Cast("options", TextField())
-    )
-    pairs = frame(items, ["id", "prompt", "options"]).set_index("id").loc[answers["item"]]
-    options = np.array(orjson.loads(f"[{','.join(pairs['options'])}]"), object).reshape(-1, 2)
-    on_left = np.array([order[0] if order else 0 for order in answers["order"]], int)
-    chosen = np.array([choice[0] for choice in answers["choice"]], int)
-    rows = np.arange(len(answers))
+def _are_in(texts: Any, index: pd.Index) -> np.ndarray:
+    """As `isin`, which is slow for many texts."""
+    return index.get_indexer(texts) >= 0
+
+
+def _numbers(objects: pd.Series) -> pd.DataFrame:
+    """A column for each key in these JSON objects."""
+    pieces = [
+        pd.DataFrame(list(map(orjson.loads, some.tolist())), some.index, dtype=float)
+        for start in range(0, len(objects) + 1, ROWS_AT_ONCE)
+        for some in [objects.iloc[start : start + ROWS_AT_ONCE]]
+    ]
+    return pd.concat(pieces)
+
+
+def _judgments(answers: pd.DataFrame) -> pd.DataFrame:
+    items, places = np.unique(answers["item"].to_numpy(int), return_inverse=True)
+    pieces = np.array_split(items, len(items) // ROWS_AT_ONCE + 1)
+    pairs = pd.concat(map(_pairs, pieces)).iloc[places].set_axis(answers.index)
+    on_left = np.array([order[0] if order else 0 for order in answers["order"].tolist()], int)
+    chosen = np.array([choice[0] for choice in answers["choice"].tolist()], int)
     judgments = pd.DataFrame(
         {
             "annotator": answers["annotator"],
-            "left": options[rows, on_left],
-            "right": options[rows, 1 - on_left],
+            "left": pairs["first"].where(on_left == 0, pairs["second"]),
+            "right": pairs["second"].where(on_left == 0, pairs["first"]),
             "chose_right": chosen != on_left,
         }
     )
-    prompts = pairs["prompt"].to_numpy()
-    return judgments.assign(prompt=prompts) if (prompts != "").any() else judgments
+    return judgments.assign(prompt=pairs["prompt"]) if (pairs["prompt"] != "").any() else judgments
+
+
+@without_cycle_collection()
+def _pairs(ids: np.ndarray) -> pd.DataFrame:
+    # Read from the items themselves, which say what was on screen whatever became of a phrase.
+    items = with_ids(Item, ids.tolist()).order_by("pk").values_list("source", raw("options"))
+    rows = [(prompt, *orjson.loads(options)) for prompt, options in stream(items)]
+    if len(rows) < len(ids):
+        raise InputError("Some answers were removed while they were being read. Try again.")
+    return pd.DataFrame(rows, columns=["prompt", "first", "second"], dtype=str)
 
 
 def table(study: Study, answers: pd.DataFrame) -> TaskTable:
@@ -203,7 +220,7 @@ def _pooled(run: Run, study: Study, inputs: Inputs) -> pd.DataFrame:
             vectors = WordProfiles.ensure(store, within(run.progress, 0, 0.3))
     live = study.items.filter(kind=Kind.REAL, retired=False, answered=0)
     pairs = frame(live.values_list("left__text", "right__text"), ["left", "right"])
-    pairs = pairs[pairs["left"].isin(phrases.index) & pairs["right"].isin(phrases.index)]
+    pairs = pairs[_are_in(pairs["left"], phrases.index) & _are_in(pairs["right"], phrases.index)]
     with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
         pooled = pool_answers(
             judgments, phrases, vectors, within(run.progress, 0.3, 1), pairs=pairs
