@@ -116,6 +116,11 @@ class ItemCounts:
         if len(order) == 2 and order[0]:
             self.turned[item] += 1
 
+    def take(self, items: Sequence[int]) -> tuple[list[int], list[int]]:
+        """These items' answers, and how many were turned. All counts are then let go."""
+        answers, turned, self.answers, self.turned = self.answers, self.turned, Counter(), Counter()
+        return [answers.get(item, 0) for item in items], [turned.get(item, 0) for item in items]
+
     def changes(self, sign: int = 1) -> Iterator[tuple[list[int], int, int]]:
         """The arguments of `count_on_items`, once for all stored items with the same counts."""
         groups = defaultdict(list)

@@ -2,7 +2,8 @@
 
 from array import array
 from collections.abc import Hashable, Sequence
-from itertools import chain, count
+from itertools import chain, compress, count, filterfalse
+from operator import invert
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
@@ -90,21 +91,20 @@ class Items:
         They start with their `counts` of answers, which saves writing them a second time.
         """
         rows, ids = self.rows, self.ids
-        firsts = sorted(~pk for pk in {ids[row] for row in fresh} if pk < 0)
+        is_first = bytearray(len(ids))  # a set of a million rows would fill 70 MB
+        for pk in map(ids.__getitem__, fresh):
+            if pk < 0:
+                is_first[~pk] = True
+        firsts = array("q", compress(count(), is_first))
         if numbers := rows.exported.get(ITEM_ID):
-            firsts.sort(key=numbers.__getitem__)
-        real = array("q", (row for row in firsts if not rows.gold[row]))
-        gold = [row for row in firsts if rows.gold[row]]
-        del firsts
-        new_ids = array("q", bytes(8 * len(ids)))
-        added = task_files(self.study.task).add_items(
-            edit,
-            map(rows.said.question, real),
-            [counts.answers.get(~row, 0) for row in real],
-            [counts.turned.get(~row, 0) for row in real],
-            number,
-        )
+            firsts = array("q", sorted(firsts, key=numbers.__getitem__))
+        real = array("q", filterfalse(rows.gold.__getitem__, firsts))
+        gold = list(filter(rows.gold.__getitem__, firsts))
+        answered, turned = counts.take(array("q", map(invert, real)))
+        questions = map(rows.said.question, real)
+        added = task_files(self.study.task).add_items(edit, questions, answered, turned, number)
         added += self._add_gold(edit, gold, number)
+        new_ids = array("q", bytes(8 * len(ids)))
         for row, pk in zip(chain(real, gold), added, strict=True):
             new_ids[row] = pk
         self.ids = array("q", (new_ids[~pk] if pk < 0 else pk for pk in ids))

@@ -115,7 +115,6 @@ def _stage_answers(
     whole_run, edit.run = edit.run, edit.run.within(0.1, 0.6)
     new_items = items.add(edit, fresh, counts, record.number)
     edit.run = whole_run
-    del counts
     people.add(edit, record)
     tallies, extras = Tallies(edit.study), _extra_columns(rows, people)
     insert_in_pieces(
