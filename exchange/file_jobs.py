@@ -26,6 +26,7 @@ from experiments.storage.edits import finish_abandoned
 from experiments.storage.locks import study_lock
 from jobs.run import Run
 from judgments.models import Annotator, Status
+from judgments.retention.models import retention_of
 from phraselab.errors import InputError
 from phraselab.tables import read_table
 from phraselab.tables.mapping import names_of
@@ -51,11 +52,11 @@ def export(run: Run, *, study_id: int, kind: str, refit: bool | None = None) -> 
         with scratch() as folder:
             packed = Path(folder, "download.zip")
             with snapshot():
-                included = _participants(study)
+                included, purged = _participants(study), retention_of(study).purged_at
                 notes = _pack(run, study, kind, packed)
             path = store(study, packed, kind)
-        # Erasure removes stored files, but cannot see one that is still being written.
-        if included <= _participants(study):
+        # Erasure and purging remove stored files, but cannot see one that is being written.
+        if included <= _participants(study) and purged == retention_of(study).purged_at:
             break
         path.unlink(missing_ok=True)
     return {"name": path.name, "notes": notes, "url": reverse("study-files", args=[study.slug])}

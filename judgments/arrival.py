@@ -18,6 +18,7 @@ from judgments.fingerprints import fingerprinter
 from judgments.models import Annotator, ErasedFingerprint, Status, Submission
 from judgments.prolific.signed_link import is_vouched_for
 from judgments.refusal import Refusal
+from judgments.retention.models import FormerFingerprint
 
 PLATFORM_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 
@@ -65,12 +66,14 @@ class Arrival:
         return self._remembered() or self.no_work()
 
     def _remembered(self) -> exits.Exit | None:
-        """Someone who was erased, or took part before the study was restored from an archive."""
+        """Someone who was erased, or took part before the study was restored or lost its ids."""
         if not self.fingerprint:
             return None
         same = {"study": self.study, "fingerprint": self.fingerprint}
         if ErasedFingerprint.objects.filter(**same).exists():
             return self.exit(exits.ERASED)
+        if FormerFingerprint.objects.filter(**same).exists():
+            return self.exit(Status.FULL)
         restored = Annotator.objects.filter(**same, platform=self.platform, platform_id="")
         for status, excluded in restored.values_list("status", "excluded"):
             if excluded or status in exits.BARRED:

@@ -11,6 +11,8 @@ from judgments.fingerprints import fingerprinter
 from judgments.models import Annotator, ErasedFingerprint, Status, Submission
 from judgments.pay.submissions import abandon_visit
 
+ERASED_IN_LOG = "Erased annotator "
+
 
 def withdraw(state: AnnotatorState) -> None:
     """Delete a person's details, and begin on their answers. What is needed to pay them stays."""
@@ -57,7 +59,7 @@ def erase(*, annotator: Annotator, user: Any = None) -> None:
         if not annotator.preview:
             erased = [ErasedFingerprint(study=study, fingerprint=each) for each in prints]
             ErasedFingerprint.objects.bulk_create(erased, ignore_conflicts=True)
-            log_change(study.team, user, f"Erased annotator {annotator.pseudonym}")
+            log_change(study.team, user, f"{ERASED_IN_LOG}{annotator.pseudonym}")
             study.touch()
 
     in_transaction(begin)

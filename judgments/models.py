@@ -11,6 +11,7 @@ from experiments.models import Item, Study
 from experiments.protocol import ConsentVersion, Platform
 from judgments.imported import WithoutUnseenImports, import_field
 from judgments.model_answers import ModelAnswer  # noqa: F401 (registers it)
+from judgments.retention.models import Retention  # noqa: F401 (registers it)
 
 
 def new_pseudonym() -> str:

@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from common.markdown import prose_html
+from experiments.models import Study
 from experiments.protocol import consent_digest
 from experiments.texts import texts_for
 from judgments.arrival import Arrival, arrive
@@ -40,12 +41,27 @@ def _door(arrival: Arrival) -> dict[str, Any]:
 def annotate(request: HttpRequest, slug: str) -> HttpResponse:
     """The page, with the study's wording and what the entry link says about this person."""
     arrival = arrive(slug, request.GET.dict())
-    study, protocol = arrival.study, arrival.study.protocol
+    study = arrival.study
     if arrival.vouched_for and SIGNATURE in request.GET:
         query = request.GET.copy()
         del query[SIGNATURE]
         query[PASS] = entry_pass(study, arrival.platform_id, arrival.session)
         return redirect(f"{request.path}?{query.urlencode()}")
+    context = page_context(study)
+    context["setup"] |= {
+        "joinUrl": reverse("api-join", args=[slug]),
+        "scope": f"phraselab:{slug}:{'preview' if arrival.preview else 'live'}:"
+        f"{arrival.platform_id}:",
+        "preview": arrival.preview,
+        "noConsent": arrival.exit(NO_CONSENT),
+        "door": _door(arrival),
+    }
+    return render(request, study.task_app.templates("annotate/page.html"), context)
+
+
+def page_context(study: Study) -> dict[str, Any]:
+    """What the page shows to everyone. It holds no codes or secrets."""
+    protocol = study.protocol
     texts = protocol.wording()
     kinds, task = texts_for(study.task), study.task_app
     plain = {key: text for key, text in texts.items() if not kinds[key].markdown}
@@ -57,17 +73,11 @@ def annotate(request: HttpRequest, slug: str) -> HttpResponse:
         "widget": static(f"{task.label}/widget.js"),
         "page": asking.page(study) if hasattr(asking, "page") else {},
         "texts": plain,
-        "joinUrl": reverse("api-join", args=[slug]),
-        "scope": f"phraselab:{slug}:{'preview' if arrival.preview else 'live'}:"
-        f"{arrival.platform_id}:",
-        "preview": arrival.preview,
         "consentVersion": consent_digest(texts["consent"]),
         # The page lists the two-letter languages by itself.
         "rareLanguages": [code for code in screening.get("native_language", ()) if len(code) > 2],
-        "noConsent": arrival.exit(NO_CONSENT),
-        "door": _door(arrival),
     }
-    context = {
+    return {
         "setup": setup,
         "text": {
             key: plain[key] if key in plain else prose_html(text) for key, text in texts.items()
@@ -78,4 +88,3 @@ def annotate(request: HttpRequest, slug: str) -> HttpResponse:
         "optional": list(protocol.optional_questions().items()),
         "widget_style": static(f"{task.label}/widget.css"),
     }
-    return render(request, task.templates("annotate/page.html"), context)

@@ -3,6 +3,7 @@
 from django.db import models
 
 from experiments.models import Study
+from modeling.ethics.models import Registration  # noqa: F401 (registers it)
 from modeling.own_models.models import OwnModel  # noqa: F401 (registers it)
 from modeling.planning.models import Plan  # noqa: F401 (registers it)
 

@@ -2,15 +2,15 @@
 
 from base64 import b64encode
 from collections.abc import Callable
-from pathlib import Path
 
-from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
 
 from common.charts import Spec, render, themed
 from common.side_process import in_side_process
+from common.static_files import static_text
 from experiments.models import State, Study
+from modeling.ethics.departures import departure_sections
 from modeling.freshness import is_current, is_interim, latest_result
 from modeling.judges.sections import judge_sections
 from modeling.latex import latex_table
@@ -43,12 +43,13 @@ def write_report(study: Study, draw: Callable[[Spec, str], bytes] = draw_aside) 
             "latex": latex_table(section, " ".join(filter(None, caveats))),
         }
         for section in [
+            *departure_sections(study),
             *task.sections(result.analysis),
             *titled_sections(study),
             *judge_sections(result.analysis),
         ]
     ]
-    style = Path(str(finders.find("css/workbench.css"))).read_text(encoding="utf-8")
+    style = static_text("css/workbench.css")
     context = {
         "study": study,
         "result": result,

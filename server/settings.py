@@ -77,7 +77,9 @@ DATABASES: dict[str, Any] = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
             # FULL, because answers are paid for: a commit must survive a power cut.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
+            # Erased ids must not linger in the file's free space, which not every build ensures.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
+            "PRAGMA secure_delete=ON;",
         },
     }
 }

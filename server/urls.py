@@ -18,6 +18,7 @@ AREAS = [
     "judgments.monitor",
     "exchange",
     "modeling",
+    "modeling.ethics",
     "modeling.own_models",
     "modeling.planning",
     *(task.name for task in all_tasks().values() if "urls" in task),

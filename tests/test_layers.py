@@ -12,7 +12,7 @@ from experiments.registry import all_tasks
 ROOT = Path(__file__).parents[1]
 _CONTRACTS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
 LAYERS = _CONTRACTS["contracts"][0]["layers"]  # from the top down
-TEMPLATES = {"judgments": ["monitor", "annotate"], "modeling": ["planning", "own_models"]}
+TEMPLATES = {"judgments": ["monitor", "annotate"], "modeling": ["planning", "own_models", "ethics"]}
 
 
 def lines_below(layer):

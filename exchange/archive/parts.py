@@ -23,6 +23,8 @@ from judgments.models import (
     Payment,
     Submission,
 )
+from judgments.retention.models import WARNING_STATE, FormerFingerprint, Retention
+from modeling.ethics.models import Aims, Registration
 from modeling.own_models.models import OwnModel
 from modeling.planning.models import Plan
 
@@ -35,6 +37,7 @@ _LEFT_BEHIND = {
     *("study", "team", "corpus", "user", "unseen", "creation_key"),
     *("preview_key", "token", "platform_id", "session"),
     *("hand", "training", "holding", "lease_until", "taken", "turned"),
+    *WARNING_STATE,
     *("fitted", "fitted_stamp"),  # a fit holds R code, which nobody should take from a stranger
 }
 
@@ -57,9 +60,9 @@ class Part:
 
 
 _SHARED = [  # each after those it points to
-    *map(Part, [SettingsVersion, ConsentVersion, Plan, OwnModel]),
+    *map(Part, [SettingsVersion, ConsentVersion, Plan, OwnModel, Aims, Registration, Retention]),
     *map(Part, [Stimulus, Item, Gold]),
-    *map(Part, [Import, FingerprintKey, ErasedFingerprint]),
+    *map(Part, [Import, FingerprintKey, ErasedFingerprint, FormerFingerprint]),
     Part(Annotator, only=Q(preview=False)),
     Part(Answer),
     Part(ModelAnswer, only=Q(item__kind=Kind.REAL)),  # of the items that are still there

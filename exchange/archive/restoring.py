@@ -24,7 +24,9 @@ from jobs.run import Run
 from judgments.assignment.pool import recount_turned
 from judgments.model_answers import ModelAnswer
 from judgments.models import Annotator, Answer, Flag, new_token
+from judgments.retention.models import Retention, is_period
 from judgments.task_interface import answering, is_sound
+from modeling.ethics.models import Registration, read_facts
 from phraselab.errors import InputError
 from phraselab.nesting import check_nesting
 from phraselab.tables.cells import Memo
@@ -131,6 +133,11 @@ class _Loader:
             batch["token"] = [new_token() for _ in batch["id"]]
             flags = {flag for text in batch["flags"] for flag in loads(text)}
             _require(flags <= set(Flag.values), "unknown flags")
+        elif model is Registration:
+            for document in batch["document"]:
+                read_facts(document)
+        elif model is Retention:
+            _require(all(map(is_period, batch["days"])), "wrong retention period")
         elif model is Stimulus:
             texts = {*batch["predictors"], *batch["uploaded"]}
             kinds = {type(value) for text in texts for value in loads(text).values()}

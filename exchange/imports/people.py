@@ -13,6 +13,7 @@ from experiments.storage.edits import Edit
 from judgments.assignment.catching_up import catch_up
 from judgments.fingerprints import erased_fingerprints, fingerprinter
 from judgments.models import Annotator, Decision, Status
+from judgments.retention.models import FormerFingerprint
 from phraselab.errors import InputError
 
 LONGEST_ID = 89
@@ -60,6 +61,12 @@ class Namesakes:
                 self.gone.add(name)
             if present := [person for person in found if not person.withdrawn]:
                 self.people[name] = sorted(present, key=lambda person: -person.pk)
+        former = FormerFingerprint.objects.filter(study=study).values_list("fingerprint", flat=True)
+        if not set(former).isdisjoint(self.fingerprints.values()):
+            raise InputError(
+                "This file names people whose ids were removed from the study, so their answers "
+                "could be counted twice. Import it into another study."
+            )
 
 
 def known_people(study: Study) -> list[Known]:

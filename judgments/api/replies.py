@@ -45,14 +45,19 @@ def step_reply(step: NextStep) -> Reply:
     return reply
 
 
+def shown_content(source: str, options: list[str], details: Any) -> Reply:
+    """What a task's widget is given to draw an item."""
+    shown: Reply = {"source": source, "options": options, **(details or {}).get("shown", {})}
+    if shown.get("markdown"):
+        shown["html"] = list(map(stimulus_html, options))
+    return shown
+
+
 def _trial(state: AnnotatorState, trial: Trial) -> Reply:
-    shown = {"id": state.trial_id(trial), "source": trial.source, "options": trial.options}
+    content = shown_content(trial.source, trial.options, trial.details)
+    shown = {"id": state.trial_id(trial), **content}
     if trial.block:
         shown["block"] = trial.block
-    if trial.details:
-        shown |= trial.details.get("shown", {})
-        if shown.get("markdown"):
-            shown["html"] = list(map(stimulus_html, trial.options))
     if trial.kind == Kind.PRACTICE:
         shown |= {"phase": "practice", "feedback": trial.feedback, **_expected(state, trial)}
     elif trial.kind == Kind.QUIZ:

@@ -10,6 +10,7 @@ from judgments.monitor.progress import Progress
 from judgments.prolific.models import listing_of
 from judgments.prolific.notices import notices
 from judgments.quality.gold_health import gold_health
+from judgments.retention.period import retention_status
 
 MANY_EXCLUDED = 0.3
 FEWEST_TO_TELL = 10
@@ -27,6 +28,8 @@ def concerns(study: Study, progress: Progress) -> list[Concern]:
     found = list(map(Concern, problems()))
     if listing := listing_of(study):
         found += [Concern(text, "study-prolific") for text in notices(listing)]
+    if study.state == State.CLOSED and (retention := retention_status(study)).warning:
+        found.append(Concern(retention.summary, "study-ethics"))
     if study.state == State.OPEN and progress.wanted and progress.filled >= progress.wanted:
         found.append(Concern("Every item has its answers. Close the study.", "study-launch"))
     if study.state == State.PAUSED:

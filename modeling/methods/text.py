@@ -2,6 +2,7 @@
 
 from common.phrasing import counted
 from experiments.models import Study
+from modeling.ethics.departures import describe_registrations
 from modeling.judges.sections import describe_judges
 from modeling.methods.annotators import describe_annotators
 from modeling.methods.census import take_census
@@ -29,6 +30,8 @@ def methods_text(study: Study, result: Result) -> dict[str, str]:
             f"Everything was computed by Phraselab {result.versions['phraselab']}.",
         ],
     }
+    if registrations := describe_registrations(study):
+        paragraphs["Preregistration"] = registrations
     if judges := describe_judges(study, result.analysis):
         paragraphs["Models as judges"] = judges
     return {heading: " ".join(filter(None, parts)) for heading, parts in paragraphs.items()}

@@ -14,6 +14,8 @@ from modeling.own_models.forms import OwnModelForm
 from modeling.own_models.models import OwnModel
 from phraselab.errors import InputError
 
+SAVED_IN_LOG = "Saved the model "
+
 
 def checked_form(study: Study, given: dict[str, Any], model: OwnModel | None) -> OwnModelForm:
     """A valid form of what is given. The rest stays as it is or, in a new model, is the task's."""
@@ -42,8 +44,13 @@ def save_model(form: OwnModelForm, user: Any = None) -> OwnModel:
         if not _change(study.own_models.filter(pk=model.pk), **model.definition):
             raise InputError("This model has been deleted.")
         model.refresh_from_db()
-    log_change(study.team, user, f"Saved the model {quoted(model.name)}: {model.formula}")
+    log_change(study.team, user, saved_in_words(model))
     return model
+
+
+def saved_in_words(model: OwnModel) -> str:
+    """The line in the study's log for saving this model."""
+    return f"{SAVED_IN_LOG}{quoted(model.name)}: {model.formula}"
 
 
 @transaction.atomic

@@ -17,6 +17,7 @@ from jobs import sweep
 from jobs.calls import name_of
 from jobs.presence import announce
 from judgments.prolific.polling import poll_due
+from judgments.retention.scheduling import watch_periods
 from modeling.freshness import notice_changes
 from modeling.own_models.scheduling import notice_results
 from server import backup_schedule
@@ -32,6 +33,7 @@ CHORES: dict[Callable[[], object], float] = {  # with the seconds between two ca
     notice_results: 2,
     clear_leftovers: 5,
     poll_due: 2,
+    watch_periods: 60,
     backup_schedule.request_if_due: 600,
     sweep.forget_old: 3600,
     staging.purge: 3600,

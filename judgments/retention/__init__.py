@@ -1,0 +1,1 @@
+"""Removing a study's platform ids and free text, on request or when its period is over."""

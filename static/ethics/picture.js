@@ -1,0 +1,13 @@
+// Stops the annotator's page at one screen, for the ethics document. Nothing is sent anywhere.
+
+import { $, setup, show, showProgress } from "../annotate/screens.js";
+import { loadTask, Trials } from "../annotate/trials.js";
+
+if (setup.screen === "trial") {
+  new Trials(await loadTask()).show(setup.trial);
+  showProgress(0, setup.length);
+  $("tools").hidden = false;
+} else show(setup.screen);
+
+const tellHeight = () => parent.postMessage(document.documentElement.scrollHeight, "*");
+new ResizeObserver(tellHeight).observe(document.body);
