@@ -19,6 +19,7 @@ class Task(AppConfig):
     """A kind of question. Its `verbose_name` is what researchers call it."""
 
     key: str  # as stored on a study and typed in commands
+    question = ""  # what a researcher wants to know who would choose it
 
     def part(self, name: str) -> Any:
         """The module of this name in the task's folder."""

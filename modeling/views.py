@@ -18,7 +18,6 @@ from judgments.monitor.progress import Quota, progress
 from modeling import freshness
 from modeling.history import effect_history
 from modeling.judges.sections import judge_sections
-from modeling.own_models.views import models_context
 from modeling.presentation import history_chart, notes, settings_in_words
 from modeling.report import write_report
 from modeling.task_interface import presenter
@@ -104,8 +103,8 @@ def results(request: Any, study: Study) -> HttpResponse:
         name = request.GET["effect"] if request.GET.get("effect") in names else names[0]
         chart = history_chart(effect_history(study, name), name=name)
         context |= {"effect_names": names, "effect": name, "history": chart}
-    context = with_sections(context) | models_context(study)
-    return render(request, study.task_app.templates("modeling/results.html"), context)
+    template = study.task_app.templates("modeling/results.html")
+    return render(request, template, with_sections(context))
 
 
 @require_POST

@@ -39,7 +39,7 @@ def let_scripts_finish(installation, slug, choose):
 
 
 def export(page):
-    steps.tab(page, "Files")
+    steps.tab(page, "Results", "Export and import")
     steps.click(page, "Export")
     link = page.get_by_role("region", name="Downloads").get_by_role("link").first
     link.wait_for(timeout=steps.PATIENCE)
@@ -62,7 +62,7 @@ def test_forced_choice(installation, browser, page, corpus_text, tmp_path):
     steps.add_corpus(page, corpus_text)
     link = steps.launch_forced_choice(page, phrases=101, session_length=40)
     good = gold_texts(page, installation, "odd-phrases")
-    steps.tab(page, "Overview")  # and it is never reloaded: what follows appears by itself
+    steps.tab(page, "Collect")  # and it is never reloaded: what follows appears by itself
     expect(page.get_by_text("No answers yet")).to_be_visible()
 
     def best(options):

@@ -18,7 +18,7 @@ from jobs.run import Run
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
 
-OPTIONAL_SETTINGS = ("per_side", "fixed_sides")
+OPTIONAL_SETTINGS = ("corpus", "per_side", "fixed_sides")
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,7 @@ class TaskDesign:
     facts: Callable[[Study], dict[str, Any]] = lambda study: {}  # what it now is, for exports
 
     tabs: Sequence[tuple[str, str]] = ()  # the design's pages, as URL name and title
+    result_tabs: Sequence[tuple[str, str]] = ()  # likewise, its own pages beside the findings
     settings: Collection[str] = ()  # which of the study's OPTIONAL_SETTINGS it uses
     list_upload: str = ""  # which of `uploads` is a plain list, whose column a command may name
     is_outdated: Callable[[Study], bool] = lambda study: False  # must be rebuilt before opening

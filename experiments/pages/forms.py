@@ -10,6 +10,7 @@ from django.utils.text import slugify
 
 from corpora.forms import ShortNameField
 from experiments.design.generation import GOLD_PROPOSED, Limits, usable_corpora
+from experiments.design.interface import design_of
 from experiments.languages import LANGUAGES, MODEL_TRANSLATED
 from experiments.lifecycle.studies import presets
 from experiments.models import MAX_ID, Study
@@ -90,9 +91,7 @@ def _free_slug(title: str) -> str:
 
 
 class NewStudyForm(NameForm):
-    preset = forms.ChoiceField(
-        choices=[(key, key) for key in presets()], initial=next(iter(presets()))
-    )
+    preset = forms.ChoiceField(choices=[(key, key) for key in presets()])
     language = forms.ChoiceField(
         label="Language of the annotators' pages",
         choices=[("en", "English"), *LANGUAGES.items()],
@@ -110,6 +109,12 @@ class NewStudyForm(NameForm):
             initial=usable_corpora(user).order_by("-pk").first(),
             help_text="Stimuli and gold can be drawn from it, and it supplies the predictors.",
         )
+
+    def clean_corpus(self) -> Any:
+        """The menu is hidden for a task that uses no corpus, but is sent all the same."""
+        task, _ = presets().get(self.cleaned_data.get("preset", ""), ("", None))
+        uses_one = task and "corpus" in design_of(task).settings
+        return self.cleaned_data["corpus"] if uses_one else None
 
 
 class WordsForm(forms.Form):

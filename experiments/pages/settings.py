@@ -83,18 +83,37 @@ SECTIONS = {
 }
 
 
+def sections_of(study: Study) -> dict[str, SettingsSection]:
+    """The sections of the settings that the study's task has."""
+    has_options = design_of(study.task).options is not None
+    return {key: each for key, each in SECTIONS.items() if has_options or not each.options}
+
+
+def _unused_settings(study: Study) -> set[str]:
+    design = design_of(study.task)
+    unused = set(OPTIONAL_SETTINGS) - set(design.settings)
+    if study.corpus_id:  # given by a command or the API, and so to be taken away
+        unused.discard("corpus")
+    if not design.known_items and not study.protocol.quiz_trials:
+        unused |= {"quiz_trials", "failed_quiz_code"}
+    return unused.union(_SET_BY_LISTS if study.lists else ())
+
+
 class SectionForm(forms.Form):
     def __init__(self, *args: Any, request: Any, study: Study, section: SettingsSection) -> None:
         super().__init__(*args)
         self.study, self.section = study, section
         texts = texts_for(study.task, study.protocol.translation)
         self.texts = {key: text for key, text in texts.items() if section.texts(key)}
+        unused = _unused_settings(study)
         for name in section.study:
+            if name in unused:
+                continue
             if name == "corpus":
                 self.fields[name] = corpus_field(
                     request.user, study, required=False, empty_label="None"
                 )
-            elif name not in OPTIONAL_SETTINGS or name in design_of(study.task).settings:
+            else:
                 self.fields[name] = model_field(Study, name)
                 self.fields[name].disabled = name in ("seed", "per_side") and bool(
                     why_locked(study)
@@ -105,9 +124,7 @@ class SectionForm(forms.Form):
         if "pay_per_answer" in section.study:
             self.initial["pay_per_answer"] = f"{study.pay_per_answer.normalize():f}"
         for name in section.protocol:
-            if study.lists and name in _SET_BY_LISTS:
-                continue
-            if request.can_edit or name not in PRIVATE_SETTINGS:
+            if name not in unused and (request.can_edit or name not in PRIVATE_SETTINGS):
                 self.fields[name] = model_field(Protocol, name)
                 self.initial[name] = getattr(study.protocol, name)
         if "language" in self.fields:
@@ -166,9 +183,7 @@ def _text_field(study: Study, key: str, text: PageText) -> forms.CharField:
 @form_page
 def settings(request: HttpRequest, study: Study, name: str) -> HttpResponse:
     """The page of one section of the study's settings."""
-    has_options = design_of(study.task).options is not None
-    sections = {key: each for key, each in SECTIONS.items() if has_options or not each.options}
-    if not (section := sections.get(name)):
+    if not (section := sections_of(study).get(name)):
         return redirect("study-settings", study.slug)
     data = [request.POST] if request.method == "POST" else []
     form = SectionForm(*data, request=request, study=study, section=section)
@@ -183,7 +198,6 @@ def settings(request: HttpRequest, study: Study, name: str) -> HttpResponse:
         "form": form,
         "name": name,
         "section": section,
-        "sections": [(page_name(key), each.title) for key, each in sections.items()],
         "versions": study.consent_versions.all(),
     }
     return render(request, "experiments/settings.html", context)

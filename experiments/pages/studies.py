@@ -13,12 +13,14 @@ from experiments.access import study_view
 from experiments.changes import real_items
 from experiments.collected import collected
 from experiments.design.generation import usable_corpora
+from experiments.design.interface import design_of
 from experiments.lifecycle.cloning import clone_study
 from experiments.lifecycle.deleting import delete_study
-from experiments.lifecycle.studies import create_from_preset, presets
+from experiments.lifecycle.studies import create_from_preset
 from experiments.models import Study
 from experiments.pages.forms import DeleteForm, NameForm, NewStudyForm
 from experiments.pages.replies import announce
+from experiments.registry import all_tasks
 from jobs.queue import visible_jobs
 from phraselab.errors import InputError
 
@@ -49,7 +51,7 @@ def study_list(request: HttpRequest) -> HttpResponse:
 
 @form_page
 def new(request: HttpRequest) -> HttpResponse:
-    """The page that makes a study from a preset."""
+    """The page that makes a study from a researcher's question."""
     initial = {name: request.GET[name] for name in ("corpus", "preset") if name in request.GET}
     form = bound(NewStudyForm, request, user=request.user, initial=initial)
     if form.is_valid():
@@ -60,7 +62,10 @@ def new(request: HttpRequest) -> HttpResponse:
             form.add_error(None, str(error))
     context = {
         "form": form,
-        "presets": {key: preset for key, (_, preset) in presets().items()},
+        "tasks": [
+            (task, design_of(key), task.templates("experiments/_picture.html"))
+            for key, task in all_tasks().items()
+        ],
         "has_corpus": usable_corpora(request.user).exists(),
     }
     return render(request, "experiments/new.html", context)

@@ -21,19 +21,14 @@ from modeling.own_models.scheduling import request_fit, result_stamp
 from modeling.own_models.sections import model_sections
 
 
-def models_context(study: Study) -> dict[str, Any]:
-    """What the Results page needs to list the models and offer a new one."""
-    return {"own_models": study.own_models.all(), "model_form": OwnModelForm(study=study)}
-
-
 @require_http_methods(["GET", "POST"])
 @study_view()
 def new_model(request: Any, study: Study) -> HttpResponse:
-    """Where the Results page's form is sent, and comes back with its errors."""
+    """The page that lists the study's own models and adds one."""
     form = bound(OwnModelForm, request, study=study)
     if form.is_valid():
         return _save(request, form)
-    context = models_context(study) | {"study": study, "model_form": form}
+    context = {"study": study, "own_models": study.own_models.all(), "model_form": form}
     return render(request, "own_models/new.html", context)
 
 

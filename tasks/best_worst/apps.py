@@ -11,3 +11,4 @@ class BestWorst(Task):
     name = "tasks.best_worst"
     key = KEY
     verbose_name = "Best-worst scaling"
+    question = "Which texts have most of a quality, and which least?"

@@ -9,3 +9,4 @@ class Compare(Task):
     name = "tasks.compare"
     key = KEY
     verbose_name = "Compare systems"
+    question = "Which system writes the better output?"

@@ -9,3 +9,4 @@ class ForcedChoice(Task):
     name = "tasks.forced_choice"
     key = KEY
     verbose_name = "Forced choice"
+    question = "Which phrases make more sense, and what predicts it?"

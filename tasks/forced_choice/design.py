@@ -261,7 +261,7 @@ DESIGN = TaskDesign(
         ("study-words", "Word lists"),
         ("study-sensitive", "Sensitive words"),
     ],
-    settings=["per_side", "fixed_sides"],
+    settings=["corpus", "per_side", "fixed_sides"],
     list_upload="phrases",
     is_outdated=needs_pairing,
 )

@@ -173,4 +173,5 @@ DESIGN = TaskDesign(
         ("study-pool", "Sentence pool"),
         ("study-register", "Register"),
     ],
+    settings=["corpus"],
 )

@@ -12,8 +12,11 @@ def click(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).first.click()
 
 
-def tab(page, name):
-    page.get_by_role("navigation", name="Study", exact=True).get_by_role("link", name=name).click()
+def tab(page, stage, name=None):
+    """Go to a stage of the study, and then to one of its pages other than the first."""
+    click(page.get_by_role("navigation", name="Study", exact=True), stage, "link")
+    if name:
+        click(page.get_by_role("navigation", name=stage, exact=True), name, "link")
 
 
 def told(page, text):
@@ -40,8 +43,8 @@ def new_study(page, preset, title, corpus="speeches"):
     page.get_by_role("navigation", name="Main").get_by_role("link", name="Studies").click()
     click(page, "New study", "link")
     page.get_by_label(preset).check()
-    page.get_by_label("Title").fill(title)
-    page.get_by_label("Corpus").select_option(corpus or "")
+    page.locator("[name=title]").fill(title)
+    page.locator("[name=corpus]").select_option(corpus or "")
     click(page, "Create the study")
     page.wait_for_url("**/design/")
     return page.url.split("/")[-3]
@@ -98,7 +101,7 @@ def upload(page, link, path, result="Added"):
 
 
 def approve_proposed_gold(page):
-    tab(page, "Gold")
+    tab(page, "Design", "Gold")
     click(page, "Propose gold")
     told(page, "Proposed")
     click(page, "Select all")
@@ -107,8 +110,7 @@ def approve_proposed_gold(page):
 
 
 def change_settings(page, section, **values):
-    tab(page, "Settings")
-    page.get_by_role("navigation", name="Settings").get_by_role("link", name=section).click()
+    tab(page, "Settings", section)
     for name, value in values.items():
         page.locator(f"[name={name}]").fill(str(value))
     click(page, "Save")
