@@ -48,12 +48,11 @@ def latex_table(section: Section, caveat: str = "") -> str:
     """One float, or several under one number. A comment first says what the preamble needs."""
     if (table := section.table) is None:
         return ""
-    title = re.sub(r"\bTables? \w+\. ", "", section.title, count=1)  # LaTeX numbers its own
     note = " ".join([section.note, *section.warnings]).strip()
     parts, source = lay_out(table, note), []
     for part in parts:
         first, last = part is parts[0], part is parts[-1]
-        caption = f"{title}{'' if first else ' (continued)'}"
+        caption = f"{section.title}{'' if first else ' (continued)'}"
         caption = f"{caption}{'' if caption.endswith('?') else '.'} {caveat}".strip()
         source += [
             r"\begin{table}[htbp]" + ("" if first else r"\addtocounter{table}{-1}"),

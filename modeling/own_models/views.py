@@ -82,4 +82,4 @@ def delete(request: Any, study: Study, model_id: int) -> HttpResponse:
     if model := study.own_models.filter(pk=model_id).first():
         delete_model(model, request.user)
         messages.success(request, f"Deleted the model {quoted(model.name)}.")
-    return redirect("study-results", study.slug)
+    return redirect("own-models", study.slug)

@@ -1,9 +1,9 @@
-"""A forced-choice analysis as the figure and tables of Vecchi et al."""
+"""A forced-choice analysis as findings, plots and tables, and then as Vecchi et al. publish it."""
 
 from common.charts import Spec
 from common.templatetags.workbench import fixed, p_value, percent, significant
+from modeling.findings import Claim, family_findings
 from modeling.presentation import Effect, ResultTable, Section, interval, interval_chart, notes
-from phraselab.semantics.measures import LABELS
 from phraselab.stats.choice.results import (
     Accuracy,
     Analysis,
@@ -13,8 +13,10 @@ from phraselab.stats.choice.results import (
     Published,
     Ratio,
 )
+from tasks.forced_choice.findings import label, largest_first, on_accuracy, on_choices, on_scores
 
 REPLICATION = "A replication only: these p-values do not allow for phrases and annotators."
+WINS = "% chosen when one SD higher (95% interval)"
 
 
 def effects(analysis: Analysis) -> list[Effect]:
@@ -25,41 +27,66 @@ def effects(analysis: Analysis) -> list[Effect]:
 
 
 def sections(analysis: Analysis) -> list[Section]:
-    """The default tables, then the paper's own."""
-    found = []
-    if analysis["distribution"] and analysis["judgments"]:
-        found.append(_scores(analysis))
-    if (baseline := analysis["baseline"]) and baseline["coefficients"]:
-        found.append(_baseline(analysis, baseline))
-    if rows := analysis["comparisons"]:
-        note = (
-            "Each measure is added to the baseline model in turn. Its estimate is the change in "
-            "the log-odds of being chosen for one unit of it. Intervals and tests allow for "
-            "phrases and annotators, and Holm's p corrects for the table's tests."
-        )
-        chart = _per_sd([_effect(row["effects"][0], row["spread"]) for row in rows])
-        table = _comparisons(rows, "Answers")
-        found.append(Section("table-2", "Table 2. What each measure adds", note, chart, table))
-    if analysis["accuracy"]:
-        note = (
-            "How often the phrase with the higher value was chosen (with a minus sign, the lower), "
-            "tested against chance. Intervals and tests allow for phrases and annotators."
-        )
-        table = _accuracy(analysis["accuracy"], "Chance", holm=True)
-        found.append(Section("table-3", "Table 3. Accuracy", note, table=table))
-    if rows := analysis["score_comparisons"]:
-        note = (
-            "The change in a phrase's raw score for one unit of each measure, in linear mixed "
-            "models with the baseline's predictors and adjective and noun intercepts."
-        )
-        table = _comparisons(rows, "Phrases")
-        found.append(Section("table-d1", "Table D1. Predicting scores", note, table=table))
+    """What predicts the choices, then the scores, then the paper's own tables."""
+    parts = (_measures, _baseline, _scores, _alone, _predicted_scores)
+    found = [section for part in parts if (section := part(analysis))]
+    for section in found[:2]:
+        section.headline = True
     return found + _as_published(analysis["as_published"])
 
 
-def label(name: str) -> str:
-    """A predictor's name as the paper writes it."""
-    return LABELS.get(name, name)
+def _measures(analysis: Analysis) -> Section | None:
+    if not (rows := analysis["comparisons"]):
+        return None
+    note = (
+        "Each measure is added in turn to the baseline model, of word length and the like. Its "
+        "estimate is the change in the log-odds of being chosen for one unit of it. Intervals and "
+        "tests allow for phrases and annotators, and Holm's p corrects for the table's tests."
+    )
+    claims = largest_first(on_choices(row["measure"], row, row["spread"]) for row in rows)
+    did = "predicted choices beyond the baseline"
+    return Section(
+        "table-2",
+        "Which measures predict choices",
+        note,
+        _plot(claims),
+        _comparisons(rows, "Answers"),
+        findings=family_findings(claims, noun="measure", did=did),
+    )
+
+
+def _alone(analysis: Analysis) -> Section | None:
+    if not (rows := analysis["accuracy"]):
+        return None
+    note = (
+        "How often the phrase with the higher value was chosen (with a minus sign, the lower), "
+        "tested against chance. Intervals and tests allow for phrases and annotators."
+    )
+    claims = largest_first(map(on_accuracy, rows))
+    return Section(
+        "table-3",
+        "Accuracy of each measure alone",
+        note,
+        table=_accuracy(rows, "Chance", holm=True),
+        findings=family_findings(claims, noun="measure", did="differed from chance"),
+    )
+
+
+def _predicted_scores(analysis: Analysis) -> Section | None:
+    if not (rows := analysis["score_comparisons"]):
+        return None
+    note = (
+        "The change in a phrase's raw score for one unit of each measure, in linear mixed "
+        "models with the baseline's predictors and adjective and noun intercepts."
+    )
+    claims, did = largest_first(map(on_scores, rows)), "predicted scores beyond the baseline"
+    return Section(
+        "table-d1",
+        "Which measures predict scores",
+        note,
+        table=_comparisons(rows, "Phrases"),
+        findings=family_findings(claims, noun="measure", did=did),
+    )
 
 
 def _name(coefficient: Coefficient) -> str:
@@ -72,12 +99,12 @@ def _slopes(model: ChoiceModel) -> list[Coefficient]:
     return [c for c in model["coefficients"] if c["name"] != "(Intercept)"]
 
 
-def _effect(coefficient: Coefficient, unit: float = 1) -> Effect:
+def _effect(coefficient: Coefficient) -> Effect:
     return {
         "name": _name(coefficient),
-        "estimate": coefficient["estimate"] * unit,
-        "low": coefficient["low"] * unit,
-        "high": coefficient["high"] * unit,
+        "estimate": coefficient["estimate"],
+        "low": coefficient["low"],
+        "high": coefficient["high"],
     }
 
 
@@ -99,16 +126,22 @@ def _distribution(analysis: Analysis) -> Spec:
     }
 
 
-def _scores(analysis: Analysis) -> Section:
+def _scores(analysis: Analysis) -> Section | None:
+    if not (analysis["distribution"] and analysis["judgments"]):
+        return None
     note = "A phrase's score is the number of times it was chosen over the times it was shown."
+    section = Section("figure-1", "How the scores are spread", note, _distribution(analysis))
     if reliability := analysis["reliability"]:
-        note += f" The scores' split-half reliability is {fixed(reliability['value'])}."
-    return Section("figure-1", "Figure 1. Scores", note, _distribution(analysis), headline=True)
+        section.findings = [
+            f"The scores of the {analysis['phrases']:,} phrases have a split-half reliability of "
+            f"{fixed(reliability['value'])}, where 0 is noise and 1 is perfect."
+        ]
+    return section
 
 
-def _per_sd(scaled: list[Effect]) -> Spec | None:
-    """Units differ by orders of magnitude, so charts rescale; tables do not."""
-    return interval_chart(scaled, axis="Log-odds per SD, with 95% interval") if scaled else None
+def _plot(claims: list[Claim]) -> Spec | None:
+    effects = [claim.effect for claim in claims]
+    return interval_chart(effects, axis=WINS, reference=50) if claims else None
 
 
 def _about(model: ChoiceModel) -> str:
@@ -120,7 +153,9 @@ def _about(model: ChoiceModel) -> str:
     )
 
 
-def _baseline(analysis: Analysis, model: ChoiceModel) -> Section:
+def _baseline(analysis: Analysis) -> Section | None:
+    if not ((model := analysis["baseline"]) and model["coefficients"]):
+        return None
     rows = [
         [
             "Side bias (right)" if c["name"] == "(Intercept)" else _name(c),
@@ -140,12 +175,15 @@ def _baseline(analysis: Analysis, model: ChoiceModel) -> Section:
             f" Of two equally good phrases, the right-hand one wins {percent(bias['share'], 1)} "
             f"of the time (95% interval {percent(bias['low'], 1)} to {percent(bias['high'], 1)})."
         )
-    chart = _per_sd([_effect(c, model["spread"][c["predictor"]]) for c in _slopes(model)])
+    claims = largest_first(
+        on_choices(c["predictor"], c, model["spread"][c["predictor"]]) for c in _slopes(model)
+    )
+    findings = family_findings(claims, noun="baseline predictor", did="predicted choices")
     table = ResultTable(
         ["Predictor", "Estimate", "SE", "95% interval", "t", "df", "p", "Holm p"], rows
     )
-    title = "Table 1. Baseline model"
-    return Section("table-1", title, note, chart, table, model["warnings"], headline=True)
+    title, chart = "The baseline: word length and the like", _plot(claims)
+    return Section("table-1", title, note, chart, table, model["warnings"], findings=findings)
 
 
 def _comparisons(comparisons: list[Comparison], unit: str) -> ResultTable:

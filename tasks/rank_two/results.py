@@ -1,9 +1,10 @@
-"""A rank-two analysis as the tables of Washtell, and the model that goes beyond them."""
+"""A rank-two analysis as findings, plots and tables."""
 
 from typing import Any
 
 from common.charts import Spec
 from common.templatetags.workbench import MISSING, fixed, p_value, percent
+from modeling.findings import Claim, as_wins, family_findings
 from modeling.presentation import Effect, ResultTable, Section, interval_chart
 from phraselab.design.candidate_sets import CONTROL
 from tasks.rank_two.methods import label
@@ -30,7 +31,7 @@ def sections(analysis: Analysis) -> list[Section]:
     """The results page's tables and charts, in order."""
     if not analysis["judgments"]:
         return []
-    parts = (_votes, _contrasts, _kappas, _by_agreement, _time, _annotators, _wins, _rejections)
+    parts = (_contrasts, _votes, _kappas, _by_agreement, _time, _annotators, _wins, _rejections)
     return [section for part in (*parts, _effects, _models) if (section := part(analysis))]
 
 
@@ -69,7 +70,13 @@ def _votes(analysis: Analysis) -> Section | None:
     chart = interval_chart(firsts, axis=axis, reference=1) if firsts else None
     columns = ["Method", "Votes", "Times chance", "95% interval", "Share", "Chance"]
     table = ResultTable(columns, rows, text_columns=2)
-    return Section("table-2", "Table 2. Votes for each method", note, chart, table, headline=True)
+    findings = [
+        f"Candidates from {each['name']} were put first {fixed(each['estimate'])} times as often "
+        f"as guessing would (95% interval {_between(each['low'], each['high'])})."
+        for each in sorted(firsts, key=lambda each: -each["estimate"])
+    ]
+    title = "Votes for each method"
+    return Section("table-2", title, note, chart, table, headline=True, findings=findings)
 
 
 def _contrasts(analysis: Analysis) -> Section | None:
@@ -88,18 +95,27 @@ def _contrasts(analysis: Analysis) -> Section | None:
         ]
         for name, row in zip(names, pairs, strict=True)
     ]
-    differences: list[Effect] = [
-        {"name": name, "estimate": row["estimate"], "low": row["low"], "high": row["high"]}
-        for name, row in zip(names, pairs, strict=True)
-    ]
+    claims = [_preference(name, row) for name, row in zip(names, pairs, strict=True)]
     note = (
         "The odds that people rank one method's candidate above another's, from a rank-ordered "
         "logit that allows for shared candidates and screen position. Holm's p corrects for the "
         "table's tests."
     )
-    chart = interval_chart(differences, axis="Log-odds (95% interval)")
+    chart = interval_chart(
+        [claim.effect for claim in claims], axis="% ranked higher (95% interval)", reference=50
+    )
     table = ResultTable(["Comparison", "Odds", "Log-odds", "95% interval", "p", "Holm p"], rows)
-    return Section("contrasts", "Does one method beat another?", note, chart, table, headline=True)
+    findings = family_findings(claims, noun="comparison", did="had a winner")
+    title = "Does one method beat another?"
+    return Section("contrasts", title, note, chart, table, headline=True, findings=findings)
+
+
+def _preference(name: str, row: dict[str, Any]) -> Claim:
+    statement = (
+        f"People ranked a candidate from {label(row['better'])} above one from "
+        f"{label(row['worse'])} {{}} of the time"
+    )
+    return Claim(as_wins(name, row), statement, row, null=50, unit="%")
 
 
 def _kappas(analysis: Analysis) -> Section | None:
@@ -117,7 +133,18 @@ def _kappas(analysis: Analysis) -> Section | None:
     ]
     note = "Kappa over pairs of answers to the same source: 0 is guessing and 1 is full agreement."
     table = ResultTable(["Votes", "Kappa", "95% interval", "Agreed", "Chance", "Sources"], rows)
-    return Section("kappa", "Agreement between annotators", note, table=table) if rows else None
+    findings = [_agreement(first)] if (first := analysis["kappa"]["first"]) else []
+    title = "Agreement between annotators"
+    return Section("kappa", title, note, table=table, findings=findings) if rows else None
+
+
+def _agreement(row: dict[str, Any]) -> str:
+    sure = "" if row["low"] is None else f" (95% interval {_between(row['low'], row['high'])})"
+    return (
+        f"Two annotators put the same candidate first {percent(row['observed'])} of the time, "
+        f"where guessing would give {percent(row['chance'])}: a kappa of "
+        f"{fixed(row['kappa'])}{sure}."
+    )
 
 
 def _by_agreement(analysis: Analysis) -> Section | None:
@@ -207,7 +234,7 @@ def _wins(analysis: Analysis) -> Section | None:
     note = "Candidates that one method alone chose, and that every annotator put first. "
     table = ResultTable(["Method", "Source", "Candidate", "Answers"], rows, text_columns=3)
     note += _totals(analysis["unanimous"], "win_count")
-    return Section("table-3", "Table 3. Unanimous wins", note, table=table) if rows else None
+    return Section("table-3", "Unanimous wins", note, table=table) if rows else None
 
 
 def _rejections(analysis: Analysis) -> Section | None:
@@ -230,7 +257,7 @@ def _rejections(analysis: Analysis) -> Section | None:
     table = ResultTable(
         ["Method", "Source", "Rejected", "Favourite", "Firsts"], rows, text_columns=4
     )
-    return Section("table-4", "Table 4. Unanimous rejections", note, table=table) if rows else None
+    return Section("table-4", "Unanimous rejections", note, table=table) if rows else None
 
 
 def _effects(analysis: Analysis) -> Section | None:
@@ -246,11 +273,16 @@ def _effects(analysis: Analysis) -> Section | None:
     ]
     baseline = "a random control" if CONTROL in analysis["methods"] else "the method not listed"
     note = (
-        f"Log-odds of being ranked higher than {baseline}, or than the top of the screen. "
+        f"Log-odds of being ranked higher than {baseline}, or than the top of the screen, in a "
+        "rank-ordered logit. "
         "Standard errors are clustered by annotator, by source and by candidate."
     )
     table = ResultTable(["Effect", "Estimate", "SE", "95% interval", "p"], rows)
-    return Section("effects", "Rank-ordered logit", note, table=table) if rows else None
+    return (
+        Section("effects", "Effects of method and screen position", note, table=table)
+        if rows
+        else None
+    )
 
 
 def _models(analysis: Analysis) -> Section | None:
@@ -260,4 +292,6 @@ def _models(analysis: Analysis) -> Section | None:
     ]
     note = "These likelihoods treat answers as independent, so test with the tables above."
     table = ResultTable(["Model", "df", "logLik", "AIC"], rows)
-    return Section("models", "Nested models", note, table=table) if len(rows) > 1 else None
+    return (
+        Section("models", "How well each model fits", note, table=table) if len(rows) > 1 else None
+    )

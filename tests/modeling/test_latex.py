@@ -45,7 +45,7 @@ def typeset(tmp_path):
 
 def test_text_stays_text():
     table = ResultTable(["Name", "χ²"], [["[50%]\n\\input{x} & a_b--c", "−1.5"]])
-    latex = latex_table(Section("key", "Table 2. Odd $names", table=table))
+    latex = latex_table(Section("key", "Odd $names", table=table))
     assert r"{[}50\%] \textbackslash{}input\{x\} \& a\_b-{}-c & $-$1.5 \\" in latex
     assert r"\caption{Odd \$names.}" in latex
 

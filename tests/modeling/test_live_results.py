@@ -89,7 +89,7 @@ def test_too_little_data_gives_a_message_and_no_number(signed_in, researcher):
     assert analysis["models"] == []
     page = signed_in.get("/studies/study/results/").text
     assert analysis["messages"][0][:20] in page
-    assert "Table 1" not in page
+    assert "The baseline" not in page
 
 
 @pytest.mark.parametrize("task", ["forced-choice", "rank-two"])

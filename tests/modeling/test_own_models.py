@@ -78,7 +78,7 @@ def command(capsys, *words):
 
 
 def test_a_typed_formula_is_fitted_in_a_worker_and_shown(signed_in, study, run_jobs):
-    page = signed_in.get("/studies/study/results/").text
+    page = signed_in.get(PAGE).text
     assert "<code>noun_length_diff</code>" in page
     assert all(f"<code>{name}</code>" in page for name in ("own_Trial", "left_tone", "n_diff"))
     formula = BASE.replace("1 +", "kind +")

@@ -90,7 +90,7 @@ def test_a_result_of_the_first_release_is_never_shown_as_current(signed_in, rese
     assert not freshness.is_current(study)
     assert effect_history(study, old.effects[0]["name"]) == []
     for page in ("/studies/study/", "/studies/study/results/"):
-        assert "Table 1" not in signed_in.get(page).text
+        assert "The baseline" not in signed_in.get(page).text
     api = "/api/v1/studies/study/results/"
     assert signed_in.get(api).status_code == 404
     past = signed_in.get(f"{api}history/{old.pk}/").json()
