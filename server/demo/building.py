@@ -11,6 +11,7 @@ from corpora.ingesting import add_from_paths
 from corpora.models import Corpus
 from corpora.spaces.computing import ensure_space
 from experiments.design.gold import approve_gold
+from experiments.design.options import option_fields
 from experiments.lifecycle.cloning import copy_design
 from experiments.lifecycle.deleting import delete_study
 from experiments.lifecycle.states import set_state
@@ -86,7 +87,7 @@ def _offer(run: Run, task: Task, corpus: Corpus) -> None:
         title=f"{title} (simulated answers)",
         simulated=True,
         provenance=study.provenance,
-        options=study.options,
+        options={name: study.options[name] for name in option_fields(task.key)},
         **shared,
     )
     copy_design(run.within(0.5, 0.6), copy, original=study)
