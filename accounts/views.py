@@ -46,7 +46,9 @@ def invitation(request: Any, secret: str) -> HttpResponse:
         invitations.accept(invitation=found, user=user)
         if not known:
             login(request, user, "django.contrib.auth.backends.ModelBackend")
-        return redirect((found.team and found.team.subject) or "/")
+        if subject := found.team and found.team.subject:
+            messages.success(request, f"You are on the team of “{subject}”.")
+        return redirect(subject or "/")
     return render(request, "accounts/invitation.html", {"invitation": found, "form": form})
 
 

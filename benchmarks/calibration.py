@@ -92,10 +92,10 @@ class Choices:
         models, comparisons = calibrated(NestedModels(study, Symmetric, {}, silent))
         slopes = [c for model in models[:1] for c in model["coefficients"] if c["name"] in LENGTHS]
         tests: dict[str, Iterable[Any]] = {
-            "Table 2": comparisons,
-            "Table 3": accuracy.against_chance(study),
-            "Table D1": calibrated(NestedModels(study, ByPhrase, {}, silent))[1],
-            "Table 1": slopes,
+            "on choices": comparisons,
+            "accuracy": accuracy.against_chance(study),
+            "on scores": calibrated(NestedModels(study, ByPhrase, {}, silent))[1],
+            "baseline": slopes,
             "side bias": filter(None, map(side_bias, models[:1])),
         }
         return {name: [row["p"] < ALPHA for row in rows] for name, rows in tests.items()}
@@ -179,7 +179,7 @@ class Ranks:
         agreement, time = result["kappa"]["first"], result["time"]["p"]
         return {
             "methods": [row["p"] < ALPHA for row in result["contrasts"]],
-            "Table 2": [not cell["low"] <= 1 <= cell["high"] for cell in shares],
+            "votes": [not cell["low"] <= 1 <= cell["high"] for cell in shares],
             "positions": [row["p"] < ALPHA for row in positions],
             "kappa": [not agreement["low"] <= self.true_kappa <= agreement["high"]],
             "time": [] if time is None else [time < ALPHA],

@@ -1,4 +1,4 @@
-"""The jobs behind the Files page and its API."""
+"""The jobs that export, import and restore."""
 
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from exchange.imports.reading import read_rows
 from exchange.imports.storing import store_rows
 from exchange.imports.undoing import undo_import
 from exchange.snapshot import snapshot
-from exchange.stored import ARCHIVE, store
+from exchange.stored import ARCHIVE, store, study_stamp
 from experiments.lifecycle.studies import find_study
 from experiments.models import Study
 from experiments.storage.edits import finish_abandoned
@@ -53,8 +53,9 @@ def export(run: Run, *, study_id: int, kind: str, refit: bool | None = None) -> 
             packed = Path(folder, "download.zip")
             with snapshot():
                 included, purged = _participants(study), retention_of(study).purged_at
+                stamp = study_stamp(_study(study_id))
                 notes = _pack(run, study, kind, packed)
-            path = store(study, packed, kind)
+            path = store(study, packed, kind, stamp)
         # Erasure and purging remove stored files, but cannot see one that is being written.
         if included <= _participants(study) and purged == retention_of(study).purged_at:
             break

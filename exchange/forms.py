@@ -1,4 +1,4 @@
-"""The forms of the Files page."""
+"""The forms for exporting, importing and restoring."""
 
 from typing import Any
 
@@ -87,7 +87,7 @@ class OptionsForm(forms.Form):
 
 
 class RestoreForm(forms.Form):
-    file = forms.FileField(label="Archive", help_text="The zip file from a study's Files page.")
+    file = forms.FileField(label="Archive", help_text="The zip file that “Make an archive” gives.")
     slug = ShortNameField(
         label="Short name",
         max_length=60,

@@ -10,6 +10,7 @@ from pathlib import Path
 from django.utils import timezone
 
 from experiments.models import Study
+from modeling import freshness
 
 ARCHIVE = "archive"
 KINDS = {
@@ -22,6 +23,7 @@ KINDS = {
 PACKAGE_FORMATS = [kind for kind in KINDS if kind != ARCHIVE]
 KEPT = 3  # of each kind
 
+_STAMP = ".stamp"
 _NAME = re.compile(rf"\d{{8}}-\d{{6}}-[0-9a-f]{{4}}-({'|'.join(KINDS)})\.zip")
 
 
@@ -42,6 +44,19 @@ class PreparedDownload:
     @property
     def label(self) -> str:
         return KINDS[self.kind]
+
+    @property
+    def stamp(self) -> str:
+        """The `study_stamp` when it was made; empty if that is not known."""
+        try:
+            return self.path.with_suffix(_STAMP).read_text()
+        except FileNotFoundError:
+            return ""
+
+
+def study_stamp(study: Study) -> str:
+    """A value that changes with the study's answers, items, settings and state."""
+    return f"{freshness.stamp(study)}:{study.state}:{study.settings_versions.count()}"
 
 
 def _folder(study: Study) -> Path:
@@ -66,11 +81,13 @@ def stored_files(study: Study) -> list[PreparedDownload]:
     return sorted(filter(None, found), key=lambda file: file.created_at, reverse=True)
 
 
-def store(study: Study, finished: Path, kind: str) -> Path:
-    """Move a finished file in among the study's downloads."""
+def store(study: Study, finished: Path, kind: str, stamp: str) -> Path:
+    """Move a finished file in among the study's downloads. `stamp` is its `study_stamp`."""
     _folder(study).mkdir(parents=True, exist_ok=True)
     name = f"{timezone.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}-{kind}.zip"
+    (_folder(study) / name).with_suffix(_STAMP).write_text(stamp)
     path = Path(shutil.move(finished, _folder(study) / name))
     for old in [file for file in stored_files(study) if file.kind == kind][KEPT:]:
         old.path.unlink(missing_ok=True)
+        old.path.with_suffix(_STAMP).unlink(missing_ok=True)
     return path

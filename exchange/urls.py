@@ -1,4 +1,4 @@
-"""The addresses of the Files page and its parts."""
+"""The addresses for exporting, importing and restoring."""
 
 from django.urls import path
 

@@ -1,4 +1,4 @@
-"""The Files page, an import's page, and the page that restores an archive."""
+"""The page of exports and imports, an import's page, and the page that restores an archive."""
 
 from functools import partial
 from typing import Any
@@ -28,7 +28,7 @@ from exchange.requests import (
     request_restore,
     request_undo,
 )
-from exchange.stored import ARCHIVE, find_stored, stored_files
+from exchange.stored import ARCHIVE, find_stored, stored_files, study_stamp
 from experiments.access import study_view
 from experiments.models import Study
 from jobs.models import Job
@@ -59,6 +59,7 @@ def files(request: HttpRequest, study: Study) -> HttpResponse:
         "step": step,
         "options": form,
         "files": stored_files(study),
+        "stamp": study_stamp(study),
         "imports": listed_imports(study),
         "export_job": latest_job(study, file_jobs.export),
         "import_job": job,

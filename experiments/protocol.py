@@ -16,6 +16,8 @@ from django.db import models
 from experiments.languages import is_right_to_left, translation_for
 from experiments.texts import validate_texts, wording
 
+SCREENING = {"native_language": "native language", "country": "country of residence"}
+
 
 def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
     """Validators for a number from `low` to `high`."""

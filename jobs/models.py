@@ -11,6 +11,7 @@ from accounts.models import Team
 from jobs.presence import workers_present
 
 LIVE = ("queued", "running")
+NEWS_FOR = timedelta(hours=1)
 
 
 class Job(models.Model):
@@ -83,6 +84,26 @@ class Job(models.Model):
     def result_url(self) -> str:
         done = self.state == self.State.DONE and isinstance(self.result, dict)
         return self.result.get("url", "") if done else ""
+
+    @property
+    def followed(self) -> bool:
+        """Whether people have asked for more since it ended, which its result's page now shows."""
+        if not (self.team and self.finished_at):
+            return False
+        later = self.team.jobs.filter(pk__gt=self.pk, created_at__gt=self.finished_at)
+        return later.exclude(user=None).exists()
+
+    @property
+    def done_since(self) -> bool:
+        """Whether a later try at the same thing went well."""
+        tries = Job.objects.filter(key=self.key, title=self.title, pk__gt=self.pk)
+        return bool(self.key) and tries.filter(state=self.State.DONE).exists()
+
+    @property
+    def past(self) -> bool:
+        """Whether the way it ended is no longer news."""
+        ended = self.finished_at
+        return ended is not None and (timezone.now() - ended > NEWS_FOR or self.done_since)
 
     @property
     def unattended(self) -> bool:

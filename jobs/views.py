@@ -32,9 +32,9 @@ def job_list(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
-    """A job's progress or error. A finished job leads on to its result."""
+    """A job's progress or outcome. The latest to be done leads on to its result."""
     job = get_object_or_404(queue.visible_jobs(request.user), pk=job_id)
-    if job.result_url:
+    if job.result_url and not job.followed:
         return redirect(job.result_url)
     return render(request, "jobs/job.html", {"job": job})
 

@@ -95,7 +95,7 @@ def test_forced_choice(installation, browser, page, corpus_text, tmp_path):
 
     steps.tab(page, "Results")
     expect(page.get_by_text("From 500 judgments")).to_be_visible(timeout=steps.PATIENCE)
-    expect(page.locator("#table-1")).to_contain_text("Noun family size, right")
+    expect(page.locator("#table-1")).to_contain_text("Noun family size")
     expect(page.locator("#table-2")).to_contain_text("COSINE dil")
     expect(page.get_by_text("Interim")).to_have_count(0)
 

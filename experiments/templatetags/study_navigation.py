@@ -28,6 +28,7 @@ def stages(study: Study, *, can_edit: bool) -> dict[str, list[PageLink]]:
         "Launch": [
             ("study-launch", "Checklist and link"),
             *[("study-plan", "Plan")] * ("planning" in study.task_app),
+            ("study-ethics", "Ethics"),
         ],
         "Collect": [
             ("study-overview", "Overview"),

@@ -13,6 +13,7 @@ from common.listing import Listing
 from common.phrasing import counted
 from experiments.access import study_view
 from experiments.models import Study
+from experiments.protocol import SCREENING
 from judgments.erasure import erase
 from judgments.models import Annotator
 from judgments.monitor import tables
@@ -59,7 +60,9 @@ def annotator_page(request: Any, study: Study, annotator_id: int) -> HttpRespons
     """One annotator's record and answers."""
     annotator = find_annotator(study, annotator_id)
     rows = tables.answers(study, annotator=annotator.pk)
-    return with_answers(request, study, "monitor/annotator.html", rows, annotator=annotator)
+    said = [(SCREENING.get(key, key), reply) for key, reply in annotator.details.items()]
+    template = "monitor/annotator.html"
+    return with_answers(request, study, template, rows, annotator=annotator, said=said)
 
 
 @require_POST
@@ -71,6 +74,8 @@ def decide(request: Any, study: Study, annotator_id: int) -> HttpResponse:
     reason = request.POST.get("reason", "").replace("\0", "")
     try:
         action(annotator=annotator, reason=reason, user=request.user)
+        done = "excluded" if action is exclude else "reinstated"
+        messages.success(request, f"{annotator} is {done}.")
     except InputError as error:
         messages.error(request, str(error))
     return redirect("study-annotator", study.slug, annotator_id)

@@ -10,7 +10,7 @@ from django.utils.dateformat import format as date_format
 from common.phrasing import counted, listed
 from experiments.languages import LANGUAGES, translation_for
 from experiments.models import Study
-from experiments.protocol import Platform, Protocol
+from experiments.protocol import SCREENING, Platform, Protocol
 from experiments.texts import wording
 from judgments.imported import Import
 from judgments.models import Answer
@@ -18,7 +18,6 @@ from judgments.pay.accounts import Statement, statement
 from modeling.methods.census import Census, answering
 from modeling.methods.periods import UNKNOWN, History
 
-SCREENING = {"native_language": "native language", "country": "country of residence"}
 COMMONEST_LISTED = 6
 _LANGUAGE = ("language", "translate")  # the settings that choose the built-in texts
 

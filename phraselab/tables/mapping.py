@@ -1,5 +1,6 @@
 """Matching a file's columns to the ones that a task needs."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,11 @@ from phraselab.tables.reading import read_table
 from phraselab.tables.table import Table
 
 PREVIEW_ROWS = 8
+_STIMULUS_NAMES = ("stimulus", "stimuli", "stim")
+_TEXT_NAMES = ("text", "phrase", "sentence", "word", "content")
+_NUMBERING = re.compile(
+    r"|#|id|no|nr|num|number|index|row|(item|stimulus|stim|trial)(id|no|number)"
+)
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,22 @@ def guess_mapping(table: Table, fields: Sequence[Field]) -> dict[str, str]:
         position = place if field.position is None and not table.has_header else field.position
         if field.name in mapping or position is None or position >= len(table.columns):
             continue
-        if table.columns[position] not in mapping.values():
-            mapping[field.name] = table.columns[position]
+        column = table.columns[position]
+        if table.has_header:
+            column = _likelier(column, [c for c in table.columns if c not in mapping.values()])
+        if column not in mapping.values():
+            mapping[field.name] = column
     return mapping
+
+
+def _likelier(column: str, free: list[str]) -> str:
+    """A column's place counts for less than a name that says "stimulus", or says "row number"."""
+    keys = {each: re.sub(r"[_.]", "", name_key(each)) for each in (*free, column)}
+    better = [each for each in free if keys[each] in _STIMULUS_NAMES]
+    if _NUMBERING.fullmatch(keys[column]):
+        better += [each for each in free if keys[each] in _TEXT_NAMES]
+        better += [each for each in free if not _NUMBERING.fullmatch(keys[each])]
+    return next(iter(better), column)
 
 
 def check_names(fields: Sequence[Field], chosen: Mapping[str, str]) -> None:

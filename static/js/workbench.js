@@ -32,12 +32,6 @@ document.addEventListener("htmx:load", (event) => {
   event.target.querySelectorAll("figure.chart").forEach(draw);
 });
 
-// A live section waits while someone is choosing from a list inside it.
-document.addEventListener("htmx:beforeRequest", (event) => {
-  const active = document.activeElement;
-  if (event.target.id === "live" && active.matches("#live select")) event.preventDefault();
-});
-
 // A poll after the session has ended brings the sign-in page, which belongs in no fragment.
 document.addEventListener("htmx:beforeSwap", (event) => {
   if (!new URL(event.detail.xhr.responseURL).pathname.startsWith("/sign-in/")) return;

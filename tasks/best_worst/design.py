@@ -73,7 +73,7 @@ DESIGN = TaskDesign(
     presets={
         "best-worst": Preset(
             "Best-worst scaling",
-            "Which of four texts has most of a quality, and which least? Your list of texts, "
+            "People pick the best and the worst of four. Your list of texts, "
             "each in 8 tuples, with 3 answers a tuple, becomes a score for every text.",
         )
     },

@@ -64,7 +64,7 @@ DESIGN = TaskDesign(
     presets={
         "compare": Preset(
             "Compare systems",
-            "Which of two systems gave the better output for a prompt? Upload their outputs, and "
+            "People pick the better of two outputs for a prompt. Upload the systems' outputs, and "
             "get a leaderboard whose intervals hold for new prompts.",
         )
     },

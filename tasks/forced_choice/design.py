@@ -193,7 +193,7 @@ DESIGN = TaskDesign(
     presets={
         "vecchi": Preset(
             "Forced choice, as in Vecchi et al.",
-            "Which of two phrases makes more sense? 25,000 phrases, each 5 times on each side, "
+            "People pick one of two. 25,000 phrases, each 5 times on each side, "
             "one answer a pair, at most 1,000 answers a person.",
             size=25_000,
         ),

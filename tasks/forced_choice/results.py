@@ -2,7 +2,7 @@
 
 from common.charts import Spec
 from common.templatetags.workbench import fixed, p_value, percent, significant
-from modeling.findings import Claim, family_findings
+from modeling.findings import ALPHA, Claim, family_findings
 from modeling.presentation import Effect, ResultTable, Section, interval, interval_chart, notes
 from phraselab.stats.choice.results import (
     Accuracy,
@@ -193,7 +193,7 @@ def _comparisons(comparisons: list[Comparison], unit: str) -> ResultTable:
             f"{row['rows']:,}",
             significant(row["estimate"]),
             interval(row["low"], row["high"]),
-            "higher wins" if row["direction"] > 0 else "lower wins",
+            _direction(row),
             p_value(row["p"]),
             p_value(row["p_holm"]),
         ]
@@ -202,6 +202,12 @@ def _comparisons(comparisons: list[Comparison], unit: str) -> ResultTable:
     return ResultTable(
         ["Measure", unit, "Estimate", "95% interval", "Direction", "p", "Holm p"], rows
     )
+
+
+def _direction(row: Comparison) -> str:
+    if row["p_holm"] >= ALPHA:
+        return "not clear"
+    return "higher wins" if row["direction"] > 0 else "lower wins"
 
 
 def _accuracy(accuracies: list[Accuracy], against: str, *, holm: bool) -> ResultTable:

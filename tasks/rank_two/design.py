@@ -96,7 +96,7 @@ DESIGN = TaskDesign(
     presets={
         "washtell": Preset(
             "Rank two, as in Washtell",
-            "Which two sentences are closest in meaning to a third? A pool of 1,000 sentences, "
+            "People pick the two sentences closest to a third. A pool of 1,000 sentences, "
             "two candidates from each measure and two at random; the better half is kept.",
             size=1_000,
         ),

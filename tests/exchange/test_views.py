@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts.models import Role
 from exchange import views
+from experiments.lifecycle.studies import update_study
 from experiments.models import Study
 from modeling.freshness import is_current
 from tests.exchange.conftest import take
@@ -171,3 +172,17 @@ def test_a_viewer_gets_exports_but_no_archive(pairs_study, signed_in, run_jobs):
     assert signed_in.post(f"{PAGE}imports/1/").status_code == 403
     assert signed_in.get(PAGE + "refit.lock").status_code == 404
     assert signed_in.post(PAGE, {"upload-step": "table", "file": upload()}).status_code == 403
+
+
+def test_a_download_is_marked_once_the_study_has_changed(pairs_study, signed_in, run_jobs):
+    changes = [
+        lambda: take(pairs_study, "annotator,left,right,chosen\nnew,a a,b b,a a\n"),
+        lambda: update_study(study=pairs_study, pay_per_answer=1),
+        pairs_study.touch,
+    ]
+    for earlier, change in enumerate(changes):
+        signed_in.post(f"{PAGE}export/", {"kind": "csv"})
+        run_jobs()
+        assert signed_in.get(PAGE).text.count("Out of date") == earlier
+        change()
+        assert signed_in.get(PAGE).text.count("Out of date") == earlier + 1

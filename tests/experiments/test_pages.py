@@ -3,7 +3,8 @@ import re
 import pytest
 from django.urls import reverse
 
-from accounts.models import Role
+from accounts.models import Role, Team
+from corpora.models import Corpus
 from experiments.design import uploads
 from experiments.design.materials import review
 from experiments.lifecycle.studies import create_study
@@ -41,6 +42,18 @@ def test_a_preset_makes_a_draft_with_a_free_short_name(signed_in, empty):
     study = Study.objects.get(slug="odd-2")
     assert (study.task, study.overlap, study.protocol.session_length) == ("rank-two", 5, 30)
     assert "Upload candidate sets" in shown(page)
+
+
+def test_a_task_without_use_for_a_corpus_is_not_given_the_hidden_one(signed_in, researcher):
+    team = Team.objects.create()
+    team.memberships.create(user=researcher, role=Role.OWNER)
+    Corpus.objects.create(name="mine", team=team, ready=True)
+    for preset in ("compare", "vecchi"):
+        signed_in.post("/new-study/", {"preset": preset, "title": preset, "corpus": "mine"})
+    assert dict(Study.objects.values_list("slug", "corpus__name")) == {
+        "compare": None,
+        "vecchi": "mine",
+    }
 
 
 def test_a_short_name_may_be_typed_as_a_title(signed_in):

@@ -84,3 +84,12 @@ def test_pairs_are_found_by_accents_and_quotes(db):
     study = create_study(slug="accents", task="forced-choice")
     add_phrases(study=study, phrases=['café "noir"', *(f"plain phrase{n}" for n in range(20))])
     assert [tables.items(study, text).count() for text in ("CAFé", '"noir"', '","')] == [10, 10, 0]
+
+
+def test_a_persons_page_is_in_words_and_confirms_a_decision(signed_in, study):
+    person = study.annotators.filter(excluded=False).first()
+    study.annotators.filter(pk=person.pk).update(details={"native_language": "en", "Age": "40"})
+    url = f"/studies/study/annotators/{person.pk}/decide/"
+    page = signed_in.post(url, {"excluded": "yes", "reason": "Asked to"}, follow=True).text
+    assert "<dt>Native language</dt>" in page and "<dt>Age</dt>" in page
+    assert f"{person} is excluded." in page

@@ -4,7 +4,7 @@ import pytest
 
 from phraselab.errors import InputError
 from phraselab.tables import read_table
-from phraselab.tables.mapping import Field, apply_mapping
+from phraselab.tables.mapping import Field, apply_mapping, guess_mapping
 
 MOMENT = datetime(2019, 11, 19, 23, 37, 38, tzinfo=UTC)
 
@@ -92,6 +92,23 @@ def test_errors_name_the_columns():
         read_table(b"phrase,n,n\na,1,2\n").text("n")
     with pytest.raises(InputError, match="row 3: “value” is empty"):
         column("1", "").text(1, required=True)
+
+
+@pytest.mark.parametrize(
+    ("header", "column"),
+    [
+        ("ID,Stimulus,n", "Stimulus"),
+        ("Group,STIMULI,n", "STIMULI"),
+        ("Item no.,Group,Text", "Text"),
+        ("#,Wortpaar,n", "Wortpaar"),
+        ("Wortpaar,Text,n", "Wortpaar"),
+        ("Stimulus,Phrase,n", "Phrase"),
+    ],
+)
+def test_a_name_that_we_know_counts_for_more_than_the_first_place(header, column):
+    rows = [",".join("7" if c[0] in "I#n" else f"red {w}" for c in header.split(",")) for w in "ab"]
+    table = read_table("\n".join([header, *rows]).encode(), expect=["phrase"])
+    assert guess_mapping(table, [Field("phrase", "", position=0)]) == {"phrase": column}
 
 
 def test_mapping_goes_by_choice_then_name_then_position():

@@ -1,0 +1,60 @@
+"""Every task's pages, as a researcher finds them from the navigation."""
+
+import html
+import re
+
+import pytest
+
+from experiments.design.interface import design_of
+from experiments.models import Study
+from experiments.registry import all_tasks
+from experiments.templatetags.study_navigation import stages
+from jobs.run import Run
+from modeling.refitting import current_result
+from tests.contract.conftest import each_task, work_through
+
+pytestmark = pytest.mark.django_db
+
+
+def current_links(page):
+    navigation = page.partition('class="study-nav"')[2].partition("</div>")[0]
+    return re.findall(r'aria-current="(?:true|page)">([^<]+)', navigation)
+
+
+def words_on(page):
+    prose = re.sub(r"<(code|pre|textarea|title)\b.*?</\1>", " ", page, flags=re.DOTALL)
+    return html.unescape(re.sub(r"<[^>]*>", " ", prose))
+
+
+@each_task
+def test_each_page_says_where_it_is_and_shows_no_raw_name(study, signed_in):
+    work_through(study)
+    current_result(Run(), study)
+    found = stages(study, can_edit=True)
+    assert list(found) == ["Design", "Launch", "Collect", "Results", "Settings"]
+    for stage, pages in found.items():
+        for title, url in pages:
+            page = signed_in.get(url).text
+            assert current_links(page) == [stage, title]
+            if title not in ("Your own models", "Checklist and link"):  # columns, and addresses
+                assert not re.findall(r"\b[a-z]+_[a-z_]+\b", words_on(page)), title
+
+
+@each_task
+def test_settings_are_those_that_the_task_uses(study, signed_in):
+    design = design_of(study.task)
+    url = "/studies/study/settings/"
+    general, quality = signed_in.get(url).text, signed_in.get(f"{url}quality/").text
+    assert ('name="corpus"' in general) == ("corpus" in design.settings)
+    assert ('name="quiz_trials"' in quality) == bool(design.known_items)
+    assert ("/settings/task/" in general) == bool(design.options)
+    assert signed_in.post(url, {"title": "New", "seed": 1}).status_code == 302
+
+
+def test_a_new_study_starts_from_a_question_with_a_picture(signed_in):
+    page = signed_in.get("/new-study/").text
+    real = [task for task in all_tasks().values() if task.name.startswith("tasks.")]
+    assert all(task.question and task.question in page for task in real)
+    assert page.count('<svg class="picture"') == len(real)
+    assert "Choose the kind of study" in signed_in.post("/new-study/", {"title": "Mine"}).text
+    assert not Study.objects.exists()
