@@ -9,4 +9,3 @@ class Rating(Task):
     name = "tasks.rating"
     key = KEY
     verbose_name = "Rating"
-    question = "How are texts rated, and do my conditions differ?"

@@ -100,5 +100,4 @@ DESIGN = TaskDesign(
     checks=_checks,
     facts=_facts,
     tabs=[("study-design", "Sets"), ("study-lists", "Lists"), ("study-rated-texts", "Texts")],
-    result_tabs=[("study-by-items", "By item"), ("study-by-participants", "By participant")],
 )
