@@ -29,12 +29,14 @@ FULL = 115_000
 STUDY_SIZES = (500, 2000, 10_000, FULL)
 
 
-def timed(call: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
+def timed(
+    call: Callable[[], Any], repeats: int = 1, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Any]:
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         result = call()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
     return float(np.median(seconds)), result
 
 
@@ -94,7 +96,9 @@ def one_fit(answers: int, sizes: dict[str, int]) -> tuple[float, float]:
     small, case = by_side(*study(5000)), by_side(*study(answers, **sizes))
     fit(small.formula, small.data)
     seconds, converged = timed(
-        lambda: fit(case.formula, case.data).converged, 3 if answers == FULL else 1
+        lambda: fit(case.formula, case.data).converged,
+        3 if answers == FULL else 1,
+        time.process_time,
     )
     assert converged
     return seconds, peak_megabytes()
@@ -106,7 +110,7 @@ def in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def scale() -> None:
-    print("| one cold fit | time | ratio | peak memory |\n|---|---|---|---|")
+    print("| one cold fit | CPU time | ratio | peak memory |\n|---|---|---|---|")
     base = None
     for name, answers, sizes in (
         ("115,000 answers", FULL, {}),
