@@ -69,7 +69,8 @@ def build_design(
     titles = [title for term in terms for title in term.titles]
     for k, title in enumerate(titles):
         if title in titles[:k]:
-            raise InputError(f"The random effect {title} appears twice in the formula.")
+            hint = "" if "|" in title else f" For a slope alone, write (0 + x|{title})."
+            raise InputError(f"The random effect {title} appears twice in the formula.{hint}")
     return Design(formula, frame, outcome, fixed, codings, terms, int(ordinal))
 
 

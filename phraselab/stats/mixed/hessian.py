@@ -13,6 +13,7 @@ from phraselab.progress import Progress
 from phraselab.stats.mixed.derivatives import Point
 from phraselab.stats.mixed.structure import Array
 
+RIDGE = 1e-3  # gives a length to directions that the data do not determine
 UNMEASURED_SHARE = 0.05  # of a direction; the error that it leaves in a variance is its square
 
 
@@ -54,8 +55,9 @@ class Information:
         among_free = np.ix_(self.free, self.free)
         self.boundary = boundary_information(point, self.gradient)[among_free]
         self.matrix = approximation[among_free] + self.boundary
-        metric = approximation[among_free] + np.diag(np.abs(self.boundary.diagonal()))
-        self.root = np.linalg.cholesky(metric).T
+        metric = approximation[among_free]
+        ridge = RIDGE * metric.diagonal() + np.abs(self.boundary.diagonal())
+        self.root = np.linalg.cholesky(metric + np.diag(ridge)).T
         self.measured = np.empty((len(self.free), 0))  # orthonormal, after `root`
 
     def measure(self, directions: Array, progress: Progress) -> bool:

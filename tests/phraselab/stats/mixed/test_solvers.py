@@ -133,6 +133,17 @@ def test_putting_the_rows_in_cache_order_changes_nothing(monkeypatch, family):
     assert ordered.fixed["x"].estimate == approx(plain.fixed["x"].estimate, abs=1e-4)
 
 
+@pytest.mark.parametrize("family", OUTCOMES)
+def test_a_slope_that_is_constant_within_groups_spoils_no_test(family):
+    data = crossed(300).assign(odd=lambda d: d.g % 2, even=lambda d: 1 - d.g % 2)
+    undetermined, determined = (
+        fit(f"{OUTCOMES[family]} ~ odd + {term} + (1|h)", data, family)
+        for term in ("(odd|g)", "(0 + odd + even||g)")
+    )
+    assert undetermined.loglik == approx(determined.loglik, abs=1e-3)
+    assert undetermined.fixed["odd"].se == approx(determined.fixed["odd"].se, rel=0.005)
+
+
 def test_size_chooses_the_solver():
     tables = crossed(), crossed(8000, (900, 900))
     assert [fit("y ~ x + (1|g) + (1|h)", t).solver for t in tables] == ["exact", "matrix-free"]
