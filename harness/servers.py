@@ -20,11 +20,11 @@ def free_port():
 
 def wait_for(condition, seconds=120, what="the condition"):
     """Call `condition` until it gives something true, and return that."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - start) > seconds:
             raise TimeoutError(f"Waited {seconds} s for {what}.")
-        time.sleep(0.1)
+        time.sleep(min(0.05 + waited / 10, 1))  # asking often would slow what is waited for
     return value
 
 
