@@ -13,13 +13,16 @@ class AimsForm(forms.Form):
         required=False,
         max_length=MAX_TEXT_LENGTH,
         widget=forms.Textarea({"rows": 5, "dir": "auto"}),
-        help_text="In Markdown. Name the researchers, and whatever else your board asks for.",
+        help_text="In Markdown. Add whatever else your board asks for.",
     )
 
 
 class FreezeForm(forms.Form):
     reason = forms.CharField(
-        label="Reason for an amendment", required=False, max_length=LONGEST_REASON
+        label="Reason for an amendment",
+        required=False,
+        max_length=LONGEST_REASON,
+        widget=forms.TextInput({"form": "aims"}),  # so that freezing saves the aims as typed
     )
 
 

@@ -10,6 +10,7 @@ from experiments.lifecycle.states import known_counts
 from experiments.models import Kind, Study
 from experiments.platforms import in_cents
 from experiments.protocol import Platform
+from judgments.prolific.models import listing_of
 from judgments.quality.rules import BAD_LUCK
 from judgments.retention.models import NOTICE_DAYS, retention_of
 from judgments.task_interface import answering, further_answers
@@ -32,7 +33,7 @@ def data_stored(study: Study) -> list[tuple[str, str]]:
     typed = [f"“{question}”" for question, choices in questions.items() if not choices]
     item = real_items(study).first()
     further = further_answers(answering(study.task), item.options, item.details) if item else {}
-    typed += [f"a {name}, if one is offered" for name, choices in further.items() if not choices]
+    typed += [f"a {name}, if the settings allow one" for name in further if not further[name]]
     service = protocol.get_platform_display()
     if protocol.platform == Platform.OPEN:
         service = "a recruitment service, only if one adds them to the link"
@@ -81,6 +82,8 @@ def pay(study: Study) -> list[str]:
         f"Their {_SCREENING[name]} must be one of: {', '.join(codes)}."
         for name, codes in protocol.screening().items()
     ]
+    if (listing := listing_of(study)) and listing.audience:
+        sentences.append(f"The filters on Prolific are: {'; '.join(listing.audience)}.")
     if length := protocol.session_length:
         sentences.append(f"A session has {counted(length, 'answer')}.")
     else:
@@ -123,17 +126,18 @@ def power(study: Study, judgments: int) -> tuple[str, list[str]]:
     if not (plan := latest_plan(study)):
         return "No power analysis was made.", []
     task, planned = planner(study), next(size for size in plan.sizes if size["planned"])
+    alpha = plan.assumptions["alpha"]
     assumed = [
         f"{label.lower()} {plan.assumptions[name]:g}"
         for name, (label, _) in task.WORDING.items()
-        if plan.assumptions.get(name) is not None
+        if name != "effect" and plan.assumptions.get(name) is not None
     ]
     sentences = [
         f"For {counted(planned['judgments'], 'judgment')} on {plan.items:,} {task.UNITS}, the plan "
         f"gives a power of {percent(planned['power'])} for an effect of "
         f"{plan.assumptions['effect']:g}, and a reliability of {fixed(planned['reliability'])}.",
         task.NOTE,
-        f"It assumes: {'; '.join(assumed)}; significance level {plan.assumptions['alpha']:g}.",
+        f"It assumes: {'; '.join([*assumed, f'significance level {alpha:g}'])}.",
     ]
     if outdated := why_outdated(plan, plan_basis(study)):
         return f"The power analysis is out of date. {outdated}", sentences

@@ -71,8 +71,10 @@ def document(request: Any, study: Study, number: int | None = None) -> HttpRespo
 @require_POST
 @study_view()
 def save_aims(request: Any, study: Study) -> HttpResponse:
-    """Store the aims."""
+    """Store the aims, and send the draft if that was the button."""
     set_aims(study=study, user=request.user, **cleaned(AimsForm, request))
+    if "download" in request.POST:
+        return document_file(study, None)
     messages.success(request, "Saved the aims.")
     return redirect("study-ethics", study.slug)
 
@@ -80,7 +82,9 @@ def save_aims(request: Any, study: Study) -> HttpResponse:
 @require_POST
 @study_view()
 def freeze_document(request: Any, study: Study) -> HttpResponse:
-    """Freeze the document as it stands."""
+    """Freeze the document, with the aims as they stand on the page."""
+    if "text" in request.POST:
+        set_aims(study=study, user=request.user, **cleaned(AimsForm, request))
     try:
         frozen = freeze(study=study, user=request.user, **cleaned(FreezeForm, request))
         messages.success(request, f"“{frozen}” is frozen. Deposit the file in a registry.")

@@ -2,5 +2,5 @@
 
 addEventListener("message", ({ source, data }) => {
   const frame = [...document.querySelectorAll("iframe")].find((each) => each.contentWindow === source);
-  if (frame && data > frame.clientHeight) frame.style.height = `${data}px`;
+  if (frame) frame.style.height = `${data}px`;
 });

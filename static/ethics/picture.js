@@ -9,5 +9,6 @@ if (setup.screen === "trial") {
   $("tools").hidden = false;
 } else show(setup.screen);
 
-const tellHeight = () => parent.postMessage(document.documentElement.scrollHeight, "*");
-new ResizeObserver(tellHeight).observe(document.body);
+// A frame that is out of view runs no animations or observers, and is printed all the same.
+for (const animation of document.getAnimations()) animation.finish();
+setInterval(() => innerWidth && parent.postMessage(document.body.offsetHeight, "*"), 300);
