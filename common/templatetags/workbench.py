@@ -15,13 +15,14 @@ from common.views import chart_signature
 
 register = template.Library()
 MISSING = "–"
+_STUDIES = ("/studies/", "/new-study/", "/restore/")  # the pages below the front page
 
 
 @register.simple_tag(takes_context=True)
 def tab(context: Any, name: str, label: str, *args: Any, exact: bool = False) -> str:
     """A link that is marked current on its page and, unless `exact`, on the pages below it."""
     url, path = reverse(name, args=args), context["request"].path
-    current = path == url or (not exact and path.startswith("/studies/" if url == "/" else url))
+    current = path == url or (not exact and path.startswith(_STUDIES if url == "/" else url))
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, str(current).lower(), label)
 
 

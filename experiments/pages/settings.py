@@ -121,6 +121,8 @@ class SectionForm(forms.Form):
             self.initial[name] = getattr(study, name)
         if study.lists and (overlap := self.fields.get("overlap")):
             overlap.label, overlap.help_text = "Participants per list", "How many finish each list."
+        if seed := self.fields.get("seed"):
+            seed.help_text = "The same seed, materials and settings give the same design."
         if "pay_per_answer" in section.study:
             self.initial["pay_per_answer"] = f"{study.pay_per_answer.normalize():f}"
         for name in section.protocol:

@@ -8,8 +8,13 @@ Compare them only with each other. If two seem equal, go with your first impress
 
 You can change your marks until you send them."""
 
+_DEBRIEF = """\
+Your answers help us to place these texts on a scale. A few questions may have had an expected \
+answer, to check the quality of the data."""
+
 TEXTS = {
     "instructions": _INSTRUCTIONS,
+    "debrief": _DEBRIEF,
     "question": "Which is the best, and which is the worst?",
     "best": "Best",
     "worst": "Worst",

@@ -107,6 +107,8 @@ def _leaderboard(analysis: Analysis) -> Section:
         _who_leads(systems),
         f"On a new prompt it would beat {gap['worse']} {_rate(gap)}, counting a tie as half a win.",
     ]
+    if gap["low"] is not None and gap["win_low"] > 0.5 and systems[1]["rank_low"] == 1:
+        findings.append("That interval is for this pair alone; the ranks allow for every pair.")
     if len(systems) > 2:
         findings.append(f"{systems[-1]['system']} comes last, at {_score(systems[-1])}.")
     note = (

@@ -43,10 +43,9 @@ def on_scores(row: Comparison) -> Claim:
 def on_accuracy(row: Accuracy) -> Claim:
     """How often a measure alone picks the phrase that was chosen."""
     value = "higher" if row["direction"] > 0 else "lower"
-    way = "above" if row["accuracy"] >= row["chance"] else "below"
     statement = (
-        f"The phrase {value} in {label(row['measure'])} was chosen at a rate {way} the "
-        f"{percent(row['chance'], 1)} of chance: {{}}"
+        f"Against {percent(row['chance'], 1)} by chance, people chose the phrase {value} in "
+        f"{label(row['measure'])} {{}} of the time"
     )
     return Claim(_scaled(row, "accuracy", 100), statement, row, 100 * row["chance"], "%")
 

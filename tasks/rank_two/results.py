@@ -80,7 +80,10 @@ def _votes(analysis: Analysis) -> Section | None:
 
 
 def _contrasts(analysis: Analysis) -> Section | None:
-    pairs = sorted(analysis["contrasts"], key=lambda row: CONTROL in (row["better"], row["worse"]))
+    pairs = sorted(
+        analysis["contrasts"],
+        key=lambda row: (CONTROL in (row["better"], row["worse"]), -row["estimate"]),
+    )
     if not pairs:
         return None
     names = [f"{label(row['better'])} over {label(row['worse'])}" for row in pairs]
