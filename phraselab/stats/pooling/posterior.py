@@ -20,6 +20,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from phraselab.progress import Progress
+from phraselab.stats.pooling.gram import WeightedGram
 from phraselab.stats.pooling.rivals import Rivals
 from phraselab.stats.pooling.terms import PoolingTerm
 
@@ -55,7 +56,7 @@ class _System:
     def __init__(
         self, terms: dict[str, PoolingTerm], start: dict[str, float], design: sparse.csr_array
     ):
-        self.terms, self.design = terms, design
+        self.terms, self.design, self.gram = terms, design, WeightedGram(design)
         edges = [0, *accumulate(term.size for term in terms.values())]
         self.parts = {name: slice(*e) for name, e in zip(terms, pairwise(edges), strict=True)}
         self.size = edges[-1]
@@ -73,7 +74,7 @@ class _System:
 
     def linearise(self, curvature: np.ndarray) -> None:
         self.curvature = curvature.astype(np.float32)
-        self.information = (self.design.T @ (self.design * self.curvature[:, None])).tocsr()
+        self.information = self.gram(self.curvature)
         sizes = [term.size for term in self.terms.values()]
         prior = np.repeat([1 / self.variances[name] for name in self.terms], sizes)
         self.prior = prior.astype(np.float32)[:, None]
