@@ -50,8 +50,10 @@ def _checks(study: Study) -> list[Check]:
 
 def falling_behind(study: Study) -> str:
     """A warning if the budget left some systems with far fewer pairs than the rest."""
+    if not study.options["budget"]:
+        return ""
     rates = {s["system"]: s["pairs"] / s["outputs"] for s in count_systems(study) if s["outputs"]}
-    usual = median(rates.values()) if rates and study.options["budget"] else 0
+    usual = median(rates.values()) if rates else 0
     if behind := [name for name, rate in rates.items() if rate < usual / 2]:
         return f"Raise the budget: it leaves few pairs for {listed(behind[:5])}."
     return ""

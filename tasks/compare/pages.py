@@ -58,7 +58,8 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
 
 def item_list(request: HttpRequest, study: Study) -> HttpResponse:
     """The pairs in use, and those that only have answers, such as imported ones without texts."""
-    pairs = study.items.filter(Q(retired=False) | Q(answered__gt=0), kind=Kind.REAL).order_by("pk")
+    pairs = study.items.filter(Q(retired=False) | Q(answered__gt=0), kind=Kind.REAL)
+    pairs = pairs.order_by("retired", "pk")  # as an index has them, so nothing needs sorting
     listing = Listing(request, pairs, search=["source", "methods"], sorts=ITEMS.sorts)
     return render(request, "compare/items.html", {"study": study, "listing": listing})
 
