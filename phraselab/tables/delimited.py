@@ -1,7 +1,6 @@
 """Rows from CSV, TSV and plain lists, whichever separator they were saved with."""
 
 import csv
-import io
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
@@ -50,7 +49,7 @@ def split_rows(
 
 def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Any:
     return csv.reader(
-        chain.from_iterable(io.StringIO(piece, newline="") for piece in _pieces(text)),
+        chain.from_iterable(map(_lines, _pieces(text))),
         delimiter=separator,
         quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         strict=strict,
@@ -59,12 +58,17 @@ def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Any:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Some whole lines at a time, since a StringIO takes four bytes for each character."""
+    """Some whole lines at a time, so that a long text is never held twice."""
     start = 0
     while line_end := _LINE_END.search(text, start + _PIECE_CHARACTERS):
         yield text[start : line_end.end()]
         start = line_end.end()
     yield text[start:]
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Split as bytes, since `str.splitlines` would also split at form feeds and the like."""
+    return map(bytes.decode, text.encode().splitlines(keepends=True))
 
 
 def _has_bad_quote(text: str, name: str, separator: str) -> bool:

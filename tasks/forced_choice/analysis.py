@@ -10,7 +10,6 @@ import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype
 
 from corpora.models import Corpus
-from corpora.spaces.computing import ensure_space, score
 from corpora.spaces.score_sets import save_scores
 from exchange.snapshot import raw, stream
 from experiments.design.own_columns import free_names
@@ -28,7 +27,6 @@ from phraselab.progress import within
 from phraselab.semantics.measures import BASELINE, LABELS, MEASURES, PREDICTORS, letters
 from phraselab.semantics.profiles import WordProfiles
 from phraselab.semantics.rows import TooSmall
-from phraselab.stats.forced_choice import analyse as analyse_choices
 from phraselab.stats.pooling.posterior import UNSETTLED, UnsettledWarning
 from phraselab.stats.pooling.scores import pool_answers
 from phraselab.tables.memory import without_cycle_collection
@@ -58,6 +56,8 @@ def prepare(run: Run, study: Study) -> list[str]:
 
 def _score_phrases(run: Run, study: Study, corpus: Corpus) -> None:
     """Give predictors to new phrases, and to all if the corpus has a new space."""
+    from corpora.spaces.computing import ensure_space, score  # slow to load, as below
+
     ensure_space(run.within(0, 0.5), corpus)
     stimuli, stamp = study.stimuli.all(), space_stamp(study)
     if PredictorSource.objects.filter(study=study, stamp=stamp).exists():
@@ -159,7 +159,7 @@ def table(study: Study, answers: pd.DataFrame) -> TaskTable:
         for wanted, (values, meaning) in found.items():
             (free,) = free_names([wanted], columns)
             columns[free], meanings[free] = values, meaning
-    rows = pd.DataFrame(columns)
+    rows = pd.DataFrame(columns, copy=False)
     return TaskTable(rows, meanings, _first_formula(rows, differences), "binomial")
 
 
@@ -176,6 +176,9 @@ def _first_formula(rows: pd.DataFrame, differences: list[str]) -> str:
 
 def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
     """The tables, fitted from where the `previous` analysis ended."""
+    # Slow to load, and an export needs only `table`.
+    from phraselab.stats.forced_choice import analyse as analyse_choices
+
     judgments, phrases = inputs
     return analyse_choices(judgments, phrases, previous and previous["warm"], run.progress)
 
