@@ -64,7 +64,7 @@ for name, table in dict(answers=answers, items=items, people=people, phrases=phr
     table.to_csv(out + name + ".csv", index=False)
 from phraselab.semantics.measures import BASELINE, MEASURES
 phrases = phrases.drop_duplicates("text").set_index("text")
-left, right = (phrases.loc[answers[side]].reset_index(drop=True) for side in ("left", "right"))
+left, right = (phrases.reindex(answers[side]).reset_index(drop=True) for side in ("left", "right"))
 tested = [*BASELINE, *MEASURES]
 pd.concat(
     [
