@@ -88,20 +88,23 @@ def coverage(runs: int, cases: slice) -> None:
         ends = np.array([mean_interval(y, first["participant"], first["item"]) for y in studies])
         held = (ends[:, 0] < studies.mean()) & (studies.mean() < ends[:, 1])
         print(f"Mean of a condition, {people} x {items}: {held.mean():.1%}")
-    for each in (3, 10):
-        ratings, truth = norming(2000, each, 200)
-        scores = pooled_scores(ratings, SEVEN).sort_index()
-        held = (scores["low"] < truth) & (truth < scores["high"])
-        raw = ratings.groupby("stimulus")["rating"].mean()
-        misses = [np.sqrt(np.mean((s - truth) ** 2)) for s in (scores["pooled"], raw)]
-        print(
-            f"Pooled, {each} ratings: {held.mean():.1%}; RMSE {misses[0]:.3f}, raw {misses[1]:.3f}"
+    for words, each, raters, studies in [(2000, 3, 200, 1), (2000, 10, 200, 1), (12, 5, 10, 200)]:
+        found = []
+        for seed in range(studies):
+            ratings, truth = norming(words, each, raters, seed)
+            raw = ratings.groupby("stimulus")["rating"].mean()
+            found.append(pooled_scores(ratings, SEVEN).assign(truth=truth, raw=raw))
+        scores = pd.concat(found)
+        held = scores["truth"].between(scores["low"], scores["high"]).mean()
+        pooled, plain = (
+            ((scores[s] - scores["truth"]) ** 2).mean() ** 0.5 for s in ("pooled", "raw")
         )
+        print(f"Pooled, {words} x {each}: {held:.1%}; RMSE {pooled:.3f}, raw means {plain:.3f}")
 
 
-def norming(words: int, each: int, raters: int) -> tuple[pd.DataFrame, np.ndarray]:
+def norming(words: int, each: int, raters: int, seed: int = 1) -> tuple[pd.DataFrame, np.ndarray]:
     """Ratings of words by random raters, and each word's mean among all possible raters."""
-    draw = np.random.default_rng(1)
+    draw = np.random.default_rng(seed)
     own, word = draw.normal(0, 1.3, words), np.repeat(np.arange(words), each)
     rater = draw.integers(raters, size=len(word))
     latent = own[word] + draw.normal(size=raters)[rater] + draw.logistic(size=len(word))

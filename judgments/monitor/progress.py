@@ -54,7 +54,7 @@ def quota(study: Study) -> Quota:
     # What people gave before they dropped out is analysed, but finishes no list.
     share = found.wanted / study.lists
     done = sum(
-        share if each.finished >= study.overlap else min(each.judgments, share - 1)
+        min(each.judgments, share - (each.finished < study.overlap))
         for each in places(Sql(), study.pk, study.lists).values()
     )
     return found._replace(filled=round(done))

@@ -13,9 +13,9 @@ from experiments.pages.replies import only_for
 from judgments.assignment.lists import places
 from judgments.assignment.sql import Sql
 from phraselab.design.rating.sets import DESIGNS, PRACTICE
-from tasks.rating import arranging
 from tasks.rating.apps import KEY
 from tasks.rating.breakdown import breakdown
+from tasks.rating.choosing import arrange_set, set_block_instructions
 from tasks.rating.forms import LONGEST_NAME
 from tasks.rating.stored import arrangement_of, experiments_of, stored_sets
 
@@ -93,7 +93,7 @@ class MaterialSets(RatingView, ListAPIView):
     @extend_schema(responses=DONE)
     def post(self, request: Any, slug: str) -> Response:
         """Choose a set's design, or name its factors."""
-        return self.logged(arranging.arrange_set(study=self.study, **self.sent()))
+        return self.logged(arrange_set(study=self.study, **self.sent()))
 
 
 class RatingLists(RatingView, ListAPIView):
@@ -120,7 +120,7 @@ class BlockInstructions(RatingView):
 
     @extend_schema(responses=DONE)
     def put(self, request: Any, slug: str) -> Response:
-        return self.logged(arranging.set_block_instructions(study=self.study, **self.sent()))
+        return self.logged(set_block_instructions(study=self.study, **self.sent()))
 
 
 class RatedTexts(RatingView, ListAPIView):

@@ -9,3 +9,4 @@ class Rating(Task):
     name = "tasks.rating"
     key = KEY
     verbose_name = "Rating"
+    question = "How are texts rated, and do my conditions differ?"

@@ -15,6 +15,7 @@ from phraselab.design.rating.sets import LATIN_SQUARE
 from tasks.rating import arranging
 from tasks.rating.options import RatingOptions
 from tasks.rating.stored import arrangement_of, experiments_of, stored_sets
+from tasks.rating.uploading import add_materials
 
 _ABOUT = (
     "One text a row. Only the text is needed. In an experiment, each item has a row for each "
@@ -77,12 +78,12 @@ DESIGN = TaskDesign(
         ),
     },
     uploads={
-        "materials": Upload("Upload materials", _ABOUT, _FIELDS, arranging.add_materials),
+        "materials": Upload("Upload materials", _ABOUT, _FIELDS, add_materials),
         "new-materials": Upload(
             "Replace the materials",
             f"This file takes the place of all that the study has. {_ABOUT}",
             _FIELDS,
-            partial(arranging.add_materials, replace=True),
+            partial(add_materials, replace=True),
         ),
     },
     list_upload="materials",
@@ -100,4 +101,5 @@ DESIGN = TaskDesign(
     checks=_checks,
     facts=_facts,
     tabs=[("study-design", "Sets"), ("study-lists", "Lists"), ("study-rated-texts", "Texts")],
+    result_tabs=[("study-by-items", "By item"), ("study-by-participants", "By participant")],
 )

@@ -18,6 +18,7 @@ from phraselab.tables import Table
 from phraselab.tables.cells import Memo
 from phraselab.tables.mapping import Field, guess_mapping
 from tasks.rating import arranging
+from tasks.rating.checking import highest_numbers
 from tasks.rating.options import FURTHER_RATINGS, factor_columns, scale_of
 from tasks.rating.rated_cells import points_named, read_points
 from tasks.rating.stored import (
@@ -75,7 +76,7 @@ def identify(question: Question) -> Identity:
 
 
 def read_answers(study: Study, table: Table, options: Options, notes: list[str]) -> Responses:
-    """Each row's text and point. Its `methods` are the columns that were named as factors."""
+    """Each row's text and point. Its `methods` hold the columns that were named as factors."""
     if not (table.has("text") or table.has("item")):
         raise InputError(f"{table.name}: say which column holds the “text” or the “item”.")
     stored = materials_of(study)
@@ -101,9 +102,12 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
     unrated = ("", None, None, None, False)
     rows = (found.get(cells, unrated) for cells in zip(*columns, strict=True))
     texts, details, own, expected, gold = zip(*rows, strict=True)
-    picks = {None: None, **{index: (index,) for index in range(scale.size)}}
+    picks: dict[int | None, tuple[int] | None] = {
+        None: None,
+    }
+    picks |= {index: (index,) for index in range(scale.size)}
     return Responses(
-        *(texts, [scale.points] * size, [tuple(names)] * size, [True] * size),
+        *(texts, [scale.points] * size, [(tuple(names),)] * size, [True] * size),
         picks=[facts and picks[point] for facts, point in zip(details, points, strict=True)],
         expected=expected,
         details=details,
@@ -139,7 +143,7 @@ class _Finder:
     """Matches a file's materials with the study's, and with those of its earlier rows."""
 
     def __init__(self, study: Study, stored: list[Material], table: Table) -> None:
-        self.table, self.numbers = table, arranging.highest_numbers(stored)
+        self.table, self.numbers = table, highest_numbers(stored)
         self.closed = (
             bool(study.lists) and study.items.filter(import_number=None, replaced=False).exists()
         )
@@ -229,7 +233,7 @@ def add_items(
     options = dict(study.options)
     if points != scale_of(study).points:
         options |= {"scale": str(Scale.of_points(points)), "labels": ""}
-    factors = [*factor_columns(options), *asked[0].methods]
+    factors = [*factor_columns(options), *asked[0].methods[0]]
     edit.set(options=options | {"factors": ", ".join(dict.fromkeys(factors))})
     new = [
         replace(as_material(each.source, each.details, each.columns), expected=None)

@@ -22,9 +22,9 @@ from phraselab.design.rating.factors import factors_from_columns
 from phraselab.design.rating.materials import Material
 from phraselab.design.rating.sets import PRACTICE, MaterialSet, natural
 from phraselab.errors import InputError
-from tasks.rating import arranging
 from tasks.rating.answering import order_for
 from tasks.rating.apps import KEY
+from tasks.rating.choosing import arrange_set, may_redesign, set_block_instructions
 from tasks.rating.design import texts_of
 from tasks.rating.forms import SetForm, possible_factors
 from tasks.rating.options import scale_of
@@ -40,17 +40,17 @@ TRIALS_A_PAGE = 50
 def design(request: Any, study: Study) -> HttpResponse:
     """Each set with its design and factors. Posting saves one of them."""
     sets = stored_sets(study)
-    factors, fixed = experiments_of(study, sets), not arranging.may_redesign(study)
-    cards = []
+    factors, fixed = experiments_of(study, sets), not may_redesign(study)
+    cards: list[dict[str, Any]] = []
     for place, each in enumerate(sets[:SETS_SHOWN]):
         posted = request.POST if request.POST.get("set") == each.name else None
-        options = {"each": each, "factors": factors.get(each.name, {}), "fixed": fixed}
-        form = SetForm(posted, auto_id=f"set{place}_%s", **options)
+        own = factors.get(each.name, {})
+        form = SetForm(posted, auto_id=f"set{place}_%s", each=each, factors=own, fixed=fixed)
         if form.is_valid() and (saved := _save_set(request, study, form)):
             return announce(request, saved, reverse("study-design", args=[study.slug]))
         columns = possible_factors(each, item_columns(study)) if each.is_experiment else []
         gold = sum(bool(material.expected) for material in each.materials)
-        cards.append({"form": form, "columns": [] if options["factors"] else columns, "gold": gold})
+        cards.append({"form": form, "columns": [] if own else columns, "gold": gold})
     cards.sort(key=lambda card: not card["form"].each.is_experiment)
     problems, written = check_materials(sets), arrangement_of(study).blocks
     blocks = {material.block for each in sets for material in each.materials if study.lists}
@@ -73,9 +73,7 @@ def _save_set(request: Any, study: Study, form: SetForm) -> Outcome | None:
         columns = request.POST.getlist("columns")
         factors = factors_from_columns(form.each, columns) if columns else form.named_factors()
         chosen = form.cleaned_data["design"]
-        outcome = arranging.arrange_set(
-            study=study, name=form.each.name, design=chosen, factors=factors
-        )
+        outcome = arrange_set(study=study, name=form.each.name, design=chosen, factors=factors)
     except InputError as error:
         form.add_error(None, str(error))
         return None
@@ -98,7 +96,7 @@ def save_blocks(request: HttpRequest, study: Study) -> HttpResponse:
     written = dict(zip(request.POST.getlist("block"), texts, strict=False))
 
     def change() -> Outcome:
-        outcome = arranging.set_block_instructions(study=study, instructions=written)
+        outcome = set_block_instructions(study=study, instructions=written)
         return log_outcome(study, request.user, outcome)
 
     return attempt(request, study, "study-design", change)

@@ -47,9 +47,10 @@ def read_points(
 def points_named(cells: list[str], scale: Scale) -> list[str] | None:
     """Each cell's point by its name, or "" if it is blank. None unless all are on the scale."""
     named = {"no": 0, "yes": 1} if scale.kind == YES_NO else {}
-    points = {value_of(point): point for point in scale.points}
-    found = {cell: "" if is_blank(cell) else points.get(_value(cell, named)) for cell in set(cells)}
-    return None if None in found.values() else [found[cell] for cell in cells]
+    points: dict[int | None, str] = {value_of(point): point for point in scale.points}
+    found = {cell: points.get(_value(cell, named), "") for cell in set(cells)}
+    fits = all(point or is_blank(cell) for cell, point in found.items())
+    return [found[cell] for cell in cells] if fits else None
 
 
 def _value(cell: str, named: dict[str, int]) -> int | None:

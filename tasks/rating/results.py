@@ -10,7 +10,8 @@ from phraselab.design.rating.sets import natural
 from tasks.rating import charts
 from tasks.rating.findings import findings
 
-Analysis = Row = dict[str, Any]
+Analysis = dict[str, Any]
+Row = dict[str, Any]
 HEADLINES = 2
 MOST_CONTRASTS = 28  # of an experiment: those of eight conditions
 FAMILIES = {

@@ -66,9 +66,12 @@ def stored_sets(study: Study | int) -> list[MaterialSet]:
 
 def experiments_of(study: Study, sets: Sequence[MaterialSet]) -> dict[str, Factors]:
     """Each experiment's factors: those named on the page, else those in columns, else none."""
-    named, found = arrangement_of(study).factors, {}
+    named = arrangement_of(study).factors
+    found: dict[str, Factors] = {}
     for each in (each for each in sets if each.is_experiment):
-        found[each.name] = dict(named.get(each.name, ()))
+        own = dict(named.get(each.name, ()))
+        fits = all(levels.keys() == set(each.conditions) for levels in own.values())
+        found[each.name] = own if fits else {}  # the materials have been replaced since
         with suppress(InputError):  # an import may have brought conditions that do not fit
             found[each.name] = found[each.name] or dict(
                 factors_from_columns(each, factor_columns(study.options))

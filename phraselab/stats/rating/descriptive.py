@@ -36,7 +36,7 @@ def mean_interval(values: np.ndarray, *groupings: np.ndarray) -> tuple[float, fl
     doubt = sum(variance**2 / df for variance, df in parts)
     fewest = min(df for _, df in parts)
     df = np.clip(total**2 / doubt, fewest, size - 1) if doubt else fewest
-    reach = Variance(total, df).reach
+    reach = Variance(float(total), float(df)).reach
     return float(values.mean() - reach), float(values.mean() + reach)
 
 

@@ -116,7 +116,8 @@ def _fit_by_rule(
     progress: Progress,
 ) -> tuple[Fit, Structure, list[str]]:
     """The first structure that fits, with a sentence for each step down to it."""
-    steps, ladder = [], simpler(structure)
+    steps: list[str] = []
+    ladder = simpler(structure)
     while True:
         formula, reml = structure.formula(columns), family == "gaussian"
         try:

@@ -36,7 +36,11 @@ def pooled_scores(ratings: pd.DataFrame, scale: Scale, progress: Progress = sile
     unknown = among_raters * noise / (noise + given * among_raters)
     precision = np.bincount(stimulus, 1 / (noise + unknown[rater]))
     weight = among_items * precision / (1 + among_items * precision)
-    variance = among_items * (1 - weight) + mean.se**2
+    # The weight is itself estimated, which matters with few items (Morris 1983).
+    spare = max(len(rated) - 3, 1)
+    shrinkage = (1 - weight) * spare / (spare + 2)
+    away = np.bincount(stimulus, table["rating"]) / rated - mean.estimate
+    variance = (1 - shrinkage) / precision + 2 * (shrinkage * away) ** 2 / spare + mean.se**2
     modes = model.random["stimulus"]
     pooled = mean.estimate + modes.set_axis(modes.index.astype(int)).sort_index().to_numpy()
     reach = REACH * np.sqrt(variance)

@@ -41,7 +41,7 @@ def split_half(units: np.ndarray, raters: np.ndarray, values: np.ndarray) -> flo
         order = np.argsort(units * people + draw.permutation(people)[raters])
         means = np.bincount(halves, values[order], 2 * len(sizes)).reshape(-1, 2)[paired] / counts
         if np.ptp(means, axis=0).all():
-            found.append(np.corrcoef(means.T)[0, 1])
+            found.append(np.asarray(np.corrcoef(means.T))[0, 1])
     if not found:
         return None
     half = max(float(np.mean(found)), 0.0)

@@ -7,6 +7,7 @@ from experiments.lifecycle.states import checklist
 from experiments.lifecycle.studies import create_study, update_study
 from experiments.models import Study
 from phraselab.errors import InputError
+from tasks.rating.choosing import arrange_set
 from tasks.rating.stored import experiments_of, materials_of, stored_sets
 from tests.support.crowd import Person
 from tests.tasks.rating.materials import experiment, fillers, middling, rating_study, upload
@@ -100,6 +101,10 @@ def test_factors_come_from_columns_and_name_the_conditions(tmp_path):
     ]
     study = rating_study(rows, tmp_path, factors="length, kind")
     assert factors(study)["main"]["length"]["short/q"] == "short" and study.lists == 4
+    draft = rating_study(rows, tmp_path, "draft", state="draft", factors="length,kind")
+    arrange_set(study=draft, name="main", factors=factors(draft)["main"])
+    upload(draft, experiment("main"), tmp_path, "new-materials")
+    assert factors(draft) == {"main": {}} and draft.options["factors"] == ""
     with pytest.raises(InputError, match="no column “size”"):
         rating_study(SQUARE, tmp_path, "other", factors="size")
     with pytest.raises(InputError, match="Say which columns hold its condition"):

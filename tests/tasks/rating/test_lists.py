@@ -11,7 +11,7 @@ from judgments.monitor.progress import quota
 from judgments.quality.exclusion import exclude
 from judgments.quality.gold_health import retire_gold
 from phraselab.errors import InputError
-from tasks.rating.arranging import arrange_set
+from tasks.rating.choosing import arrange_set
 from tests.support.crowd import Person, answers_per_item
 from tests.tasks.rating.materials import (
     experiment,

@@ -18,7 +18,7 @@ from tests.judgments.test_page import begin, press
 
 STUDIES = """
 import pathlib, tempfile
-from tasks.rating.arranging import set_block_instructions
+from tasks.rating.choosing import set_block_instructions
 from tests.tasks.rating.materials import *
 folder = pathlib.Path(tempfile.mkdtemp(dir="{}"))
 cells = dict(context="Before.", question="Who?", choices="Al|Bo")

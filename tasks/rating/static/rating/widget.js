@@ -47,6 +47,7 @@ $("options").after(
   checking,
 );
 if (!numbered.length) $("trial").querySelector(".keys").textContent = text("keys_without_numbers");
+$("options").dataset.unset = text("slider_unset");
 choices.setAttribute("aria-labelledby", "asking");
 slider.setAttribute("aria-labelledby", "question");
 slider.setAttribute("aria-describedby", "ends");
