@@ -14,7 +14,7 @@ check the quality of the data."""
 TEXTS = {
     "instructions": _INSTRUCTIONS,
     "debrief": _DEBRIEF,
-    "question": "How natural does this sound?",
+    "question": "Does this sound natural?",
     "keys": "Keys: a number, or the arrows and Enter",
     "keys_without_numbers": "Keys: the arrows and Enter",
     "slider_unset": "No rating yet",
