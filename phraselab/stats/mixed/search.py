@@ -41,7 +41,7 @@ def maximise(point: P, solver: Solver, largest: float, progress: Progress) -> Op
     p, blocks = len(point.beta), point.covariance.blocks
     turn = np.eye(p + blocks.count)  # from a point's own coordinates to common ones
     secants: list[tuple[Array, Array]] = []
-    last = None
+    last, previous = None, 0.0
     for steps in range(1, MOST_STEPS + 1):
         progress(1 - 6 / (5 + steps), f"Searching, step {steps}")
         quadratic = point.quadratic()
@@ -52,7 +52,9 @@ def maximise(point: P, solver: Solver, largest: float, progress: Progress) -> Op
         information = _with_secants(quadratic.information, recent)
         step = best_step(point, quadratic._replace(information=information))
         gain = float(step @ (quadratic.gradient - information @ step / 2))
-        settled = abs(gain) < solver.gain_tolerance
+        # A Gaussian fit evaluates its last step, so gains that fall this fast need no confirming.
+        plunging = not p and 0 < gain < NEGLIGIBLE * min(previous, 1)
+        settled, previous = plunging or abs(gain) < solver.gain_tolerance, gain
         variances, growth = point.covariance.variances, step[p:][blocks.diagonal]
         # A step may overshoot, so a huge variance counts only if it is not on its way back.
         for run in np.flatnonzero((variances > largest) & (settled | (growth > 0))):

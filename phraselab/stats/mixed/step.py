@@ -62,6 +62,6 @@ def _within_cone(blocks: Blocks, slope: Array, bend: Array, start: Array) -> Arr
         total = inside + outside + change
         inside = blocks.nearest_covariance(total)
         outside = total - inside
-        if change @ change < 1e-6 * np.square(inside - start).sum() + 1e-12:
+        if change @ change < 1e-4 * np.square(inside - start).sum() + 1e-12:
             break
     return inside
