@@ -40,7 +40,9 @@ class ReadingForm(forms.Form):
         help_text="Tagged files keep their own tags and lemmas.",
     )
     adjective_after_noun = forms.BooleanField(
-        required=False, label="The adjective follows the noun", help_text="As in “vino rosso”."
+        required=False,
+        label="Every adjective follows its noun",
+        help_text="As in “vino rosso”. Otherwise the order is learnt from the corpus.",
     )
     adjective_tags = forms.CharField(
         required=False,

@@ -12,6 +12,7 @@ from corpora.locks import in_use
 from corpora.models import Corpus
 from jobs.run import Run
 from phraselab.corpus.checks import has_plain_text
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.ingest import ingest
 from phraselab.corpus.layout import GUTENBERG
 from phraselab.corpus.settings import IngestSettings
@@ -25,8 +26,11 @@ COMMONEST_SHOWN = 24
 
 
 def open_store(corpus: Corpus) -> TokenStore:
-    """The corpus's stored tokens."""
-    return TokenStore.open(corpus.store_folder)
+    """The corpus's stored tokens. Its phrase reader is saved for the web process, if need be."""
+    store = TokenStore.open(corpus.store_folder)
+    if not (corpus.reader_file.exists() or grammar_of(store).english):
+        grammar_of(store).reader.save(corpus.reader_file)
+    return store
 
 
 def read_uploaded(run: Run, corpus: Corpus) -> None:
@@ -67,6 +71,7 @@ def add_from_paths(
 
 
 def _read(run: Run, corpus: Corpus, paths: Sequence[Path | str]) -> None:
+    corpus.reader_file.unlink(missing_ok=True)
     ingest(paths, corpus.store_folder, IngestSettings(**corpus.reading), run.progress, run.spread)
 
 

@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 
 from accounts.models import Shared, Team
+from phraselab.corpus.phrase_reader import PhraseReader, WordOrder, open_reader
 
 
 class Corpus(Shared):
@@ -35,8 +36,19 @@ class Corpus(Shared):
         return f"add-corpus-{self.pk}"
 
     @property
+    def phrase_reader(self) -> PhraseReader:
+        """Its word order and lemmas. An English corpus saves none, and needs none."""
+        if self.reader_file.exists():
+            return open_reader(self.reader_file, self.reader_file.stat().st_mtime_ns)
+        return PhraseReader(WordOrder(bool(self.reading.get("adjective_after_noun"))))
+
+    @property
     def adjective_after_noun(self) -> bool:
-        return bool(self.reading.get("adjective_after_noun"))
+        return self.phrase_reader.order.after
+
+    @property
+    def reader_file(self) -> Path:
+        return self.folder / "phrase-reader.json"
 
     @property
     def folder(self) -> Path:
@@ -57,6 +69,11 @@ class Corpus(Shared):
     @property
     def sentence_folder(self) -> Path:
         return self.folder / "sentences"
+
+
+def reader_of(corpus: Corpus | None) -> PhraseReader:
+    """How a study with this corpus, or with none, reads its phrases."""
+    return corpus.phrase_reader if corpus else PhraseReader()
 
 
 class ScoreSet(models.Model):

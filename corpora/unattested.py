@@ -26,7 +26,8 @@ def generate(
     run: Run, corpus: Corpus, settings: PhraseSettings, veto: Sequence[Corpus] = ()
 ) -> dict[str, Any]:
     """The word lists, with `phrases` (each: phrase, adjective, noun, expected_count), the number
-    `available` to draw from and the number `vetoed`. A small corpus may give fewer than asked."""
+    `available` to draw from, the numbers `vetoed` and `without_forms`, and the basis of their
+    `agreement`. A small corpus may give fewer than asked."""
     with in_use(corpus, *veto):
         stores = [open_store(other) for other in veto]
         made = unattested.generate_phrases(open_store(corpus), settings, stores, run.progress)
@@ -34,6 +35,8 @@ def generate(
         "phrases": [vars(phrase) for phrase in made.phrases],
         "available": made.available,
         "vetoed": made.vetoed,
+        "agreement": made.agreement,
+        "without_forms": made.without_forms,
         "notes": made.notes,
     }
 

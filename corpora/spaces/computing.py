@@ -153,7 +153,7 @@ def score(
         return score_phrases(space, store, phrases, run.progress)
     predictor = train_predictor(space, store, judged, run.within(0, 0.6).progress)
     table = score_phrases(space, store, phrases, run.within(0.6, 1).progress)
-    table.insert(table.shape[1] - 1, "predicted", predict(predictor, space, store, table))
+    table.insert(table.shape[1] - 1, "predicted", predict(predictor, store, table))
     return table
 
 

@@ -85,8 +85,8 @@ def _examples(corpus: Corpus) -> list[str]:
     """Pairs of common words to start from. The very commonest adjectives say little."""
     adjectives, nouns = (corpus.summary.get(name, [])[-4:] for name in ("adjectives", "nouns"))
     pairs = zip(adjectives, nouns, strict=False)
-    order = -1 if corpus.adjective_after_noun else 1
-    return [" ".join(word["text"] for word in pair[::order]) for pair in pairs]
+    order = corpus.phrase_reader.order
+    return [" ".join(order.arrange(a["text"], a["text"], n["text"])) for a, n in pairs]
 
 
 @require_GET

@@ -42,7 +42,7 @@ def look_up(
     for name, folder in models.items():
         row = {predictor["name"]: predictor["value"] for predictor in found["predictors"]}
         predictor = Predictor.open(folder)
-        (score,) = predict(predictor, space, store, pd.DataFrame([row | {"phrase": text}]))
+        (score,) = predict(predictor, store, pd.DataFrame([row | {"phrase": text}]))
         low, high = predictor.limits
         value = None if np.isnan(score) else float(score)
         found["predicted"][name] = {"score": value, "lowest": low, "highest": high}

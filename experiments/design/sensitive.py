@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import QuerySet
 
-from experiments.models import Study
+from corpora.models import reader_of
+from experiments.models import Stimulus, Study
 from experiments.storage.bulk import id_list
 from phraselab.design.sensitive import SENSITIVE_WORDS
 from phraselab.errors import InputError
+from phraselab.tables.cells import Memo
 
 MAX_LISTED = 5_000
 MAX_WORD_LENGTH = 100
@@ -38,15 +40,27 @@ def sensitive_words(study: Study) -> list[str]:
 
 def with_sensitive_words(study: Study, rows: QuerySet) -> QuerySet:
     """Those of the rows that are in use and hold a word on the study's list."""
-    ids = ids_with_words(rows.filter(struck=False), sensitive_words(study))
+    ids = ids_with_words(study, rows.filter(struck=False), sensitive_words(study))
     return rows.filter(pk__in=id_list(ids))
 
 
-def ids_with_words(rows: QuerySet, words: Collection[str]) -> list[int]:
-    """The rows whose text holds any of the words, alone or as part of a hyphenated one."""
+def ids_with_words(study: Study, rows: QuerySet, words: Collection[str]) -> list[int]:
+    """The rows whose text holds any of the words, alone or as part of a hyphenated one.
+
+    Outside English, a word's inflected forms in the study's corpus count too.
+    """
     if not (wanted := {word.lower() for word in words}):
         return []
-    return [pk for pk, text in rows.values_list("pk", "text") if _holds(text.lower(), wanted)]
+    forms = wanted | reader_of(study.corpus).forms_of(wanted)
+    as_written = Memo(lambda token: _holds(token, wanted)).__getitem__
+    in_any_form = Memo(lambda token: _holds(token, forms)).__getitem__
+    fields = ["adjective", "noun"] if rows.model is Stimulus else []
+    return [
+        pk
+        for pk, text, *lemmas in rows.values_list("pk", "text", *fields)
+        if not wanted.isdisjoint(lemmas)
+        or any(map(as_written if any(lemmas) else in_any_form, text.lower().split()))
+    ]
 
 
 def _holds(text: str, words: set[str]) -> bool:

@@ -106,7 +106,7 @@ def _sensitive(study: Study) -> list[Check]:
     if count := with_sensitive_words(study, task.materials(study)).count():
         text = f"A word on the sensitive list is in {counted(count, task.material_name)}."
         checks.append(Check("warn", text, task.materials_page, "?show=sensitive"))
-    if ids := ids_with_words(study.gold.filter(approved=True), sensitive_words(study)):
+    if ids := ids_with_words(study, study.gold.filter(approved=True), sensitive_words(study)):
         text = f"A word on the sensitive list is in {counted(len(ids), 'row')} of gold."
         checks.append(Check("warn", text, "study-gold"))
     return checks

@@ -43,6 +43,7 @@ def merge(folders: Sequence[Path], writer: FolderWriter, progress: Progress) -> 
     writer.array("reading_forms", form_of)
     writer.array("reading_lemmas", lemma_of)
     writer.array("reading_counts", counts)
+    feature_ids = _merge_feature_sets(filled, writer)
 
     def write_shard(index: int) -> tuple[int, int]:
         piece = filled[index]
@@ -50,6 +51,8 @@ def merge(folders: Sequence[Path], writer: FolderWriter, progress: Progress) -> 
         writer.array(f"shard-{index:05}.forms", form_of[shared][ids])
         writer.array(f"shard-{index:05}.lemmas", lemma_of[shared][ids])
         writer.array(f"shard-{index:05}.starts", starts)
+        if index in feature_ids:
+            writer.array(f"shard-{index:05}.features", feature_ids[index][piece.array("features")])
         if spelling := Spelling.open(piece):
             spelling.save(writer, f"shard-{index:05}.")
         return len(ids), len(starts) - 1
@@ -79,6 +82,21 @@ def _merge_readings(filled: list[ArrayFolder], progress: Progress) -> tuple[pa.A
             np.add.at(counts, shared, piece.array("counts"))
             FolderWriter(piece.path, {}).array("shared", shared)
     return readings, counts
+
+
+def _merge_feature_sets(filled: list[ArrayFolder], writer: FolderWriter) -> dict[int, np.ndarray]:
+    """Writes all sets of features, and returns their new ids for each piece that has any."""
+    shared = {"": 0}
+    ids = {
+        index: [
+            shared.setdefault(s, len(shared)) for s in piece.strings("feature_sets").to_pylist()
+        ]
+        for index, piece in enumerate(filled)
+        if piece.has("features")
+    }
+    if ids:
+        writer.strings("feature_sets", list(shared))
+    return {index: np.array(own, np.min_scalar_type(len(shared))) for index, own in ids.items()}
 
 
 def _rank(strings: pa.Array, counts: np.ndarray) -> tuple[pa.Array, np.ndarray, np.ndarray]:

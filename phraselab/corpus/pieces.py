@@ -137,6 +137,9 @@ def encode(text: str, columns: dict | None, folder: str, settings: dict) -> None
             writer.array("counts", tokens.counts())
             writer.array("ids", tokens.ids)
             writer.array("starts", tokens.starts)
+            if tokens.features:
+                writer.strings("feature_sets", tokens.features[0])
+                writer.array("features", tokens.features[1])
             if tokens.spelling:
                 tokens.spelling.save(writer)
                 counts = tokens.spelling.count_contractions(tokens.readings, tokens.ids)

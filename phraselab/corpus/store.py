@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -94,12 +95,12 @@ class TokenStore:
         self.arrays = arrays
         self.folder = arrays.path
         self.settings: dict = arrays.meta["settings"]
-        self.adjective_after_noun: bool = self.settings["adjective_after_noun"]
         self.shard_tokens: list[int] = arrays.meta["shard_tokens"]
         self.shard_sentences: list[int] = arrays.meta["shard_sentences"]
         self.shard_count = len(self.shard_tokens)
         self.tokens = sum(self.shard_tokens)
         self.sentences = sum(self.shard_sentences)
+        self.derived: dict[type, Any] = {}  # what other modules have worked out from it
 
     @classmethod
     def open(cls, folder: Path | str) -> "TokenStore":
@@ -138,6 +139,16 @@ class TokenStore:
         """How a shard's tokens were written, if its files said."""
         return Spelling.open(self.arrays, f"shard-{index:05}.")
 
-    def phrase(self, adjective: str, noun: str) -> str:
-        """The two words in this corpus's order."""
-        return f"{noun} {adjective}" if self.adjective_after_noun else f"{adjective} {noun}"
+    @cached_property
+    def feature_sets(self) -> list[str]:
+        """What `features` gives ids into, such as "Case=Nom|Number=Sing". The first is empty."""
+        return (
+            self.arrays.strings("feature_sets").to_pylist()
+            if self.arrays.has("feature_sets")
+            else [""]
+        )
+
+    def features(self, index: int) -> np.ndarray | None:
+        """The id of each token's features in a shard, if its files gave ones that agree."""
+        name = f"shard-{index:05}.features"
+        return self.arrays.array(name) if self.arrays.has(name) else None

@@ -22,6 +22,7 @@ class Tokens:
     ids: np.ndarray
     starts: np.ndarray  # of sentences, and last the number of tokens
     spelling: Spelling | None = None
+    features: tuple[pa.Array, np.ndarray] | None = None  # the distinct sets, and each token's
 
     @classmethod
     def of(

@@ -1,18 +1,21 @@
 """Proposals for forced-choice gold, which the researcher approves. No person has judged them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import rankdata
 
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
+from phraselab.design.agreement.inflector import Inflector
+from phraselab.design.agreement.observed import UsualForms
 from phraselab.design.category_mistakes import CLASHES
 from phraselab.design.phrase_settings import PhraseSettings, folded
 from phraselab.design.sensitive import SENSITIVE_WORDS
 from phraselab.design.unattested import occurring
-from phraselab.design.word_lists import WordLists, is_english, word_lists
+from phraselab.design.word_lists import WordLists, word_lists
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
 
@@ -45,26 +48,34 @@ def propose_gold(
     """Up to `count` acceptable and `count` deviant phrases, with no word or phrase of `avoid`."""
     lists = word_lists(store, PhraseSettings(), within(progress, 0, 0.6))
     random, banned = np.random.default_rng(abs(seed)), folded([*avoid, *sensitive])
-    notes = []
+    grammar, notes = grammar_of(store), []
+    banned_pairs = set(map(grammar.reader.split, banned))
+    adjectives, nouns = ([word.text for word in side] for side in (lists.adjectives, lists.nouns))
+    inflector = Inflector(store, adjectives, nouns, banned)
 
-    def choose(pairs: Iterable[Pair]) -> list[Pair]:
-        chosen, uses = [], Counter[str]()
+    def choose(pairs: Iterable[Pair], written: Callable[[Pair], str]) -> dict[Pair, str]:
+        chosen, uses = {}, Counter[str]()
         for pair in pairs:
-            free = banned.isdisjoint(map(str.lower, (*pair, store.phrase(*pair))))
-            if free and pair[0] != pair[1] and max(uses[w] for w in pair) < MOST_USES_OF_A_WORD:
+            if pair[0] == pair[1] or max(uses[word] for word in pair) >= MOST_USES_OF_A_WORD:
+                continue
+            lemmas, text = tuple(map(str.lower, pair)), written(pair)
+            parts = (*lemmas, text.lower(), *text.lower().split())
+            if text and lemmas not in banned_pairs and banned.isdisjoint(parts):
                 uses.update(pair)
-                chosen.append(pair)
+                chosen[pair] = text
             if len(chosen) >= count:
                 break
         return chosen
 
     frequencies = _collocations(lists, random)
-    acceptable = choose(frequencies)
-    if is_english(store):
-        deviant = choose(_category_mistakes(store, random, within(progress, 0.6, 1)))
+    usual = UsualForms(store, list(frequencies))
+    acceptable = choose(frequencies, lambda pair: inflector.attested(*pair, usual[pair]))
+    if grammar.english:
+        absent: Iterable[Pair] = _category_mistakes(store, random, within(progress, 0.6, 1))
     else:
-        deviant = choose(_misfits(store, lists, random, within(progress, 0.6, 1)))
+        absent = _misfits(store, lists, random, within(progress, 0.6, 1))
         notes.append("Outside English, deviant phrases rest on counts alone: read them with care.")
+    deviant = choose(absent, lambda pair: inflector.phrase(*pair))
     if not acceptable or not deviant:
         raise InputError(
             "The corpus is too small to propose gold from. Upload gold phrases instead."
@@ -74,8 +85,8 @@ def propose_gold(
             f"The corpus gives only {len(acceptable)} clearly acceptable and {len(deviant)} "
             f"clearly deviant phrases, not {count} of each."
         )
-    proposals = [Proposal(store.phrase(*p), "acceptable", frequencies[p]) for p in acceptable]
-    return Proposals(proposals + [Proposal(store.phrase(*p), "deviant", 0) for p in deviant], notes)
+    proposals = [Proposal(text, "acceptable", frequencies[p]) for p, text in acceptable.items()]
+    return Proposals(proposals + [Proposal(text, "deviant", 0) for text in deviant.values()], notes)
 
 
 def _collocations(lists: WordLists, random: np.random.Generator) -> dict[Pair, int]:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from phraselab.corpus.adjacency import ever_adjacent
+from phraselab.corpus.grammar import Grammar, grammar_of
 from phraselab.corpus.store import TokenStore
+from phraselab.design.agreement.inflector import Inflector
 from phraselab.design.phrase_settings import PhraseSettings, folded
 from phraselab.design.word_lists import ListedWord, WordLists, word_lists
 from phraselab.errors import InputError
@@ -18,8 +20,8 @@ __all__ = ["PhraseSettings", "generate_phrases", "word_lists"]
 
 @dataclass(frozen=True)
 class Phrase:
-    phrase: str
-    adjective: str
+    phrase: str  # as it is shown
+    adjective: str  # the lemmas
     noun: str
     expected_count: float  # in this corpus, if adjectives took their nouns at random
 
@@ -31,6 +33,8 @@ class Generated:
     available: int  # unattested phrases that the sample was drawn from
     vetoed: int  # phrases that only a further corpus holds
     notes: list[str]
+    agreement: str  # what the forms were matched by: features, company, or nothing if uninflected
+    without_forms: int  # unattested pairs that were left out, since no agreeing forms are known
 
 
 def generate_phrases(
@@ -51,26 +55,34 @@ def generate_phrases(
     if not adjectives or not nouns:
         raise InputError("Every adjective or every noun is struck out or sensitive.")
 
+    grammar = grammar_of(store)
     allowed = ~occurring(store, *texts, within(progress, 0.4, 0.7))
     _exclude(allowed, store, *texts, folded(settings.struck))
+    banned = folded([*settings.struck, *settings.sensitive])
+    inflector = Inflector(store, [w.text for w in adjectives], [w.text for w in nouns], banned)
+    known = inflector.known()
+    without_forms = int((allowed & ~known).sum())
+    allowed &= known
     unattested = int(allowed.sum())
     for other in veto:
-        allowed &= ~occurring(other, *texts, within(progress, 0.7, 1), store.adjective_after_noun)
+        allowed &= ~occurring(other, *texts, within(progress, 0.7, 1), grammar)
     cells = np.flatnonzero(allowed)
     if not len(cells):
+        formless = ", has no known forms that agree" * bool(without_forms)
         raise InputError(
             "The corpus is too small or too uniform: every pair of its listed adjectives and "
-            "nouns occurs or is struck out."
+            f"nouns occurs{formless} or is struck out."
         )
     lots = _lots(*texts, settings.seed).ravel()[cells]
     drawn = np.argpartition(lots, min(settings.count, len(cells)) - 1)[: settings.count]
     rows, columns = np.divmod(cells[drawn[np.argsort(lots[drawn])]], len(nouns))
     phrases = [
-        _phrase(store, adjectives[row], nouns[column], lists.phrase_tokens)
+        _phrase(inflector, adjectives[row], nouns[column], lists.phrase_tokens)
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
     ]
-    notes = lists.notes + _notes(phrases, settings)
-    return Generated(phrases, lists, len(cells), unattested - len(cells), notes)
+    notes = lists.notes + inflector.notes(without_forms) + _notes(phrases, settings)
+    vetoed = unattested - len(cells)
+    return Generated(phrases, lists, len(cells), vetoed, notes, inflector.basis, without_forms)
 
 
 def usable(words: list[ListedWord]) -> list[ListedWord]:
@@ -83,12 +95,20 @@ def occurring(
     adjectives: list[str],
     nouns: list[str],
     progress: Progress = silent,
-    adjective_after_noun: bool | None = None,
+    grammar: Grammar | None = None,
 ) -> np.ndarray:
-    """Whether each lower-case adjective (rows) ever stands beside each noun."""
-    if store.adjective_after_noun if adjective_after_noun is None else adjective_after_noun:
-        return ever_adjacent(store, nouns, adjectives, progress).T
-    return ever_adjacent(store, adjectives, nouns, progress)
+    """Whether each lower-case adjective (rows) ever stands beside each noun.
+
+    Outside English either order counts. The `grammar` is the store's own unless another is given.
+    """
+    grammar = grammar or grammar_of(store)
+    seen = np.zeros((len(adjectives), len(nouns)), bool)
+    middle = 1 if grammar.english and not grammar.order.after else 0.5
+    if not (grammar.english and grammar.order.after):
+        seen |= ever_adjacent(store, adjectives, nouns, within(progress, 0, middle))
+    if middle < 1:
+        seen |= ever_adjacent(store, nouns, adjectives, within(progress, middle, 1)).T
+    return seen
 
 
 def _exclude(
@@ -98,12 +118,12 @@ def _exclude(
     nouns: list[str],
     struck: set[str],
 ) -> None:
-    """Rules out struck phrases, and a word paired with itself."""
+    """Rules out struck phrases in any of their forms, and a word paired with itself."""
     rows = {text: row for row, text in enumerate(adjectives)}
     columns = {text: column for column, text in enumerate(nouns)}
-    pairs = [text.split()[:: -1 if store.adjective_after_noun else 1] for text in struck]
-    for pair in (*pairs, *([text, text] for text in adjectives)):
-        if len(pair) == 2 and pair[0] in rows and pair[1] in columns:
+    pairs = filter(None, map(grammar_of(store).reader.split, struck))
+    for pair in (*pairs, *((text, text) for text in adjectives)):
+        if pair[0] in rows and pair[1] in columns:
             allowed[rows[pair[0]], columns[pair[1]]] = False
 
 
@@ -122,10 +142,10 @@ def _lots(adjectives: list[str], nouns: list[str], seed: int) -> np.ndarray:
 
 
 def _phrase(
-    store: TokenStore, adjective: ListedWord, noun: ListedWord, phrase_tokens: int
+    inflector: Inflector, adjective: ListedWord, noun: ListedWord, phrase_tokens: int
 ) -> Phrase:
     expected = adjective.in_phrases * noun.in_phrases / max(phrase_tokens, 1)
-    text = store.phrase(adjective.text, noun.text)
+    text = inflector.phrase(adjective.text, noun.text)
     return Phrase(text, adjective.text, noun.text, float(f"{expected:.4g}"))
 
 

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from phraselab.corpus.english.lexicon import english_lexicon
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
 from phraselab.corpus.tags import Tag
 from phraselab.corpus.tokens import matches
@@ -71,10 +72,11 @@ def word_lists(
                 f"more, so the list is scaled down from {wanted:,}."
             )
         ids.append(chosen)
+        all_capitalised = not usage.english and usage.capitalised[chosen].mean() > 0.8
         lists.append(
             [
                 ListedWord(
-                    text.capitalize() if usage.capitalised[at] else text,
+                    text.capitalize() if all_capitalised or usage.capitalised[at] else text,
                     int(store.lemmas.counts[at]),
                     int(in_phrases[at]),
                     text in sensitive,
@@ -88,26 +90,14 @@ def word_lists(
     return WordLists(lists[0], lists[1], pairs[ids[0]][:, ids[1]], int(pairs.sum()), notes)
 
 
-def is_english(store: TokenStore) -> bool:
-    """Whether "the", "and" and "of" are as common in the corpus as in English."""
-    found = store.words.matching(["the", "and", "of"])
-    return bool(store.words.counts[found].sum() > 0.015 * store.tokens)
-
-
 def _tagged_pairs(store: TokenStore, progress: Progress) -> sparse.csr_array:
     """Counts of adjacent adjectives (rows) and nouns (columns), by lemma id."""
-    order = slice(None, None, -1 if store.adjective_after_noun else 1)
-    first_tag, second_tag = [Tag.ADJ, Tag.NOUN][order]
-    tags, shape = store.lemmas.tags, (len(store.lemmas), len(store.lemmas))
+    shape = (len(store.lemmas), len(store.lemmas))
     counts = sparse.csr_array(shape, dtype=np.int64)
     for done, shard in enumerate(store.shards()):
         progress(done / store.shard_count, "Listing adjectives and nouns")
-        text_tags = tags.take(shard.lemmas)
-        opens = text_tags == first_tag
-        opens[shard.starts[1:] - 1] = False
-        at = np.flatnonzero(opens[:-1] & (text_tags[1:] == second_tag))
-        cells = (shard.lemmas[at], shard.lemmas[at + 1])[order]
-        counts += sparse.csr_array((np.ones(len(at), np.int64), cells), shape=shape)
+        rows, columns = (shard.lemmas[at] for at in grammar_of(store).phrases_in(shard))
+        counts += sparse.csr_array((np.ones(len(rows), np.int64), (rows, columns)), shape=shape)
     return counts
 
 
@@ -115,7 +105,7 @@ class _Usage:
     """How the corpus uses each lemma that is frequent enough."""
 
     def __init__(self, store: TokenStore, fewest: int) -> None:
-        self.lemmas, self.fewest, self.english = store.lemmas, fewest, is_english(store)
+        self.lemmas, self.fewest, self.english = store.lemmas, fewest, grammar_of(store).english
         readings, counts = store.readings, store.lemmas.counts
         frequent = np.flatnonzero(counts[readings.lemmas] >= fewest)
         lemma_ids, tokens = readings.lemmas[frequent], readings.counts[frequent]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
 from phraselab.parallel import in_threads
 from phraselab.progress import Progress
@@ -55,7 +56,9 @@ def assemble(
     clusters = _write_langmod(writer, vectors, attested)
 
     examples = np.bincount(rows.phrases[training, 0], minlength=1)
-    writer.meta["adjective_after_noun"] = store.adjective_after_noun
+    order = grammar_of(store).order
+    writer.meta["adjective_after_noun"] = order.after
+    writer.meta["order_exceptions"] = sorted(order.exceptions)
     writer.meta["summary"] = summary = summary | {
         "adjectives": len(rows.adjectives),
         "nouns": len(rows.nouns),

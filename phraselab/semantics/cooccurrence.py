@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
 from phraselab.parallel import Spread
 from phraselab.progress import Progress, within
-from phraselab.semantics.counting import Occurrences, count_contexts, noun_offset, paired_adjectives
+from phraselab.semantics.counting import Occurrences, count_contexts
 from phraselab.semantics.rows import SpaceRows
 from phraselab.semantics.space import read_sparse, write_sparse
 from phraselab.semantics.vectors import ranks
@@ -72,8 +73,7 @@ def count_part(*, store_folder: str, work: str, shards: list[int]) -> str:
         shard = store.shard(index)
         row = row_of_lemma.take(shard.lemmas)
         singles = np.flatnonzero(row >= 0)
-        adjectives = paired_adjectives(store, shard)
-        nouns = adjectives + noun_offset(store)
+        adjectives, nouns = grammar_of(store).phrases_in(shard)
         keys = row[adjectives].astype(np.int64) * len(words) + row[nouns]
         phrase = np.searchsorted(phrase_keys, keys).astype(np.int32)
         kept = (row[adjectives] >= 0) & (row[nouns] >= 0) & (np.r_[phrase_keys, -1][phrase] == keys)

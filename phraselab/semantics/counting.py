@@ -7,8 +7,8 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import Shard, TokenStore
-from phraselab.corpus.tags import Tag
 from phraselab.parallel import in_threads
 from phraselab.progress import Progress
 
@@ -31,35 +31,13 @@ def tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_
     return csr_array((np.ones(len(rows), np.int32), places), shape)
 
 
-def noun_offset(store: TokenStore) -> int:
-    """Where a noun stands, seen from its adjective."""
-    return -1 if store.adjective_after_noun else 1
-
-
-def beside(
-    store: TokenStore, shard: Shard, positions: np.ndarray, offset: int, tag: Tag
-) -> np.ndarray:
-    """Which `positions` have a word tagged `tag` at `offset`, in the same sentence."""
-    begins = np.zeros(len(shard.lemmas) + 1, bool)
-    begins[shard.starts] = True
-    neighbours = shard.lemmas.take(positions + offset, mode="clip")
-    return (store.lemmas.tags[neighbours] == tag) & ~begins[positions + max(offset, 0)]
-
-
-def paired_adjectives(store: TokenStore, shard: Shard) -> np.ndarray:
-    """The position of the adjective in each adjective-noun pair."""
-    adjectives = np.flatnonzero((store.lemmas.tags == Tag.ADJ).take(shard.lemmas))
-    return adjectives[beside(store, shard, adjectives, noun_offset(store), Tag.NOUN)]
-
-
 def count_pairs(store: TokenStore, progress: Progress) -> csr_array:
     """Occurrences of each phrase, by the lemma ids of its adjective and noun."""
     shape = (len(store.lemmas), len(store.lemmas))
 
     def pairs_in(index: int) -> np.ndarray:
         shard = store.shard(index)
-        adjectives = paired_adjectives(store, shard)
-        return shard.lemmas[np.stack([adjectives, adjectives + noun_offset(store)])]
+        return shard.lemmas[np.stack(grammar_of(store).phrases_in(shard))]
 
     total = csr_array(shape, dtype=np.int32)
     for first in range(0, store.shard_count, _SHARDS_AT_ONCE):

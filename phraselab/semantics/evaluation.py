@@ -105,7 +105,7 @@ def _words(space: Space, store: TokenStore, judged: Similarities) -> list[Figure
 
 def _phrases(space: Space, store: TokenStore, judged: Similarities) -> list[Figure]:
     """Composed phrases (Table C1), then the phrases' own rows (Table B1), for each group."""
-    split = [split_phrase(space, text) or ("", "") for text in judged.left + judged.right]
+    split = [split_phrase(store, text) or ("", "") for text in judged.left + judged.right]
     numbers = {pair: number for number, pair in enumerate(dict.fromkeys(split))}
     sides = np.array([numbers[pair] for pair in split]).reshape(2, -1)
     (left, right), rated = np.unique(sides, axis=1, return_inverse=True)

@@ -22,11 +22,11 @@ def gather_evidence(
     """What a corpus says about these phrases: their predictors and word profiles."""
     profiles = WordProfiles.ensure(store, within(progress, 0, 0.75))
     table = score_phrases(space, store, phrases, within(progress, 0.75, 1), neighbourhoods=False)
-    return as_evidence(space, table), profiles
+    return as_evidence(store, table), profiles
 
 
-def as_evidence(space: Space, table: pd.DataFrame) -> pd.DataFrame:
+def as_evidence(store: TokenStore, table: pd.DataFrame) -> pd.DataFrame:
     """The table that `score_phrases` gave, indexed by phrase, with its words and predictors."""
-    words = [split_phrase(space, text) or ("", "") for text in table["phrase"]]
+    words = [split_phrase(store, text) or ("", "") for text in table["phrase"]]
     evidence = table.set_index("phrase")[_QUICK].astype(float)
     return evidence.assign(adjective=[w[0] for w in words], noun=[w[1] for w in words])

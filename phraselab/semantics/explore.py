@@ -19,9 +19,9 @@ LINES = 10
 
 def describe_phrase(space: Space, store: TokenStore, text: str) -> dict[str, Any]:
     """A phrase's words, predictors with percentiles, neighbours and lines from the corpus."""
-    if not (pair := split_phrase(space, text)):
-        order = " followed by ".join(space.in_order("an adjective", "a noun"))
-        raise InputError(f"Type two words: {order}.")
+    if not (pair := split_phrase(store, text)):
+        roles = ["an adjective", "a noun"][:: -1 if space.order.after else 1]
+        raise InputError(f"Type two words: {' followed by '.join(roles)}.")
     with ThreadPoolExecutor(1) as pool:
         lines = pool.submit(concordance, store, text, LINES)
         scores = PredictorValues(Phrases(space, store, [pair]))

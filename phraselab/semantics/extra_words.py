@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import Shard, TokenStore
 from phraselab.corpus.tags import Tag
 from phraselab.parallel import in_threads
-from phraselab.semantics.counting import Occurrences, beside, count_contexts, noun_offset, tally
+from phraselab.semantics.counting import Occurrences, count_contexts, tally
 from phraselab.semantics.space import Space
 from phraselab.semantics.vectors import ranks
 from phraselab.semantics.weighting import weigh
@@ -28,15 +29,14 @@ class _Found(NamedTuple):
     words: np.ndarray
     positions: np.ndarray
     partners: np.ndarray  # the lemma that each occurrence makes a phrase with, or -1
+    offsets: np.ndarray  # where that partner stands
 
 
 class ExtraWords:
     """The occurrences of some words, taken as adjectives or as nouns."""
 
     def __init__(self, store: TokenStore, texts: Sequence[str], slot: str) -> None:
-        self.store = store
-        self.offset = noun_offset(store) if slot == "adjective" else -noun_offset(store)
-        self.partner_tag = Tag.NOUN if slot == "adjective" else Tag.ADJ
+        self.store, self.slot = store, slot
         self.counts = np.zeros(len(texts), np.int64)
         self.pairings = csr_array((len(texts), len(store.lemmas)), dtype=np.int32)
         self._sample: list[_Found] = []
@@ -67,16 +67,32 @@ class ExtraWords:
             positions = self._positions(shard, lemma_ids)
             matched, words = matches(shard.forms[positions], shard.lemmas[positions])
             positions = positions[matched]
-            paired = beside(store, shard, positions, self.offset, self.partner_tag)
-            lemmas = np.where(paired, shard.lemmas.take(positions + self.offset, mode="clip"), -1)
+            offsets, paired = self._partners(shard, positions)
+            lemmas = np.where(paired, shard.lemmas.take(positions + offsets, mode="clip"), -1)
             kept = positions % strides[words] == 0
-            sample = _Found(number, words[kept], positions[kept], lemmas[kept])
+            sample = _Found(number, words[kept], positions[kept], lemmas[kept], offsets[kept])
             return sample, tally(words[paired], lemmas[paired], self.pairings.shape)
 
         shards = range(store.shard_count if len(lemma_ids) else 0)
         for sample, pairings in in_threads(search, shards):
             self._sample.append(sample)
             self.pairings = self.pairings + pairings
+
+    def _partners(self, shard: Shard, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each occurrence's partner would stand, and whether one does."""
+        grammar = grammar_of(self.store)
+        if self.slot == "adjective":
+            offsets = grammar.noun_offsets[shard.lemmas[positions]]
+            return offsets, grammar.beside(shard, positions, offsets, Tag.NOUN)
+
+        def modified_from(side: int) -> np.ndarray:
+            facing = grammar.noun_offsets[shard.lemmas.take(positions + side, mode="clip")] == -side
+            return facing & grammar.beside(shard, positions, side, Tag.ADJ)
+
+        usual = 1 if grammar.order.after else -1
+        paired = modified_from(usual)
+        offsets = np.where(paired, np.int8(usual), np.int8(-usual))
+        return offsets, paired | modified_from(-usual) if grammar.order.exceptions else paired
 
     def _positions(self, shard: Shard, lemma_ids: np.ndarray) -> np.ndarray:
         if len(lemma_ids) <= _FEW_LEMMAS:  # comparing is several times faster than looking up
@@ -112,7 +128,8 @@ class ExtraWords:
         def occurrences() -> Iterator[Occurrences]:
             for found, row in zip(self._sample, rows, strict=True):
                 if len(positions := found.positions[row >= 0]):
-                    others = positions + self.offset if phrases else np.full(len(positions), -1)
+                    partners = positions + found.offsets[row >= 0]
+                    others = partners if phrases else np.full(len(positions), -1)
                     yield Occurrences(
                         self.store.shard(found.shard), row[row >= 0], positions, others
                     )

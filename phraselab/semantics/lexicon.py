@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array, vstack
 
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
 from phraselab.corpus.tags import Tag
-from phraselab.corpus.tokenizer import normalise
 from phraselab.semantics.clusters import assign
 from phraselab.semantics.extra_words import ExtraWords
 from phraselab.semantics.rows import commonest_partners
@@ -21,10 +21,9 @@ TAGS = {"adjective": Tag.ADJ, "noun": Tag.NOUN}
 SUFFIXES = {"adjective": "-j", "noun": "-n"}
 
 
-def split_phrase(space: Space, text: str) -> tuple[str, str] | None:
+def split_phrase(store: TokenStore, text: str) -> tuple[str, str] | None:
     """The adjective and the noun in lower case, or None unless there are exactly two words."""
-    words = normalise(text).lower().split()
-    return space.in_order(*words) if len(words) == 2 else None
+    return grammar_of(store).reader.split(text)
 
 
 class SpaceWords:

@@ -29,8 +29,6 @@ def train_predictor(
     return Predictor.train(evidence, scores, profiles, counts, within(progress, 0.4, 1))
 
 
-def predict(
-    predictor: Predictor, space: Space, store: TokenStore, table: pd.DataFrame
-) -> np.ndarray:
+def predict(predictor: Predictor, store: TokenStore, table: pd.DataFrame) -> np.ndarray:
     """A score for each row that `score_phrases` gave; NaN if neither word is known."""
-    return predictor.predict(as_evidence(space, table), WordProfiles.ensure(store))
+    return predictor.predict(as_evidence(store, table), WordProfiles.ensure(store))

@@ -39,7 +39,7 @@ def score_phrases(
 
     progress(0, "Looking up words")
     texts = list(phrases)
-    split = [split_phrase(space, text) for text in texts]
+    split = [split_phrase(store, text) for text in texts]
     pairs = {pair: number for number, pair in enumerate(dict.fromkeys(filter(None, split)))}
     scores = PredictorValues(Phrases(space, store, list(pairs)), progress, neighbourhoods)
     table = pd.DataFrame(scores.values | {"notes": [scores.notes(n) for n in pairs.values()]})

@@ -12,6 +12,7 @@ import numpy as np
 from filelock import FileLock
 from scipy import sparse
 
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
 from phraselab.progress import Progress, silent, within
 from phraselab.semantics.windows import WINDOWS, count_windows
@@ -30,7 +31,7 @@ class WordProfiles:
 
     def __init__(self, store: TokenStore, folder: Path | str) -> None:
         self.arrays = ArrayFolder.open(folder, KIND, VERSION)
-        self.words = store.words
+        self.store = store
 
     @classmethod
     def ensure(cls, store: TokenStore, progress: Progress = silent) -> Self:
@@ -66,7 +67,10 @@ class WordProfiles:
 
     def _rows(self, words: Sequence[str]) -> np.ndarray:
         distinct = list(set(words))
-        ids = self.words.ids([word.lower() for word in distinct])
+        ids = self.store.words.ids([word.lower() for word in distinct])
+        if len(missing := np.flatnonzero(ids < 0)):  # lemmas that only occur inflected
+            lemmas = self.store.lemmas.ids([distinct[at].lower() for at in missing])
+            ids[missing[lemmas >= 0]] = grammar_of(self.store).spelt(lemmas[lemmas >= 0])
         rows = np.where(ids < 0, -1, self.arrays.array("row_of_word")[ids])
         row_of = dict(zip(distinct, rows.tolist(), strict=True))
         return np.array([row_of[word] for word in words], int)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from phraselab.corpus.phrase_reader import WordOrder
 from phraselab.semantics.settings import SpaceSettings
 from phraselab.storage import ArrayFolder, FolderWriter
 
@@ -39,7 +40,8 @@ class Space:
         self.summary: dict[str, Any] = arrays.meta["summary"]
         self.settings = SpaceSettings(**self.summary["settings"])
         self.imported = self.summary["source"] is not None
-        self.adjective_after_noun: bool = arrays.meta["adjective_after_noun"]
+        exceptions = frozenset(arrays.meta.get("order_exceptions", ()))
+        self.order = WordOrder(arrays.meta["adjective_after_noun"], exceptions)
         self.adjective_count: int = self.summary["adjectives"]
 
         self.vectors = arrays.array("vectors")
@@ -80,15 +82,11 @@ class Space:
         split = self.adjective_count
         return {"adjective": dict(rows[:split]), "noun": dict(rows[split:])}
 
-    def in_order(self, adjective: str, noun: str) -> tuple[str, str]:
-        """The two words in the corpus's order. It also turns that order back."""
-        return (noun, adjective) if self.adjective_after_noun else (adjective, noun)
-
     def label(self, row: int) -> str:
         if row < len(self.words):
             return self.words[row]
-        adjective, noun = self.phrases[row - len(self.words)]
-        return " ".join(self.in_order(self.words[adjective], self.words[noun]))
+        adjective, noun = (self.words[word] for word in self.phrases[row - len(self.words)])
+        return " ".join(self.order.arrange(adjective, adjective, noun))
 
     def phrases_of(self, adjective_row: int) -> np.ndarray:
         """Indexes into `phrases`."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
 from phraselab.corpus.tags import CONTENT_TAGS, Tag
 from phraselab.progress import Progress
@@ -19,11 +20,16 @@ TOPIC_WORDS = 3  # content words on each side
 # How much each kind of context counts. The first two keep left and right apart.
 WINDOWS = {"next": 1.0, "next but one": 0.6, "topic": 0.7}
 _UNPROFILED = (Tag.PROPN, Tag.NUM, Tag.PUNCT)
+# The modifiers and the nouns in a text, by where a noun stands.
+_SIDES = {1: (slice(None, -1), slice(1, None)), -1: (slice(1, None), slice(None, -1))}
 
 
 @dataclass
 class WindowCounts:
-    """A row is a noun in any inflection, or another word as it is spelt, most frequent first."""
+    """A row is a noun in any inflection, or another word as it is spelt, most frequent first.
+
+    Outside English, an adjective's inflections share a row too.
+    """
 
     row_of_word: np.ndarray
     frequency: np.ndarray
@@ -35,9 +41,11 @@ class WindowCounts:
 class _Rows:
     def __init__(self, store: TokenStore) -> None:
         self.tags, readings = store.lemmas.tags, store.readings
-        nouns = store.lemmas.with_tag(Tag.NOUN)[: 4 * ROWS]
+        grammar = grammar_of(store)
+        inflecting = (Tag.NOUN,) if grammar.english else (Tag.NOUN, Tag.ADJ)
+        lemma_ids = store.lemmas.with_tag(*inflecting)[: 4 * ROWS]
         self.singular = np.full(len(self.tags), -1, np.int32)
-        self.singular[nouns] = store.words.ids(store.lemmas.texts(nouns))
+        self.singular[lemma_ids] = grammar.spelt(lemma_ids)
         self.profiled = ~np.isin(self.tags, _UNPROFILED)
 
         kept = np.flatnonzero(self.profiled[readings.lemmas])
@@ -72,7 +80,10 @@ def count_windows(store: TokenStore, progress: Progress) -> WindowCounts:
     chance = np.append(OCCURRENCES * step / vocabulary.frequency, 0).astype(np.float32)
     topical = np.isin(vocabulary.tags, (*CONTENT_TAGS, Tag.PROPN))
     topical[contexts:] = False
-    modifies = np.isin(vocabulary.tags, (Tag.ADJ, Tag.NOUN, Tag.VERB))
+    is_noun, offsets = vocabulary.tags == Tag.NOUN, grammar_of(store).noun_offsets
+    sides = {offset: _SIDES[offset] for offset in _SIDES if (offsets == offset).any()}
+    modifiers = np.isin(vocabulary.tags, (Tag.ADJ, Tag.NOUN, Tag.VERB))
+    modifies = {offset: modifiers & (offsets == offset) for offset in sides}
     cells: dict[str, list[np.ndarray]] = {name: [] for name in (*WINDOWS, "phrases")}
     for index in range(0, store.shard_count, step):
         progress(index / store.shard_count, "Reading each word's neighbours")
@@ -83,12 +94,10 @@ def count_windows(store: TokenStore, progress: Progress) -> WindowCounts:
         first_cells = rows[sampled] * (2 * contexts)
         for name, side, neighbours in _neighbours(lemmas, sampled, topical):
             cells[name].append((first_cells + side * contexts + neighbours)[neighbours < contexts])
-        modifier, noun = slice(None, -1), slice(1, None)
-        if store.adjective_after_noun:
-            modifier, noun = noun, modifier
-        paired = modifies[lemmas[modifier]] & (vocabulary.tags[lemmas[noun]] == Tag.NOUN)
-        paired &= (rows[modifier] >= 0) & (rows[noun] >= 0)
-        cells["phrases"].append(rows[modifier][paired] * count + rows[noun][paired])
+        for offset, (modifier, noun) in sides.items():
+            paired = modifies[offset][lemmas[modifier]] & is_noun[lemmas[noun]]
+            paired &= (rows[modifier] >= 0) & (rows[noun] >= 0)
+            cells["phrases"].append(rows[modifier][paired] * count + rows[noun][paired])
     return WindowCounts(
         vocabulary.row_of_word,
         vocabulary.frequency,

@@ -11,6 +11,7 @@ import orjson
 from xopen import xopen
 
 from phraselab.atomic import replacing
+from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
 from phraselab.corpus.tags import Tag
 from phraselab.errors import InputError
@@ -35,7 +36,8 @@ def export_space(space: Space, path: Path | str, progress: Progress = silent) ->
         "_".join(word.split()) + SUFFIXES["adjective" if row < space.adjective_count else "noun"]
         for row, word in enumerate(space.words)
     ]
-    keys = words + ["_".join(space.in_order(words[a], words[n])) for a, n in space.phrases]
+    phrases = (space.order.arrange(space.words[a], words[a], words[n]) for a, n in space.phrases)
+    keys = words + ["_".join(pair) for pair in phrases]
     parts = [(keys, space.vectors * space.lengths[:, None])]
     if space.imported:
         parts.append((space.other_words.to_pylist(), space.other_vectors))
@@ -83,11 +85,18 @@ def import_space(
     adjective_rows = {key: row for row, key in enumerate(adjective_keys)}
     noun_rows = {key: row for row, key in enumerate(noun_keys, len(adjectives))}
     phrases: dict[tuple[int, int], str] = {}
+    order = grammar_of(store).order
+    lemma_of = dict(zip(adjective_keys, store.lemmas.texts(adjectives), strict=True))
     for key in index:
         first, _, second = key.partition("_")
-        adjective, noun = (second, first) if store.adjective_after_noun else (first, second)
-        if adjective in adjective_rows and noun in noun_rows and len(phrases) < settings.phrases:
-            phrases[adjective_rows[adjective], noun_rows[noun]] = key
+        for adjective, noun, after in ((first, second, False), (second, first, True)):
+            listed = adjective in adjective_rows and noun in noun_rows
+            if (
+                listed
+                and order.follows(lemma_of[adjective]) == after
+                and len(phrases) < settings.phrases
+            ):
+                phrases[adjective_rows[adjective], noun_rows[noun]] = key
     phrases = dict(sorted(phrases.items()))
     keys = [*adjective_keys, *noun_keys, *phrases.values()]
     used = set(keys)

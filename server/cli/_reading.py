@@ -55,7 +55,7 @@ reading_parameters = together(
     encoding_option,
     option("--columns", default="", metavar="NAMES", help="of a vertical, as in word,_,lemma,tag"),
     option("--tagger", default=BUILT_IN, help="for plain text: a spaCy pipeline's name or folder"),
-    option("--adjective-after-noun", is_flag=True, help="as in 'vino rosso'"),
+    option("--adjective-after-noun", is_flag=True, help="always; by default the order is learnt"),
     option(
         "--adjective-tags", default="", metavar="PATTERNS", help="for an unknown tagset: 'ADJ*'"
     ),

@@ -58,7 +58,7 @@ def run(options: CommandLine, corpus: Corpus) -> dict[str, Any]:
         write_table(options.words_out, WORD_COLUMNS, rows)
     made["notes"] = [*tables.notes, *made["notes"]]
     sizes = {name: len(made[name]) for name in ("phrases", "adjectives", "nouns")}
-    return sizes | {name: made[name] for name in ("available", "vetoed", "notes")}
+    return sizes | {name: made[name] for name in ("available", "vetoed", "without_forms", "notes")}
 
 
 def describe(result: dict[str, Any]) -> str:

@@ -26,6 +26,10 @@ CITATIONS = [
     "nominal donkeys: Capturing semantic deviance using compositionality in distributional "
     "spaces. Cognitive Science.",
 ]
+_AGREED = {
+    "features": "agree by its morphological features",
+    "company": "were matched by the adjective endings that each noun occurs with",
+}
 
 
 def describe_design(study: Study) -> str:
@@ -59,6 +63,13 @@ def _generation(study: Study, made: Mapping[str, Any]) -> list[str]:
         f"frequent nouns that never occur in the corpus {made['corpus']} "
         f"({made['corpus_tokens']:,} tokens){vetoes}{left_out}."
     ]
+    if basis := made.get("agreement"):
+        sentences.append(
+            "Each adjective stood on its usual side of the noun, and a phrase counted as occurring "
+            f"in either order. Both words were shown in forms from the corpus that "
+            f"{_AGREED[basis]}; we left out {counted(made['without_forms'], 'combination')} "
+            "without such forms."
+        )
     if added := made.get("added"):
         sentences.append(f"We added {added:,} of our own.")
     return sentences

@@ -15,6 +15,7 @@ _ROLES = {
     "word": ("form", "word", "token"),
     "lemma": ("lemma", "lempos", "lem", "hw"),
     "tag": ("upos", "upostag", "cpostag", "pos", "tag", "xpos", "xpostag", "postag", "msd"),
+    "features": ("feats", "features", "morph"),
 }
 _CONLLU = "id form lemma upos xpos feats head deprel deps misc"
 SENTENCE_TAGS = "s|sentence"
@@ -35,6 +36,7 @@ class ColumnRoles:
     lemma_suffix: bool = False  # president-n
     sentence_marks: bool = True  # otherwise a full stop ends a sentence
     spacing: bool = False  # SpaceAfter=No or <g/> tells where no space stood
+    features: int | None = None  # as in Case=Nom|Number=Sing
 
 
 def named_columns(lines: list[str], names: str = "") -> ColumnRoles | None:
@@ -61,7 +63,8 @@ def place_columns(names: str, rows: Rows) -> ColumnRoles:
     filled = [at for at in places["tag"] if any(r[at : at + 1] not in ([], ["_"]) for r in rows)]
     word = places["word"][0]
     lemma = (places["lemma"] or [word])[0]
-    return ColumnRoles(word, (filled or places["tag"])[0], lemma, numbered=listed[0] == "id")
+    tag, features = (filled or places["tag"])[0], next(iter(places["features"]), None)
+    return ColumnRoles(word, tag, lemma, numbered=listed[0] == "id", features=features)
 
 
 def conllu_columns(lines: list[str], name: str) -> ColumnRoles | None:

@@ -1,5 +1,7 @@
 """One token a line, in tab-separated columns: CoNLL-U and verticals."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +18,7 @@ _BOUNDARY = rf"^\s*(</?({SENTENCE_TAGS}|p|paragraph|text|doc|head|div|u)([\s/][^
 _FINAL_TAG = r"^(SENT|\.|\$\.|Fp|FS)$"
 _FINAL_MARK = r"^([.。।؟]|[!?！？]+)$"
 _CLOSER = r"^([”»)\]]|'')$"
+_AGREEING = r"[\t|](Gender|Number|Case|NounClass)="
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&"}
 
 
@@ -44,7 +47,20 @@ def read_columns(lines: pa.Array, columns: ColumnRoles, settings: IngestSettings
     names, name_ids = distinct(given)
     tags = np.array([coarse_tag(name, settings) for name in names.to_pylist()], np.uint8)[name_ids]
     tags[~matches(forms, r"[\pL\pN]")] = Tag.PUNCT
-    return Tokens.of(forms, lemmas, tags, ids, first[:-1], spelling)
+    tokens = Tokens.of(forms, lemmas, tags, ids, first[:-1], spelling)
+    if columns.features is None:
+        return tokens
+    rows = np.flatnonzero(is_token)
+    # Features serve agreement alone, so they are not kept where adjectives show none.
+    if not matches(lines.take(rows[(tags == Tag.ADJ)[ids]]), _AGREEING).any():
+        return tokens
+    return replace(tokens, features=_features(lines.take(rows), columns.features))
+
+
+def _features(lines: pa.Array, column: int) -> tuple[pa.Array, np.ndarray]:
+    cells = pc.split_pattern(lines, "\t", max_splits=column + 1)
+    found = pc.list_slice(cells, column, column + 1, return_fixed_size_list=True).values
+    return distinct(pc.utf8_trim(found.fill_null(""), "_ \n"))
 
 
 def _after_closers(stops: np.ndarray, closers: np.ndarray) -> np.ndarray:

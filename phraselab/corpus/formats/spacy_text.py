@@ -41,7 +41,9 @@ def read_with_spacy(lines: pa.Array, settings: IngestSettings) -> Tokens:
     for document in load_pipeline(settings.tagger).pipe(texts, batch_size=64):
         for sentence in document.sents:
             for word in sentence:
-                rows.append(f"{word.text}\t{word.pos_ or word.tag_}\t{word.lemma_}")
+                rows.append(f"{word.text}\t{word.pos_ or word.tag_}\t{word.lemma_}\t{word.morph}")
                 rows += [] if word.whitespace_ else ["<g/>"]
             rows.append("")
-    return read_columns(pa.array(rows, pa.string()), ColumnRoles(spacing=True), settings)
+    return read_columns(
+        pa.array(rows, pa.string()), ColumnRoles(spacing=True, features=3), settings
+    )

@@ -70,6 +70,8 @@ def generate_phrases(
             "veto": veto,
             "available": made["available"],
             "vetoed": made["vetoed"],
+            "agreement": made["agreement"],
+            "without_forms": made["without_forms"],
             "notes": made["notes"],
         }
         edit.set(provenance=without_files(study.provenance, "phrases", "pairs", "predictors"))

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
-from corpora.models import Corpus
+from corpora.models import Corpus, reader_of
 from experiments.changes import check_texts
 from experiments.design.stimuli import stage_stimuli, stored_stimuli
 from experiments.models import MAX_TEXT_LENGTH, Stimulus, Study
@@ -12,6 +12,7 @@ from experiments.storage import bulk
 from experiments.storage.edits import Edit
 
 REPLACED = Stimulus.StruckBy.REPLACEMENT
+_NO_WORDS = ("", "")  # of a phrase that is not two words
 
 
 def phrases_of(study: Study) -> QuerySet[Stimulus]:
@@ -22,14 +23,6 @@ def phrases_of(study: Study) -> QuerySet[Stimulus]:
 def struck_ids(study: Study) -> set[int]:
     """The ids of the design's phrases that are struck out."""
     return set(phrases_of(study).filter(struck=True).values_list("pk", flat=True))
-
-
-def split_phrase(text: str, *, adjective_last: bool = False) -> tuple[str, str]:
-    """The adjective and the noun; both blank unless the phrase has two words."""
-    words = text.lower().split()
-    if len(words) != 2:
-        return "", ""
-    return (words[1], words[0]) if adjective_last else (words[0], words[1])
 
 
 def phrase_ids(edit: Edit, texts: Sequence[str]) -> dict[str, int]:
@@ -50,21 +43,29 @@ def stage_phrases(
     edit: Edit, texts: Sequence[str], expected: Mapping[str, float]
 ) -> dict[str, int]:
     """Stage phrases that are new to the study, and return their ids."""
-    last = _adjective_last(edit.study.corpus)
-    values = ((*split_phrase(text, adjective_last=last), expected.get(text)) for text in texts)
+    reader = reader_of(edit.study.corpus)
+    values = ((*(reader.split(text) or _NO_WORDS), expected.get(text)) for text in texts)
     return stage_stimuli(edit, texts, ["adjective", "noun", "expected_count"], values)
 
 
 def follow_corpus(edit: Edit, former: Corpus | None) -> None:
-    """Forget the predictors of the `former` corpus, and its word order if that has changed."""
-    flipped = _adjective_last(former) != _adjective_last(edit.study.corpus)
-    edit.for_batches(_forget_corpus, bulk.ids_of(edit.study.stimuli.all()), flipped)
+    """Forget the predictors of the `former` corpus, and read the phrases as the new one does.
+
+    A phrase whose words only the former corpus knows keeps its lemmas.
+    """
+    old, new = reader_of(former), reader_of(edit.study.corpus)
+    edit.update(edit.study.stimuli.all(), predictors={})
+    if old == new:
+        return
+    changed = [
+        (*lemmas, pk)
+        for pk, text, *stored in edit.study.stimuli.values_list("pk", "text", "adjective", "noun")
+        if (lemmas := new.split(text)) and list(lemmas) != stored
+        if new.knows(text) or not old.knows(text)
+    ]
+    edit.for_batches(_set_lemmas, changed)
 
 
-def _adjective_last(corpus: Corpus | None) -> bool:
-    return corpus is not None and corpus.adjective_after_noun
-
-
-def _forget_corpus(ids: list[int], flipped: bool) -> None:
-    swap = {"adjective": F("noun"), "noun": F("adjective")} if flipped else {}
-    bulk.update_ids(Stimulus, ids, {"predictors": {}, **swap})
+def _set_lemmas(rows: list[tuple[str, str, int]]) -> None:
+    bulk.update_column(Stimulus, "adjective", [(adjective, pk) for adjective, _, pk in rows])
+    bulk.update_column(Stimulus, "noun", [(noun, pk) for _, noun, pk in rows])

@@ -32,7 +32,9 @@ def set_sensitive_words(*, study: Study, words: Iterable[str] | None) -> Outcome
         ]
         edit.update(study.words.filter(sensitive=True), sensitive=False)
         edit.update_ids(Word, marked, sensitive=True)
-        notes = _strike(study, ids_with_words(phrases_of(study), listed - before), struck=True)
+        notes = _strike(
+            study, ids_with_words(study, phrases_of(study), listed - before), struck=True
+        )
     return Outcome(f"Saved a sensitive list of {counted(len(listed), 'word')}.", len(listed), notes)
 
 
@@ -51,11 +53,12 @@ def review_words(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
         # A word on both lists goes from both, as it does when phrases are generated.
         edit.update(study.words.filter(text__in=chosen.values("text")), struck=struck)
         if struck:
-            phrases = ids_with_words(phrases_of(study), changed)
+            phrases = ids_with_words(study, phrases_of(study), changed)
         else:
             by_words = study.stimuli.filter(struck_by=Stimulus.StruckBy.WORD)
             out = {*struck_words(study)} - changed | {*sensitive_words(study)}
-            phrases = [*{*ids_with_words(by_words, changed)} - {*ids_with_words(by_words, out)}]
+            back, staying = ({*ids_with_words(study, by_words, each)} for each in (changed, out))
+            phrases = [*back - staying]
         notes = _strike(study, phrases, struck=struck)
     verb = "Struck out" if struck else "Restored"
     return Outcome(f"{verb} {counted(len(changed), 'word')}.", len(changed), notes)

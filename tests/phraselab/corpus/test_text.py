@@ -133,9 +133,11 @@ def test_spacy_pipeline(stored, tmp_path):
     pipeline = pytest.importorskip("spacy", reason="spaCy is an optional extra").blank("it")
     ruler = pipeline.add_pipe("attribute_ruler")
     ruler.add([[{"LOWER": "vini"}]], {"POS": "NOUN", "LEMMA": "vino"})
-    ruler.add([[{"LOWER": "rossi"}]], {"POS": "ADJ", "LEMMA": "rosso"})
+    ruler.add([[{"LOWER": "rossi"}]], {"POS": "ADJ", "LEMMA": "rosso", "MORPH": "Number=Plur"})
     pipeline.to_disk(tmp_path / "pipeline")
-    first, _ = tagged(stored("Vini rossi. Ecco.", tagger=str(tmp_path / "pipeline")))
+    store = stored("Vini rossi. Ecco.", tagger=str(tmp_path / "pipeline"))
+    first, _ = tagged(store)
+    assert [store.feature_sets[at] for at in store.features(0)[:2]] == ["", "Number=Plur"]
     assert first[:2] == [("Vini", "vino", "NOUN"), ("rossi", "rosso", "ADJ")]
 
 

@@ -115,8 +115,8 @@ def test_gold_is_frequent_or_absent_and_avoids_what_it_is_told_to(speeches, bigr
     assert Counter(p.label for p in proposals) == {"acceptable": 20, "deviant": 20}
     for proposal in proposals:
         adjective, noun = proposal.phrase.split()
-        occurrences = bigrams[adjective, noun] + bigrams[adjective, f"{noun}s"]
-        assert bool(occurrences) == (proposal.label == "acceptable")
+        assert bool(bigrams[adjective, noun]) == (proposal.label == "acceptable")
+        assert bigrams[adjective, noun] >= bigrams[adjective, f"{noun}s"]  # not "civil right"
     avoid = [proposals[0].phrase, proposals[-1].phrase]
     again = propose_gold(speeches, count=20, seed=3, avoid=avoid).proposals
     assert again[0] == proposals[1]

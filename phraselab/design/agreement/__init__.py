@@ -1,0 +1,1 @@
+"""Forms of an adjective and a noun that agree, learnt from a corpus in any language."""
