@@ -4,9 +4,11 @@ import zipfile
 from pathlib import Path
 
 import httpx
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 
+@pytest.mark.cold
 def test_the_wheel_does_the_same_job(offline, tmp_path, monkeypatch):
     [wheel] = WheelBuilder(str(Path(__file__).parents[2])).build(
         directory=str(tmp_path), versions=["standard"]
@@ -20,3 +22,5 @@ def test_the_wheel_does_the_same_job(offline, tmp_path, monkeypatch):
     assert where.strip() == str(tmp_path / "site" / "server" / "static")
     assert "Sign in" in httpx.get(f"{offline.url}/sign-in/").text
     assert ".masthead" in httpx.get(f"{offline.url}/static/css/workbench.css").text
+    german = "from experiments.languages import translated; print(translated('Send', 'de'))"
+    assert offline.python(german).strip() == "Senden"
