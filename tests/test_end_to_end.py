@@ -80,10 +80,10 @@ def test_forced_choice(installation, browser, page, corpus_text, tmp_path):
         options = shown.all_inner_texts()
         side = best(options)
         tapped.append([*options, options[side]])
+        phone.wait_for_timeout(400)  # sooner, the page takes it for the end of a double press
         if number % 2:
             phone.keyboard.press(str(side + 1))
         else:
-            phone.wait_for_timeout(500)  # sooner, the page takes it for the end of a double tap
             shown.nth(side).tap()
 
     assert take_part(browser, link, tap_or_press, 40)
