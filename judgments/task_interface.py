@@ -54,10 +54,9 @@ def answering(task: str) -> Any:
     return task_named(task).part("answering")
 
 
-@cache  # asked for each answer of an import, and a module is slow to lack an attribute
 def on_a_scale(task: Answering) -> bool:
     """Whether the task's options are the points of a scale."""
-    return getattr(task, "ON_A_SCALE", False)
+    return vars(task).get("ON_A_SCALE", False)  # `getattr` is slow when a module lacks the name
 
 
 def further_answers(
