@@ -11,7 +11,7 @@ from modeling.presentation import Effect
 
 ALPHA = 0.05
 MOST_DECIMALS = 6
-MOST_TOLD = 3  # the other clear effects are only named
+MOST_TOLD = 3  # the other clear effects get only their names and sizes
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ class Claim:
         evidence = f"{'corrected ' * corrected}p {p if p.startswith('<') else f'= {p}'}"
         before, _, after = self.statement.rpartition("{}")  # a name before it may hold braces
         return f"{before}{estimate}{after} (95% interval {low} to {high}; {evidence})."
+
+    def brief(self) -> str:
+        """Its name and its estimate, which shows its direction."""
+        return f"{self.effect['name']} ({self._figures()[0]})"
 
     def _figures(self) -> list[str]:
         """With enough decimals that rounding puts no end of the interval on no effect."""
@@ -85,16 +89,13 @@ def family_findings(tests: Sequence[Claim], *, noun: str, did: str) -> list[str]
         lead = f"The one {noun} clearly {did}." if clear else f"It is not clear that {one} {did}."
     sentences = [lead, *(test.sentence(corrected=several) for test in clear[:MOST_TOLD])]
     if clear[MOST_TOLD:]:
-        sentences.append(f"Also clear: {_names(clear[MOST_TOLD:])}.")
+        sentences.append(f"Also clear: {listed([test.brief() for test in clear[MOST_TOLD:]])}.")
     for test in unclear if len(unclear) <= 2 else unclear[: not clear]:
         sentences.append(f"This may be chance: {test.sentence(corrected=several)}")
     if several and (lost := [test for test in unclear if test.beyond_null]):
+        names = listed([test.effect["name"] for test in lost])
         sentences.append(
             f"Intervals are not corrected for making {len(tests)} tests. Taken alone, "
-            f"{_names(lost)} would count as clear, but not after that correction."
+            f"{names} would count as clear, but not after that correction."
         )
     return sentences
-
-
-def _names(tests: Sequence[Claim]) -> str:
-    return listed([test.effect["name"] for test in tests])
