@@ -55,7 +55,7 @@ class Protocol(models.Model):
         "Screening": ["native_languages", "countries", "demographics"],
         "Recruitment": [
             "platform", "completion_url", "completed_code", "no_consent_code", "screened_out_code",
-            "failed_quiz_code", "full_code",
+            "failed_quiz_code", "full_code", "last_day",
         ],
         "Language": ["language", "translate", "right_to_left"],
     }  # fmt: skip
@@ -163,6 +163,14 @@ class Protocol(models.Model):
         "code for no work",
         "The study is full, paused or closed, or the person has taken part already. "
         "On Prolific, ask for a return.",
+    )
+
+    last_day = models.DateField(
+        "last day to join",
+        null=True,
+        blank=True,
+        help_text="When this day ends, in UTC, the study pauses: nobody new"
+        " joins. Leave empty for none.",
     )
 
     language = models.CharField(

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from django.db.models import Count
+from django.utils import timezone
 
 from accounts.teams import log_change
 from common.phrasing import counted
@@ -58,6 +59,13 @@ def set_state(*, study: Study, state: str, user: Any = None) -> None:
                 study.state = state
                 study.save(update_fields=["state"])
                 log_change(study.team, user, LOGGED[state])
+
+
+def pause_overdue() -> None:
+    """Pause the open studies whose last day to join has ended. The scheduler calls this."""
+    overdue = Study.objects.filter(state=State.OPEN, protocol__last_day__lt=timezone.localdate())
+    for study in overdue:
+        set_state(study=study, state=State.PAUSED)
 
 
 def _require_move(study: Study, state: str) -> None:
@@ -151,6 +159,8 @@ def _recruitment(study: Study) -> list[Check]:
         validate(protocol)
     except InputError as error:
         return [Check("bad", str(error), page)]
+    if protocol.last_day and protocol.last_day < timezone.localdate():
+        return [Check("bad", "The last day to join has passed. Change it, or clear it.", page)]
     checks = [Check("good", f"Recruitment: {protocol.get_platform_display()}.", page)]
     if protocol.platform != Platform.OPEN and not protocol.session_length:
         text = "There is no session length, so people could take very different shares of the work."

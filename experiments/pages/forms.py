@@ -15,12 +15,19 @@ from experiments.languages import LANGUAGES, MODEL_TRANSLATED
 from experiments.lifecycle.studies import presets
 from experiments.models import MAX_ID, Study
 
+ISO_DATE = "%Y-%m-%d"
+
 
 def model_field(model: type[models.Model], name: str, **options: Any) -> forms.Field:
     """The form field for a model's, with its validators."""
     column: Any = model._meta.get_field(name)
     if isinstance(column, models.URLField):
         options["assume_scheme"] = "https"
+    if isinstance(column, models.DateField):  # a typed 4/12 could mean two days
+        options |= {
+            "widget": forms.DateInput({"type": "date"}, ISO_DATE),
+            "input_formats": [ISO_DATE],
+        }
     field = column.formfield(**options)
     field.validators += [check for check in column.validators if check not in field.validators]
     if isinstance(field.widget, forms.Textarea):

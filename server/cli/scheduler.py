@@ -12,6 +12,7 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from accounts.signin import forget_expired
 from common import disk, staging
+from experiments.lifecycle.states import pause_overdue
 from experiments.lifecycle.unseen import clear_leftovers
 from jobs import sweep
 from jobs.calls import name_of
@@ -33,6 +34,7 @@ CHORES: dict[Callable[[], object], float] = {  # with the seconds between two ca
     notice_results: 2,
     clear_leftovers: 5,
     poll_due: 2,
+    pause_overdue: 30,
     watch_periods: 60,
     backup_schedule.request_if_due: 600,
     sweep.forget_old: 3600,
