@@ -43,19 +43,15 @@ def agreement(
         corpus = pool_counts(evidence, shown, chosen, profiles)["score"]
         return [spearman(score, ratings) for score in (raw, words, corpus)]
 
-    def thinned(random: np.random.Generator, evenly: bool) -> list[float]:
-        halves = (shown + random.integers(0, 2, len(shown))) // 2
-        kept = halves if evenly else random.binomial(shown, 0.5)
+    def thinned(random: np.random.Generator, parts: int) -> list[float]:
+        kept = (shown + random.integers(0, parts, len(shown))) // parts
         return scores(kept, random.hypergeometric(chosen, shown - chosen, kept))
 
     print(f"| Spearman with {ratings.count():,} ratings | raw | pooled | pooled, with the corpus |")
     print("|---|---|---|---|")
     print("| all answers |", " | ".join(f"{value:.3f}" for value in scores(shown, chosen)), "|")
-    for name, evenly in (
-        ("each answer kept by a coin toss", False),
-        ("half of each phrase's", True),
-    ):
-        runs = np.array([thinned(np.random.default_rng(seed), evenly) for seed in range(THINNINGS)])
+    for name, parts in (("half", 2), ("a third", 3), ("a fifth", 5)):
+        runs = np.array([thinned(np.random.default_rng(seed), parts) for seed in range(THINNINGS)])
         cells = (f"{run.mean():.3f} ({run.min():.3f}-{run.max():.3f})" for run in runs.T)
         print(f"| {name} |", " | ".join(cells), "|", flush=True)
 

@@ -15,11 +15,13 @@ from scipy import sparse
 from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
 from phraselab.progress import Progress, silent, within
+from phraselab.semantics.analogies import analogies
+from phraselab.semantics.space import read_sparse, write_sparse
 from phraselab.semantics.windows import WINDOWS, count_windows
 from phraselab.storage import ArrayFolder, is_written, remove_unfinished, writing
 
 KIND = "set of word profiles"
-VERSION = 1
+VERSION = 2
 
 DIMENSIONS = 256
 POWER_STEPS = 2
@@ -37,9 +39,9 @@ class WordProfiles:
     def ensure(cls, store: TokenStore, progress: Progress = silent) -> Self:
         """Built on first use and kept inside the store's folder, so never out of date."""
         folder = store.folder / "profiles"
-        if not is_written(folder):
+        if not _is_current(folder):
             with FileLock(store.folder / "profiles.lock"):  # two studies may refit at once
-                if not is_written(folder):
+                if not _is_current(folder):
                     remove_unfinished(folder)
                     build_profiles(store, folder, progress)
         return cls(store, folder)
@@ -56,10 +58,10 @@ class WordProfiles:
             "usual adjectives": (self._take("noun.partners", second), adjective),
         }
         known = (first >= 0) & (second >= 0)
-        columns = {
-            name: np.where(known, np.einsum("ij,ij->i", *pair), np.nan)
-            for name, pair in pairs.items()
-        }
+        columns = {name: np.einsum("ij,ij->i", *pair) for name, pair in pairs.items()}
+        attested = read_sparse(self.arrays, "pairs")
+        columns |= analogies(attested, self.arrays.array("vectors"), first, second)
+        columns = {name: np.where(known, values, np.nan) for name, values in columns.items()}
         for role, rows in (("adjective", first), ("noun", second)):
             columns[f"{role} frequency"] = self._take("frequency", rows)
             columns[f"{role} variety"] = self._take(f"{role}.variety", rows)
@@ -79,6 +81,10 @@ class WordProfiles:
         return self.arrays.array(name)[rows]  # row -1 is zeros
 
 
+def _is_current(folder: Path) -> bool:
+    return is_written(folder) and ArrayFolder.open(folder, KIND, VERSION).version == VERSION
+
+
 def build_profiles(store: TokenStore, folder: Path, progress: Progress = silent) -> None:
     """Work out which words of the corpus are used alike, and store that in `folder`."""
     counts = count_windows(store, within(progress, 0, 0.5))
@@ -95,7 +101,9 @@ def build_profiles(store: TokenStore, folder: Path, progress: Progress = silent)
         "adjective.variety": counts.phrases.count_nonzero(axis=1),
         "noun.variety": counts.phrases.count_nonzero(axis=0),
     }
+    pairs.resize(len(vectors) + 1, len(vectors) + 1)  # every array ends with a row of zeros
     with writing(folder, KIND, VERSION) as writer:
+        write_sparse(writer, "pairs", pairs)
         writer.array("row_of_word", counts.row_of_word)
         for name, values in arrays.items():
             zeros = np.zeros((1, *values.shape[1:]))

@@ -1,11 +1,14 @@
+import json
 import random
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 from phraselab.progress import silent
+from phraselab.semantics import analogies
 from phraselab.semantics.profiles import WordProfiles
 from phraselab.semantics.windows import count_windows
 from tests.phraselab.corpus.reading import read
@@ -55,6 +58,37 @@ def test_an_unattested_phrase_fits_if_its_like_occur(store):
         fitting, odd, unknown = described[name]
         assert fitting > odd + 0.3
         assert np.isnan(unknown)
+    for name in ("like nouns", "like adjectives", "like phrases"):
+        fitting, odd, unknown = described[name]
+        assert fitting > 2 * odd
+        assert np.isnan(unknown)
+
+
+@pytest.mark.parametrize("phrases", [0, 1, 900])
+def test_analogies_are_means_over_each_words_nearest(phrases):
+    draw = np.random.default_rng(0)
+    vectors, pairs = draw.normal(0, 0.3, (300, 8)), draw.random((300, 300)).clip(0.8) - 0.8
+    adjectives, nouns = draw.integers(0, 300, (2, phrases))
+    products = vectors @ vectors.T
+
+    def weights(count):
+        kept = np.exp(8 * products) * (products >= np.sort(products)[:, [-count]])
+        return kept / kept.sum(axis=1, keepdims=True)
+
+    found = analogies.analogies(csr_array(pairs), vectors, adjectives, nouns)
+    for name, expected in {
+        "like nouns": pairs @ weights(100).T,
+        "like adjectives": weights(50) @ pairs,
+        "like phrases": weights(50) @ pairs @ weights(100).T,
+    }.items():
+        assert found[name] == pytest.approx(expected[adjectives, nouns], abs=1e-5)
+
+
+def test_profiles_of_an_earlier_version_are_built_again(store):
+    folder = WordProfiles.ensure(store).arrays.path
+    manifest = json.loads((folder / "manifest.json").read_text()) | {"version": 1, "meta": {}}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    assert WordProfiles.ensure(store).describe(["tame"], ["cat"])["like phrases"] > 0
 
 
 @pytest.mark.parametrize("content", ["One .", "of the of the of the", "red car red car red car"])
@@ -63,6 +97,7 @@ def test_a_corpus_too_small_to_say_anything_is_harmless(tmp_path, content):
     profiles = WordProfiles.ensure(read([tmp_path / "corpus.txt"], tmp_path / "store"))
     assert np.isfinite(profiles.vectors(["red", "one"])).all()
     assert not profiles.vectors(["zzz"]).any()
+    assert np.isnan(profiles.describe(["red", "zzz"], ["car", "car"])["like phrases"][1])
 
 
 def test_the_pool_command_draws_on_a_corpus(offline, tmp_path, text):
