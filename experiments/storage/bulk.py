@@ -118,7 +118,7 @@ def id_list(ids: Iterable[int]) -> RawSQL:
 
 def ids_of(rows: models.QuerySet) -> list[int]:
     """The rows' primary keys, in order."""
-    return sorted(rows.values_list("pk", flat=True))
+    return sorted(rows.values_list("pk", flat=True).iterator(_LARGEST_PIECE))
 
 
 @_large_cache()
