@@ -135,6 +135,8 @@ def _sides(pairs: pd.DataFrame, phrases: pd.DataFrame) -> tuple[np.ndarray, np.n
 
 def _table(scores: dict[str, np.ndarray], phrases: pd.DataFrame, fit: Posterior) -> pd.DataFrame:
     table = pd.DataFrame(scores, phrases.index)
+    # Next to 0 or 1, `mean_expit` is coarse enough to fall outside the interval.
+    table["score"] = table["score"].clip(table["low"], table["high"])
     table.attrs["converged"] = fit.converged
     return table
 
