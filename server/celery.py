@@ -40,6 +40,9 @@ if settings.REDIS_URL:
         "socket_connect_timeout": 2,
         "socket_timeout": 5,
         "max_retries": 0,
+        # A lost wake-up does no harm, but a worker that Redis leaves in the middle of an
+        # acknowledgement never asks for another message.
+        "ack_emulation": False,
     }
 else:
     from kombu.transport.sqlalchemy import Transport

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from redis import Redis as RedisClient
 
 from common.disk import DISK_FULL
 from harness.installation import Installation
@@ -68,6 +69,8 @@ for _ in range({len(idle)}):
 def test_redis_is_missed_and_found_again(tmp_path):
     with Redis() as redis, Installation(tmp_path / "home", REDIS_URL=redis.url) as site:
         start_with_workers(site)
+        # Acknowledging is a ZREM. A worker whose one is cut off would stay deaf for ever.
+        assert "cmdstat_zrem" not in RedisClient.from_url(redis.url).info("commandstats")
         redis.kill()
         wait_for(lambda: "broker cannot be reached" in site.log.read_text())
         forget_presence(site)
