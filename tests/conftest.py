@@ -10,6 +10,8 @@ from tests.support.shortcuts import Shortcuts
 
 # Playwright runs an event loop in the test's thread, which Django would take for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+# A server's workers lower their own priority, and the tests beside them would starve them.
+os.nice(19)
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

@@ -25,4 +25,4 @@ def test_a_first_start_offers_studies_to_answer_and_simulated_copies(offline, pa
     page.goto(f"{offline.url}/studies/demo-simulated/")
     page.get_by_text("No person gave them").wait_for()
     page.locator("figure.chart svg").nth(1).wait_for()
-    wait_for(lambda: results("demo-simulated")["judgments"] > first, what="more answers")
+    wait_for(lambda: results("demo-simulated")["judgments"] > first, 400, "more answers")

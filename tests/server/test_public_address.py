@@ -111,7 +111,7 @@ def test_a_researcher_and_an_annotator_work_through_it(secure, browser, tmp_path
 
 @needs_caddy
 def test_doctor_finds_all_well_but_the_local_address(secure):
-    wait_for(lambda: list(secure.backups.glob("*.zip")) and secure_health(secure)["workers"])
+    wait_for(lambda: list(secure.backups.glob("phraselab-*")) and secure_health(secure)["workers"])
     found = checks(secure)
     assert list(found) == ["address", "certificate", "disk", "workers", "clock", "backup"]
     assert "only on this computer" in found["address"]["advice"]
