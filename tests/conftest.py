@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 from pathlib import Path
 
@@ -27,6 +28,12 @@ def own_home(settings, tmp_path_factory):
     """Row ids repeat from test to test, so the folders named after them must not be shared."""
     settings.PHRASELAB_HOME = tmp_path_factory.mktemp("home")
     (settings.PHRASELAB_HOME / "run").mkdir()
+
+
+@pytest.fixture(autouse=True)
+def seeded_dealing():
+    """Trials are dealt at random, so a test of their balance could otherwise fail by chance."""
+    random.seed(1)
 
 
 @pytest.fixture(scope="session", autouse=True)
