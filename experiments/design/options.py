@@ -11,6 +11,7 @@ from typing import Any
 from django import forms
 
 from experiments.design.interface import design_of
+from experiments.models import Study
 from phraselab.errors import InputError
 
 
@@ -34,3 +35,8 @@ def checked_options(task: str, stored: Mapping[str, Any], changes: Mapping[str, 
     for name, messages in form.errors.items():
         raise InputError(f"{name}: {messages[0]}" if name in fields else str(messages[0]))
     return {**stored, **form.cleaned_data}
+
+
+def flat_options(study: Study) -> dict[str, Any]:
+    """The options that the API and exports give beside a study's other settings, by name."""
+    return {"per_side": study.per_side}
