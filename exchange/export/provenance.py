@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from corpora.spaces.files import space_summary
 from experiments.design.materials import describe
+from experiments.design.options import flat_options
 from experiments.history import present_settings
 from experiments.models import Study
 from judgments.imported import Import
@@ -22,7 +23,7 @@ def provenance(study: Study, result: dict[str, Any] | None) -> dict[str, Any]:
     """The content of provenance.json, from the same records as the report's methods text."""
     people, census = Annotator.objects.enrolled(study), take_census(study)
     corpus, protocol = study.corpus, study.protocol
-    settings = {"seed": study.seed, "per_side": study.per_side, **present_settings(study)}
+    settings = {"seed": study.seed, **flat_options(study), **present_settings(study)}
     del settings["texts"]
     imports = study.imports.filter(state=Import.State.IMPORTED).order_by("number")
     facts = ("number", "file", "created_at", "answers")

@@ -25,7 +25,7 @@ from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHO
 from phraselab.stats.lme4_script import lme4_script
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
-from tasks.forced_choice.models import PROMPT_NAMES, Word
+from tasks.forced_choice.models import PROMPT_NAMES, WORDS, Word
 from tasks.forced_choice.phrases.pairs import stage_pairs
 
 ARCHIVED = [Word]
@@ -140,7 +140,7 @@ def _predictors(study: Study) -> Sheet:
     whole = [column.name for column in predictors if column.type is int]
 
     def rows() -> Iterator[tuple]:
-        fields = ("text", "adjective", "noun", raw("predictors"), raw("uploaded"), raw("columns"))
+        fields = ("text", *WORDS, raw("predictors"), raw("uploaded"), raw("columns"))
         for *words, ours, theirs, columns in stream(stimuli.values_list(*fields)):
             values = loads(ours) | dict.fromkeys(uploaded) | loads(theirs)
             for name in whole:
