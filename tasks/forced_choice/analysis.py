@@ -30,7 +30,7 @@ from phraselab.semantics.rows import TooSmall
 from phraselab.stats.pooling.posterior import UNSETTLED, UnsettledWarning
 from phraselab.stats.pooling.scores import pool_answers
 from phraselab.tables.memory import without_cycle_collection
-from tasks.forced_choice.models import PredictorSource
+from tasks.forced_choice.models import WORDS, PredictorSource
 
 Inputs = tuple[pd.DataFrame, ...]
 UNSCORED = {"shown": 0, "chosen": 0, "pooled": None, "low": None, "high": None, "converged": True}
@@ -45,10 +45,11 @@ def prepare(run: Run, study: Study) -> list[str]:
         except TooSmall as error:
             notes.append(f"The corpus gives no predictors. {error}")
     # Stored predictors outlive their corpus; other phrases get what needs none.
-    unscored = study.stimuli.filter(predictors={}).exclude(noun="")
+    unscored = study.stimuli.filter(predictors={})
     lengths = [
         (as_json({"adjective_length": letters(adjective), "noun_length": letters(noun)}), pk)
-        for adjective, noun, pk in unscored.values_list("adjective", "noun", "pk")
+        for adjective, noun, pk in unscored.values_list(*WORDS, "pk")
+        if noun
     ]
     update_stimuli(["predictors"], lengths)
     return notes
@@ -72,9 +73,9 @@ def _score_phrases(run: Run, study: Study, corpus: Corpus) -> None:
 def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     """The judgments with their sides as shown, and the phrases with their predictors."""
     judgments = _judgments(answers)
-    columns = ["text", "adjective", "noun", "struck"]
-    rows = study.stimuli.values_list(*columns, raw("predictors"), raw("uploaded"))
-    stimuli = frame(rows, [*columns, "predictors", "uploaded"]).set_index("text")
+    rows = study.stimuli.values_list("text", *WORDS, "struck", raw("predictors"), raw("uploaded"))
+    columns = ["text", "adjective", "noun", "struck", "predictors", "uploaded"]
+    stimuli = frame(rows, columns).set_index("text")
     # A phrase that was shown keeps its answers, even if it has since been struck or deleted.
     live = stimuli.index[~stimuli["struck"].astype(bool)]
     texts = pd.concat([live.to_series(), judgments["left"], judgments["right"]]).unique().tolist()
