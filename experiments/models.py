@@ -91,12 +91,7 @@ class Study(Shared):
     )
     # If its design has lists, each is answered whole, by `overlap` people. Otherwise 0.
     lists = models.PositiveSmallIntegerField(default=0, db_default=0, editable=False)
-    per_side = models.PositiveSmallIntegerField(
-        "showings on each side",
-        default=5,
-        validators=[MinValueValidator(1), MaxValueValidator(100)],
-        help_text="How often the balanced design puts each phrase on the left, and on the right.",
-    )
+    # Whether dealing leaves even the `reversible` items in their stored order.
     fixed_sides = models.BooleanField(
         "keep ready pairs on their sides",
         default=False,
@@ -173,8 +168,9 @@ class Stimulus(models.Model):
     study = staged_study_key("stimuli")
     text = models.TextField()  # unique in its study, but too long for an index to say so
     columns = models.JSONField(null=True, blank=True)  # see experiments.design.own_columns
-    adjective = models.TextField(blank=True, default="")  # both blank unless it has two words
-    noun = models.TextField(blank=True, default="")
+    # Its two lemmas, if its task reads it as a word that another modifies. Else both are blank.
+    modifier = models.TextField(blank=True, default="")
+    head = models.TextField(blank=True, default="")
     struck = models.BooleanField(default=False)
     struck_by = models.CharField(max_length=12, choices=StruckBy, blank=True, default="")
     expected_count = models.FloatField(null=True, blank=True)
@@ -192,7 +188,7 @@ class Stimulus(models.Model):
         return self.text
 
 
-def _phrase_key() -> Any:
+def _stimulus_key() -> Any:
     return models.ForeignKey(
         Stimulus,
         models.DO_NOTHING,
@@ -222,13 +218,13 @@ class Item(models.Model):
     feedback = models.TextField(blank=True, default="")
     retired = models.BooleanField(default=False)
     replaced = models.BooleanField(default=False)  # retired for good, by a new design
-    # The researcher's own pair, whose sides no design has balanced: see `Study.fixed_sides`.
-    ready_made = models.BooleanField(default=False)
+    # Dealing shows its options reversed half the time, which `turned` keeps count of.
+    reversible = models.BooleanField(default=False)
     # Which of the study's imports of judgments added it, so that undoing that can remove it.
     import_number = models.PositiveIntegerField(null=True, blank=True)
     # A real pair's stimuli. Checks or indexes would multiply the time to store a large design.
-    left = _phrase_key()
-    right = _phrase_key()
+    left = _stimulus_key()
+    right = _stimulus_key()
     target = models.PositiveIntegerField(default=1)  # answers wanted
     taken = models.IntegerField(default=0)  # counted answers and live leases
     turned = models.IntegerField(default=0, db_default=0)  # of those, with the options reversed

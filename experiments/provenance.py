@@ -7,13 +7,6 @@ from the stored items.
 from typing import Any, TypedDict
 
 
-class Pairing(TypedDict):
-    """The settings with which all the phrases were last paired."""
-
-    seed: int
-    per_side: int
-
-
 class StoredFile(TypedDict):
     """A table that a researcher gave the study."""
 
@@ -23,18 +16,16 @@ class StoredFile(TypedDict):
 
 
 class Provenance(TypedDict, total=False):
-    """What `Study.provenance` may hold."""
+    """What `Study.provenance` may hold. A task may add keys of its own."""
 
     preset: str
-    planned_size: int  # the preset's number of phrases or sentences
+    planned_size: int  # the preset's number of materials
     cloned_from: str
     demo: bool
     generated: dict[str, Any]  # the corpus, settings and counts of the task's generator
-    paired_with: Pairing
     built_with: dict[str, int]  # the settings from which a task last built all its items
     files: list[StoredFile]
-    withdrawn: int  # phrases or sentences, during collection
-    own_predictors: list[str]
+    withdrawn: int  # materials, during collection
     item_columns: list[str]  # the names of the researcher's own columns, in their files' order
     stimulus_columns: list[str]
     gold_corpus: str  # where gold was last proposed from
@@ -46,10 +37,8 @@ def without_stimuli(provenance: Provenance, *kinds: str) -> Provenance:
     """What is still so when every stimulus, from files of these kinds too, has been removed."""
     lasting = provenance.copy()
     lasting.pop("generated", None)
-    lasting.pop("paired_with", None)
     lasting.pop("built_with", None)
     lasting.pop("withdrawn", None)
-    lasting.pop("own_predictors", None)
     lasting.pop("item_columns", None)
     lasting.pop("stimulus_columns", None)
     return without_files(lasting, *kinds)

@@ -132,8 +132,8 @@ class ItemCounts:
 
 def count_on_items(items: Sequence[int], answers: int, turned: int) -> None:
     """Give each of these items so many more counted answers, or fewer."""
-    of_ready_pairs = Case(When(ready_made=True, then=turned), default=0)
-    changes: dict[str, Any] = {"taken": answers, "answered": answers, "turned": of_ready_pairs}
+    if_reversible = Case(When(reversible=True, then=turned), default=0)
+    changes: dict[str, Any] = {"taken": answers, "answered": answers, "turned": if_reversible}
     update_ids(Item, items, {name: F(name) + change for name, change in changes.items()})
 
 

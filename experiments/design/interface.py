@@ -18,7 +18,7 @@ from jobs.run import Run
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
 
-OPTIONAL_SETTINGS = ("corpus", "per_side", "fixed_sides")
+OPTIONAL_SETTINGS = ("corpus", "fixed_sides")
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,7 @@ class TaskDesign:
     # A form for `Study.options`; see `experiments.design.options`.
     options: type[Form] | None = None
     fixed_options: Collection[str] = ()  # those that may change only while the design may
+    flat_options: Collection[str] = ()  # whole numbers that the API also has as fields of a study
 
     gold_about: str = ""
     gold_fields: Sequence[Field] = ()  # without these, it takes no file of gold

@@ -6,12 +6,14 @@ valid when given to the form again. A study stores them all in `Study.options`.
 
 from collections.abc import Mapping
 from copy import deepcopy
+from functools import cache
 from typing import Any
 
 from django import forms
 
 from experiments.design.interface import design_of
 from experiments.models import Study
+from experiments.registry import all_tasks
 from phraselab.errors import InputError
 
 
@@ -37,6 +39,19 @@ def checked_options(task: str, stored: Mapping[str, Any], changes: Mapping[str, 
     return {**stored, **form.cleaned_data}
 
 
+@cache
+def flat_fields() -> dict[str, Any]:
+    """The form fields of every task's `flat_options`, by name."""
+    return {
+        name: option_fields(task)[name]
+        for task in all_tasks()
+        for name in design_of(task).flat_options
+    }
+
+
 def flat_options(study: Study) -> dict[str, Any]:
-    """The options that the API and exports give beside a study's other settings, by name."""
-    return {"per_side": study.per_side}
+    """The options that the API and exports give beside a study's other settings, by name.
+
+    A study of a task that lacks one has its default.
+    """
+    return {name: study.options.get(name, each.initial) for name, each in flat_fields().items()}

@@ -54,7 +54,7 @@ def ids_with_words(study: Study, rows: QuerySet, words: Collection[str]) -> list
     forms = wanted | reader_of(study.corpus).forms_of(wanted)
     as_written = Memo(lambda token: _holds(token, wanted)).__getitem__
     in_any_form = Memo(lambda token: _holds(token, forms)).__getitem__
-    fields = ["adjective", "noun"] if rows.model is Stimulus else []
+    fields = ["modifier", "head"] if rows.model is Stimulus else []
     return [
         pk
         for pk, text, *lemmas in rows.values_list("pk", "text", *fields)

@@ -10,6 +10,7 @@ from common.table_upload import TableUploadSerializer
 from experiments.design import gold, materials
 from experiments.design.generation import GOLD_PROPOSED, Limits, usable_corpora
 from experiments.design.interface import design_of
+from experiments.design.options import flat_fields, flat_options
 from experiments.design.uploads import upload_kinds
 from experiments.lifecycle.studies import presets
 from experiments.models import MAX_ID, MAX_SEED, Gold, State, Study
@@ -18,7 +19,7 @@ from experiments.registry import all_tasks
 from experiments.texts import LONGEST_TEXT
 
 SETTINGS = [
-    *("title", "corpus", "seed", "overlap", "per_side", "fixed_sides", "planned_answers"),
+    *("title", "corpus", "seed", "overlap", "fixed_sides", "planned_answers"),
     *("pay_per_answer", "currency", "options"),
 ]
 
@@ -67,9 +68,47 @@ def task_options() -> serializers.DictField:
     return serializers.DictField(required=False, help_text=about)
 
 
-class StudySerializer(serializers.ModelSerializer):
+class FlatOption(serializers.IntegerField):
+    """One of a task's `flat_options`."""
+
+    def get_attribute(self, study: Study) -> int:
+        return flat_options(study)[str(self.field_name)]
+
+
+class SettingsSerializer(serializers.ModelSerializer):
+    """What a new study and an existing one share."""
+
     options = task_options()
     corpus = CorpusName(required=False, allow_null=True)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {
+            name: FlatOption(
+                required=False,
+                min_value=each.min_value,
+                max_value=each.max_value,
+                help_text=each.help_text,
+            )
+            for name, each in flat_fields().items()
+        }
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        """Flat options join the others, or are dropped if the study's task has no use for them."""
+        task = self.instance.task if self.instance else data.get("task")
+        task = task or presets().get(data.get("preset", ""), [""])[0]
+        for name in flat_fields().keys() & data.keys():
+            value = data.pop(name)
+            if task and name in design_of(task).flat_options:
+                options = data.setdefault("options", {})
+                # A study that is sent back whole has it twice, and the one that was changed counts.
+                if name not in options or value != getattr(self.instance, "options", {}).get(name):
+                    options[name] = value
+        return data
+
+
+class StudySerializer(SettingsSerializer):
+    """A study and its settings."""
+
     provenance = serializers.DictField(read_only=True, help_text="How the stimuli were made.")
     needs_pairing = serializers.SerializerMethodField(help_text="Rebuild the pairs before opening.")
 
@@ -90,9 +129,9 @@ class StudySerializer(serializers.ModelSerializer):
         return design_of(study.task).is_outdated(study)
 
 
-class NewStudySerializer(serializers.ModelSerializer):
-    options = task_options()
-    corpus = CorpusName(required=False, allow_null=True)
+class NewStudySerializer(SettingsSerializer):
+    """The settings of a study that is to be made."""
+
     task = serializers.ChoiceField(
         list(all_tasks()), required=False, help_text="Give this or a preset."
     )

@@ -28,12 +28,12 @@ from phraselab.errors import InputError
 
 COPIED_AT_ONCE = 5_000  # items
 _SETTINGS = (
-    *("task", "seed", "overlap", "per_side", "fixed_sides", "planned_answers", "pay_per_answer"),
+    *("task", "seed", "overlap", "fixed_sides", "planned_answers", "pay_per_answer"),
     *("currency", "sensitive_words"),
 )
 _OF_AN_ITEM = (
     *("kind", "source", "options", "methods", "group", "condition", "columns", "details"),
-    *("correct", "feedback", "retired", "ready_made", "target", "shuffle"),
+    *("correct", "feedback", "retired", "reversible", "target", "shuffle"),
 )
 # A completion code or URL that two studies shared would pay for either.
 _NOT_COPIED = ("id", "study", *PRIVATE_SETTINGS)

@@ -24,10 +24,8 @@ from experiments.storage.locks import StudyBusy
 from experiments.texts import texts_for
 from phraselab.errors import InputError
 
-# The settings that stored items or phrases follow.
-_OF_THE_DESIGN = {
-    *("seed", "per_side", "overlap", "corpus", "options", "practice_trials", "quiz_trials")
-}
+# The settings that stored items or materials follow.
+_OF_THE_DESIGN = {"seed", "overlap", "corpus", "options", "practice_trials", "quiz_trials"}
 
 
 def create_study(
@@ -162,7 +160,7 @@ def _follow_settings(edit: Edit, former: Mapping[str, Any], rules: list[str]) ->
     """Bring the items into line with the study's changed fields and the protocol's `rules`."""
     study = edit.study
     options, fixed = former.get("options", study.options), design_of(study.task).fixed_options
-    if former.keys() & {"seed", "per_side"} or any(options[n] != study.options[n] for n in fixed):
+    if "seed" in former or any(options[n] != study.options[n] for n in fixed):
         require_editable(study)
     if "corpus" in former:
         _check_corpus(study.corpus)

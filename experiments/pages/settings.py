@@ -38,10 +38,13 @@ _SET_BY_LISTS = ("cap", "session_length", "gold_rate")
 _TRANSLATIONS = f"Built in: {', '.join(f'{name} ({tag})' for tag, name in LANGUAGES.items())}."
 _OF_CONSENT = ("consent", "debrief")
 SECTIONS = {
-    "general": SettingsSection(
-        "General", "", study=["title", "corpus", "seed", "per_side", "fixed_sides"]
+    "general": SettingsSection("General", "", study=["title", "corpus", "seed"]),
+    "task": SettingsSection(
+        "Task",
+        "How this study's questions are made and asked.",
+        study=["fixed_sides"],
+        options=True,
     ),
-    "task": SettingsSection("Task", "How this study's questions are made and asked.", options=True),
     "collection": SettingsSection(
         "Collection",
         "How many answers you want, and how they are shared out among people.",
@@ -115,9 +118,7 @@ class SectionForm(forms.Form):
                 )
             else:
                 self.fields[name] = model_field(Study, name)
-                self.fields[name].disabled = name in ("seed", "per_side") and bool(
-                    why_locked(study)
-                )
+                self.fields[name].disabled = name == "seed" and bool(why_locked(study))
             self.initial[name] = getattr(study, name)
         if study.lists and (overlap := self.fields.get("overlap")):
             overlap.label, overlap.help_text = "Participants per list", "How many finish each list."
@@ -136,6 +137,7 @@ class SectionForm(forms.Form):
             each.initial = study.options.get(name, each.initial)
             each.disabled = name in design_of(study.task).fixed_options and bool(why_locked(study))
             self.fields[name] = each
+        self.order_fields(self.options)
         for key, text in self.texts.items():
             self.fields[f"text_{key}"] = _text_field(study, key, text)
         for each in self.fields.values():

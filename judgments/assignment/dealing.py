@@ -48,7 +48,7 @@ def _deal_list(state: AnnotatorState, size: int) -> None:
 def _take(
     state: AnnotatorState, kind: str, item: tuple, *, leased: bool = False, turned: bool = False
 ) -> None:
-    item_id, source, options, correct, feedback, details, ready_made = item
+    item_id, source, options, correct, feedback, details, reversible = item
     options = orjson.loads(options)
     order = state.task.arrange(len(options), known=kind != Kind.REAL)
     if turned:
@@ -57,7 +57,7 @@ def _take(
     state.person.dealt += 1
     number, now = state.person.dealt, time.time()
     trial = Trial(number, item_id, kind, source, shown, order, correct, feedback, now, leased)
-    trial.fixed = bool(ready_made and state.rules.fixed_sides)
+    trial.fixed = bool(reversible and state.rules.fixed_sides)
     trial.details = details and orjson.loads(details)
     state.hand.append(trial)
     if state.person.preview and kind in (Kind.REAL, Kind.GOLD):

@@ -2,7 +2,7 @@
 
 An item has `target` slots. `answered` counts its counted answers, and `taken` those plus its live
 leases. A slot is leased by one conditional UPDATE, so `taken` never passes `target` that way.
-For a ready-made pair, `turned` counts the taken slots that show it the other way round.
+For a `reversible` item, `turned` counts the taken slots that show it the other way round.
 """
 
 import random
@@ -15,8 +15,8 @@ from judgments.assignment.state import AnnotatorState, Trial
 
 LAST_NUMBER = 2**31 - 1
 
-_SHOWN = "id, source, options, correct, feedback, details, ready_made"
-_TURNED_BY = "turned = turned + CASE WHEN ready_made THEN {} ELSE 0 END".format
+_SHOWN = "id, source, options, correct, feedback, details, reversible"
+_TURNED_BY = "turned = turned + CASE WHEN reversible THEN {} ELSE 0 END".format
 _IS_TURNED = """SUBSTR(CAST("order" AS TEXT), 2, 1) = '1'"""
 _COUNTABLE = """NOT gold AND NOT rejected AND (imported_id IS NULL
     OR imported_id IN (SELECT id FROM judgments_import WHERE state = 'imported'))"""
@@ -58,7 +58,7 @@ def _free(state: AnnotatorState) -> tuple[str, list[int]]:
 def lease_item(state: AnnotatorState) -> tuple[tuple, bool] | None:
     """Take a slot of the least-answered item that this person has not had.
 
-    Also says whether to turn it round: a ready-made pair takes its rarer order. In a tie it takes
+    Also says whether to turn it round: a `reversible` item takes its rarer order. In a tie it takes
     either, or the stored one if the task's design has balanced those.
     """
     query, values = _free(state)
@@ -72,8 +72,8 @@ def lease_item(state: AnnotatorState) -> tuple[tuple, bool] | None:
     )
     if row is None:
         return None
-    item, (ready_made, lean) = row[:-1], row[-2:]  # lean: turned showings less the others
-    if fixed or not ready_made:
+    item, (reversible, lean) = row[:-1], row[-2:]  # lean: turned showings less the others
+    if fixed or not reversible:
         return item, False
     # The coin usually stands, which saves a statement. It is overruled if it widened a gap.
     if (lean > 1) if coin else (lean < -1):
@@ -215,4 +215,4 @@ def recount_turned(study: Study) -> None:
             *items,
         )
 
-    in_pieces(list(study.items.filter(ready_made=True).values_list("pk", flat=True)), recount)
+    in_pieces(list(study.items.filter(reversible=True).values_list("pk", flat=True)), recount)

@@ -16,7 +16,8 @@ def forgive_shared_sides(study: Any, people: Any = Annotator) -> None:
     Without others to compare with, such pairs show no habit either. A migration passes its own
     `people` model.
     """
-    if not study.items.filter(ready_made=True).exists():
+    reversible = "reversible" if people is Annotator else "ready_made"  # as that migration has it
+    if not study.items.filter(**{reversible: True}).exists():
         return
     enrolled = people.objects.filter(study=study, preview=False)
     told = enrolled.filter(answers__gte=FEWEST_ANSWERS)

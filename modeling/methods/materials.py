@@ -1,10 +1,9 @@
-"""What the tasks' own sentences share: the items that were judged, the corpus and its space."""
+"""What the tasks' own sentences share: the items that were judged or lost, and the corpus."""
 
 from django.db.models import Exists, OuterRef, QuerySet
 
 from common.phrasing import counted
 from corpora.models import Corpus
-from corpora.spaces.files import space_summary
 from experiments.changes import real_items
 from experiments.design.materials import struck_count
 from experiments.models import Item, Kind, State, Study
@@ -53,37 +52,3 @@ def _tagging(corpus: Corpus) -> str:
     tagger = "Phraselab's built-in English tagger" if name == BUILT_IN else f"spaCy's {name}"
     part = "its plain text" if len(corpus.summary["formats"]) > 1 else "it"
     return f"{part} was tagged and lemmatised by {tagger}"
-
-
-def describe_space(corpus: Corpus) -> list[str]:
-    """How the corpus's semantic space was made, with the settings that the measures depend on."""
-    if not (space := space_summary(corpus)):
-        return []
-    settings = space["settings"]
-    rows = (
-        f"{counted(space['adjectives'], 'adjective')}, {counted(space['nouns'], 'noun')} and "
-        f"{counted(space['phrases'], 'attested phrase')}"
-    )
-    if space["source"]:
-        origin = (
-            f"Vectors of {space['dimensions']:,} dimensions for {rows} came from {space['source']}."
-        )
-    else:
-        origin = (
-            f"The semantic space of {corpus.name} held {rows} (words seen at least "
-            f"{counted(settings['word_threshold'], 'time')}, phrases at least "
-            f"{settings['phrase_threshold']:,}). Their co-occurrences within a sentence with "
-            f"{counted(space['columns'], 'frequent content lemma')}, after skipping the commonest "
-            f"{settings['skipped']:,}, were weighted by positive local mutual information and "
-            f"reduced by SVD to {space['dimensions']:,} dimensions (row weight "
-            f"{settings['svd_power']:g})."
-        )
-    tuned = ", both tuned on held-out phrases" if space["tuning"] else ""
-    return [
-        origin,
-        f"Weighted addition gave the adjective a weight of {settings['adjective_weight']:g}, and "
-        f"dilation stretched towards the {settings['towards']} by {settings['stretch']:g}{tuned}; "
-        f"a lexical function needed {counted(settings['lf_examples'], 'example')}, DENSITY used "
-        f"{counted(settings['neighbours'], 'neighbour')} and THEMEFIT "
-        f"{counted(settings['partners'], 'partner')}.",
-    ]

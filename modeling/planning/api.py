@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from experiments.access import StudyAPIView
 from jobs.api import JobSerializer
-from modeling.planning.forms import PlanForm
+from modeling.planning.forms import assumption_fields
 from modeling.planning.models import Plan
 from modeling.planning.plans import (
     checked_assumptions,
@@ -27,7 +27,7 @@ class AssumptionsSerializer(serializers.Serializer):
     """What is left out comes from the study, or from the defaults for its task."""
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        return {name: _like(field) for name, field in PlanForm.base_fields.items()}
+        return {name: _like(field) for name, field in assumption_fields().items()}
 
 
 def _like(field: Any) -> serializers.Field:

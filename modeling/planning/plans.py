@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from common.phrasing import listed
 from experiments.changes import real_items
+from experiments.design.options import flat_options
 from experiments.models import Kind, Study
 from jobs.calls import Call, name_of
 from jobs.models import Job
@@ -56,7 +57,7 @@ def plan_basis(study: Study) -> dict[str, Any]:
     design = planner(study).design_facts(study) | {"items": real_items(study).count()}
     return {name: defaults[name] for name in FROM_THE_STUDY} | {
         "design": design,
-        "size": [study.per_side, study.overlap],
+        "size": [*flat_options(study).values(), study.overlap],
         "currency": study.currency,
     }
 

@@ -2,6 +2,7 @@
 
 from typing import Any, Protocol
 
+from django import forms
 from django.http import Http404
 
 from experiments.models import Study
@@ -14,6 +15,7 @@ Sizes = list[dict[str, Any]]
 class Planner(Protocol):
     ASSUMPTIONS: Assumptions  # the usual ones
     WORDING: dict[str, tuple[str, str]]  # label and help for the form's fields that it uses
+    FIELDS: dict[str, forms.Field]  # optional: the `Assumptions` that only it asks for
     UNITS: str  # what `items` counts
     PER_ITEM: str  # the heading of the sizes' `per_item`
     NOTE: str  # what the power is the power of
@@ -26,6 +28,11 @@ class Planner(Protocol):
         self, run: Run, study: Study, assumed: Assumptions, items: int | None
     ) -> tuple[int, Sizes]:
         """The number of units and each size's figures: of the study's design, or of `items`."""
+
+
+def assumption(label: str, low: float, high: float, help_text: str = "") -> forms.FloatField:
+    """A field of the plan's form for a number between these limits."""
+    return forms.FloatField(label=label, min_value=low, max_value=high, help_text=help_text)
 
 
 def planner(study: Study) -> Planner:

@@ -85,7 +85,6 @@ def own_wording(task: str, given: Sequence[str]) -> dict[str, str]:
     "--language", default="en", metavar="TAG", help="of the annotators' pages, such as de or he"
 )
 @option("--seed", type=int, default=1, metavar="N", help="fixes the pairing (default 1)")
-@option("--per-side", type=int, default=5, metavar="N", help="showings on each side (default 5)")
 @option("--cap", type=int, default=1000, metavar="N", help="most answers per person (default 1000)")
 @option("--session-length", type=int, metavar="N", help="answers in one paid batch")
 @option("--practice", type=int, default=0, metavar="N", help="practice trials; needs --gold")
@@ -111,7 +110,6 @@ def run(options: CommandLine) -> dict[str, Any]:
         corpus=corpus,
         overlap=options.overlap,
         seed=options.seed,
-        per_side=options.per_side,
         protocol={
             "cap": options.cap,
             "language": options.language,

@@ -7,7 +7,7 @@ from django.forms import FloatField
 
 from experiments.lifecycle.studies import find_study
 from jobs.run import terminal_run
-from modeling.planning.forms import PlanForm
+from modeling.planning.forms import assumption_fields
 from modeling.planning.plans import checked_assumptions, make_plan
 from server.cli._options import CommandLine, together
 
@@ -30,7 +30,7 @@ assumption_options = together(
             metavar="N",
             help=f"{field.label}. {field.help_text}",
         )
-        for name, field in PlanForm.base_fields.items()
+        for name, field in assumption_fields().items()
     )
 )
 
@@ -40,7 +40,7 @@ assumption_options = together(
 @assumption_options
 def run(options: CommandLine) -> dict[str, Any]:
     study = find_study(options.slug)
-    given = {name: getattr(options, name) for name in PlanForm.base_fields}
+    given = {name: getattr(options, name) for name in assumption_fields()}
     result = make_plan(
         terminal_run(), study_id=study.pk, assumptions=checked_assumptions(study, given)
     )

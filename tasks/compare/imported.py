@@ -131,7 +131,7 @@ def add_items(
     return edit.insert_items(
         [*COLUMNS, "retired", "answered", "taken", "turned"],
         rows,
-        ready_made=True,
+        reversible=True,
         details=details_for(edit.study),
         import_number=number,
     )

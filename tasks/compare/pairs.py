@@ -85,7 +85,7 @@ def make_pairs(edit: Edit, outputs: Sequence[Output]) -> int:
         (*pair_row(prompt, [texts[prompt][a], texts[prompt][b]], [a, b], values), group)
         for (prompt, a, b), values, group in zip(matches, own, _groups(study, own), strict=True)
     )
-    edit.insert_items([*COLUMNS, "group"], rows, ready_made=True, details=details_for(study))
+    edit.insert_items([*COLUMNS, "group"], rows, reversible=True, details=details_for(study))
     if draft:
         discard(edit, dropped, held)
     else:  # any of them may be dealt this moment

@@ -7,7 +7,7 @@ from common.templatetags.workbench import percent
 from experiments.changes import real_items
 from experiments.models import Study
 from jobs.run import Run
-from modeling.planning.task_interface import Sizes
+from modeling.planning.task_interface import Sizes, assumption
 from phraselab.errors import InputError
 from phraselab.stats.planning.assumptions import STEPS, Assumptions
 
@@ -15,8 +15,12 @@ ASSUMPTIONS = Assumptions(effect=0.1, seconds_per_answer=40)
 WORDING = {
     "items": ("Prompts", "Leave empty for the study's own."),
     "effect": ("Lead to detect", "In win rate: 0.1 means that one system beats another 60 to 40."),
-    "tie_share": ("Share of ties", "Taken as 0 if ties are switched off."),
-    "likeness": ("Likeness of answers", "The correlation of two people's answers about one pair."),
+}
+FIELDS = {
+    "tie_share": assumption("Share of ties", 0, 0.9, "Taken as 0 if ties are switched off."),
+    "likeness": assumption(
+        "Likeness of answers", 0, 1, "The correlation of two people's answers about one pair."
+    ),
 }
 UNITS, PER_ITEM = "prompts", "Answers per prompt"
 RELIABILITY_OF = "of one prompt’s verdict"

@@ -11,6 +11,7 @@ from jobs.run import Run
 from judgments.outside_answers import OutsideAnswer
 from judgments.simulated_crowd import reading_time
 from phraselab.stats.simulate import BASELINE_EFFECTS, simulate_choices, simulate_merit
+from tasks.forced_choice.models import WORDS
 from tasks.forced_choice.phrases import drawing
 
 SLUG, TITLE = "demo", "Demo: which phrase makes more sense?"
@@ -27,7 +28,7 @@ def design(run: Run, study: Study) -> None:
 
 def answers(study: Study, people: list[int], chance: random.Random) -> Iterator[OutsideAnswer]:
     """Simulated choices, which follow the phrases' predictors."""
-    stimuli = study.stimuli.order_by("pk").values_list("pk", "adjective", "noun", "predictors")
+    stimuli = study.stimuli.order_by("pk").values_list("pk", *WORDS, "predictors")
     phrases = pd.DataFrame.from_dict(
         {pk: {"adjective": a, "noun": n, **predictors} for pk, a, n, predictors in stimuli}, "index"
     )

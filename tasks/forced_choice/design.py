@@ -20,10 +20,11 @@ from phraselab.tables.cells import name_key
 from phraselab.tables.mapping import Field
 from phraselab.tables.numbers import is_number
 from tasks.forced_choice.models import ACCEPTABLE, DEVIANT, PROMPT_NAMES
+from tasks.forced_choice.options import PairingOptions
 from tasks.forced_choice.phrases import pairs
 from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
 from tasks.forced_choice.phrases.drawing import propose_gold_phrases
-from tasks.forced_choice.phrases.predictors import add_predictors
+from tasks.forced_choice.phrases.predictors import add_predictors, record_predictors
 from tasks.forced_choice.phrases.stimuli import follow_corpus, phrases_of
 
 GOLD_PAIRS = 500  # more than one person meets, few enough to notice a bad pair
@@ -115,15 +116,20 @@ def _may_be_pairs(table: Table) -> bool:
 
 def _copy_materials(original: Study, study: Study) -> dict[str, Ids]:
     copy_rows(original.words.all(), study, "role text frequency sensitive struck")
-    columns = "text adjective noun struck struck_by expected_count uploaded columns"
+    columns = "text modifier head struck struck_by expected_count uploaded columns"
     phrases = copy_rows(phrases_of(original), study, columns)
     return {"left_id": phrases, "right_id": phrases}
+
+
+def _clear(edit: Edit) -> None:
+    pairs.clear_phrases(edit)
+    record_predictors(edit, [])
 
 
 def _follow_settings(edit: Edit, former: Mapping[str, Any]) -> list[str]:
     if "corpus" in former:
         follow_corpus(edit, former["corpus"])
-    return pairs.follow_settings(edit) if former.keys() & {"seed", "per_side"} else []
+    return pairs.follow_settings(edit) if former.keys() & {"seed", "options"} else []
 
 
 def _checks(study: Study) -> list[Check]:
@@ -136,7 +142,7 @@ def _checks(study: Study) -> list[Check]:
         checks.append(Check("warn", text, "study-design"))
     if balance.ready_made and study.fixed_sides:
         text = "Ready pairs keep their sides, so a liking for one side does not cancel out."
-        checks.append(Check("warn", text, "study-settings"))
+        checks.append(Check("warn", text, "study-settings-task"))
     return checks
 
 
@@ -215,7 +221,7 @@ DESIGN = TaskDesign(
         "pairs": Upload(
             "Upload ready pairs",
             "One pair a row, in the columns left and right. Each is shown in both orders "
-            "equally often, unless the study's general settings fix the sides. Of the pairs "
+            "equally often, unless the study's task settings fix the sides. Of the pairs "
             "that share a value in a column item_group, a person gets only one.",
             [
                 Field("left", "Left phrase"),
@@ -250,7 +256,7 @@ DESIGN = TaskDesign(
     materials=phrases_of,
     strike=pairs.strike_phrases,
     withdraw=pairs.withdraw_phrases,
-    clear=pairs.clear_phrases,
+    clear=_clear,
     forget=pairs.forget_pairs,
     copy_materials=_copy_materials,
     follow_settings=_follow_settings,
@@ -261,7 +267,10 @@ DESIGN = TaskDesign(
         ("study-words", "Word lists"),
         ("study-sensitive", "Sensitive words"),
     ],
-    settings=["corpus", "per_side", "fixed_sides"],
+    settings=["corpus", "fixed_sides"],
+    options=PairingOptions,
+    fixed_options=["per_side"],
+    flat_options=["per_side"],
     list_upload="phrases",
     is_outdated=needs_pairing,
 )

@@ -6,13 +6,14 @@ from typing import Any
 from django.db.models import Count, Max, Min, Q
 
 from common.phrasing import counted, listed
+from corpora.models import Corpus
+from corpora.spaces.files import space_summary
 from experiments.models import Study
 from judgments.models import Answer
 from modeling.freshness import space_stamp
 from modeling.methods.materials import (
     describe_corpora,
     describe_losses,
-    describe_space,
     judged_items,
 )
 from phraselab.semantics.measures import LABELS
@@ -50,7 +51,7 @@ def describe_design(study: Study) -> str:
 
 def _noun(study: Study) -> str:
     """Stimuli may be whole sentences."""
-    return "text" if study.stimuli.filter(struck=False, noun="").exists() else "phrase"
+    return "text" if study.stimuli.filter(struck=False, head="").exists() else "phrase"
 
 
 def _generation(study: Study, made: Mapping[str, Any]) -> list[str]:
@@ -148,7 +149,7 @@ def _predictors(study: Study, used: list[str]) -> list[str]:
     if set(used) - {*own, "adjective_length", "noun_length"}:
         source = PredictorSource.objects.filter(study=study, stamp=space_stamp(study))
         if study.corpus and source.exists():
-            sentences = describe_space(study.corpus)
+            sentences = _space(study.corpus)
         else:
             sentences = [
                 "The predictors came from a semantic space that is not stored with the study."
@@ -171,3 +172,37 @@ def _model(model: ChoiceModel, noun: str) -> str:
         + (f" on the difference between the two {noun}s in {listed(names)}" if names else "")
         + (f", with random effects {listed(effects)}." if effects else ".")
     )
+
+
+def _space(corpus: Corpus) -> list[str]:
+    """How the corpus's semantic space was made, with the settings that the measures depend on."""
+    if not (space := space_summary(corpus)):
+        return []
+    settings = space["settings"]
+    rows = (
+        f"{counted(space['adjectives'], 'adjective')}, {counted(space['nouns'], 'noun')} and "
+        f"{counted(space['phrases'], 'attested phrase')}"
+    )
+    if space["source"]:
+        origin = (
+            f"Vectors of {space['dimensions']:,} dimensions for {rows} came from {space['source']}."
+        )
+    else:
+        origin = (
+            f"The semantic space of {corpus.name} held {rows} (words seen at least "
+            f"{counted(settings['word_threshold'], 'time')}, phrases at least "
+            f"{settings['phrase_threshold']:,}). Their co-occurrences within a sentence with "
+            f"{counted(space['columns'], 'frequent content lemma')}, after skipping the commonest "
+            f"{settings['skipped']:,}, were weighted by positive local mutual information and "
+            f"reduced by SVD to {space['dimensions']:,} dimensions (row weight "
+            f"{settings['svd_power']:g})."
+        )
+    tuned = ", both tuned on held-out phrases" if space["tuning"] else ""
+    return [
+        origin,
+        f"Weighted addition gave the adjective a weight of {settings['adjective_weight']:g}, and "
+        f"dilation stretched towards the {settings['towards']} by {settings['stretch']:g}{tuned}; "
+        f"a lexical function needed {counted(settings['lf_examples'], 'example')}, DENSITY used "
+        f"{counted(settings['neighbours'], 'neighbour')} and THEMEFIT "
+        f"{counted(settings['partners'], 'partner')}.",
+    ]

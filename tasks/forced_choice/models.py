@@ -5,7 +5,7 @@ from django.db import models
 from experiments.models import Study, staged_study_key
 
 ACCEPTABLE, DEVIANT = "acceptable", "deviant"  # the labels of gold phrases
-WORDS = ("adjective", "noun")  # the fields of `Stimulus` that hold a phrase's adjective and noun
+WORDS = ("modifier", "head")  # the fields of `Stimulus` that hold a phrase's adjective and noun
 PROMPT_NAMES = ("question", "context")  # what else a file may call its column prompt
 
 

@@ -7,9 +7,11 @@ from django.db.models import Count
 from experiments.changes import real_items
 from experiments.models import Study
 from jobs.run import Run
-from modeling.planning.task_interface import Sizes
+from modeling.planning.task_interface import Sizes, assumption
 from phraselab.errors import InputError
 from phraselab.stats.planning.assumptions import Assumptions
+from tasks.forced_choice.models import WORDS
+from tasks.forced_choice.options import per_side_of
 from tasks.forced_choice.phrases.pairs import is_balanced
 
 ASSUMPTIONS = Assumptions()
@@ -17,7 +19,9 @@ WORDING = {
     "effect": ("Effect to detect", "Log-odds per standard deviation of a measure."),
     "items": ("Phrases", "Leave empty for the study's own."),
     "item_sd": ("Spread among phrases", "In log-odds, beyond their words."),
-    "word_sd": ("Spread among words", "In log-odds, for adjectives and for nouns."),
+}
+FIELDS = {
+    "word_sd": assumption("Spread among words", 0, 2, "In log-odds, for adjectives and for nouns.")
 }
 UNITS, PER_ITEM = "phrases", "Showings on each side"
 NOTE = (
@@ -30,8 +34,8 @@ def design_facts(study: Study) -> dict[str, Any]:
     """The numbers of phrases and of their words."""
     return study.stimuli.filter(struck=False).aggregate(
         phrases=Count("pk"),
-        adjectives=Count("adjective", distinct=True),
-        nouns=Count("noun", distinct=True),
+        adjectives=Count("modifier", distinct=True),
+        nouns=Count("head", distinct=True),
     )
 
 
@@ -41,11 +45,11 @@ def simulate(run: Run, study: Study, assumed: Assumptions, items: int | None) ->
 
     from phraselab.stats.planning.forced_choice import invent_phrases, plan_forced_choice
 
-    per_side = study.per_side
+    per_side = per_side_of(study)
     if items:
         phrases = invent_phrases(items)
     else:
-        words = study.stimuli.filter(struck=False).order_by("pk").values_list("adjective", "noun")
+        words = study.stimuli.filter(struck=False).order_by("pk").values_list(*WORDS)
         phrases = pd.DataFrame(list(words), columns=["adjective", "noun"])
         if phrases.empty:
             raise InputError("This study has no phrases yet. Say how many to plan for.")

@@ -7,7 +7,7 @@ from common.templatetags.workbench import fixed, percent
 from experiments.changes import real_items
 from experiments.models import Study
 from jobs.run import Run
-from modeling.planning.task_interface import Sizes
+from modeling.planning.task_interface import Sizes, assumption
 from phraselab.design.rating.scale import YES_NO
 from phraselab.design.rating.sets import ALL_TO_ALL, BETWEEN_ITEMS, LATIN_SQUARE, PRACTICE
 from phraselab.errors import InputError
@@ -20,7 +20,11 @@ WORDING = {
     "effect": ("Effect to detect", "In log-odds: 1 is about 0.8 points on a scale of seven."),
     "items": ("Items", "Of the first experiment. Leave empty for the study's own."),
     "item_sd": ("Spread of the effect among items", "A standard deviation, in log-odds."),
-    "person_sd": ("Spread of the effect among people", "A standard deviation, in log-odds."),
+}
+FIELDS = {
+    "person_sd": assumption(
+        "Spread of the effect among people", 0, 3, "A standard deviation, in log-odds."
+    ),
 }
 UNITS, PER_ITEM = "items", "Participants"
 RELIABILITY_OF = "of a text’s mean"

@@ -35,6 +35,20 @@ def add_corpus(researcher):
     return add
 
 
+def test_showings_on_each_side_are_a_field_of_the_study(api):
+    made = api("post", "", {"slug": "s", "preset": "vecchi", "per_side": 2}, 201)
+    assert (made["per_side"], made["options"]) == (2, {"per_side": 2})
+    sent = {"kind": "phrases", "file": csv_file("\n".join(PHRASES))}
+    api("post", "s/uploads/", sent, format="multipart")
+    assert api("patch", "s/", made | {"per_side": 3})["per_side"] == 3
+    whole = api("get", "s/") | {"options": {"per_side": 4}}
+    assert api("patch", "s/", whole)["per_side"] == 4
+    assert_balanced(Study.objects.get(), PHRASES, 4)
+    assert "per_side" in str(api("patch", "s/", {"per_side": 0}, 400))
+    other = api("post", "", {"slug": "t", "task": "rank-two", "per_side": 2}, 201)
+    assert api("patch", "t/", other)["options"] == {}
+
+
 def test_from_an_upload_to_an_open_study_and_its_deletion(api):
     assert api("post", "", {"slug": "s", "task": "forced-choice"}, 201)["overlap"] == 1
     assert "no pairs" in api("post", "s/launch/", {"state": "open"}, 400)["detail"]

@@ -122,7 +122,7 @@ def test_the_same_options_under_other_prompts_are_other_questions(study_command)
     more = "question,left,right\nIs tea hot?,Yes,No\nIs lava hot?,Yes,No\n"
     assert study_command("add-items s more.csv", more=more)["added"] == 1
     study = Study.objects.get()
-    prompts = study.items.filter(ready_made=True).order_by("pk").values_list("source", flat=True)
+    prompts = study.items.filter(reversible=True).order_by("pk").values_list("source", flat=True)
     assert list(prompts) == ["Is ice hot?", "Is tea hot?", "Is lava hot?"] and study.fixed_sides
     assert study.provenance["files"] == [
         {"kind": "pairs", "name": "items.csv", "rows": 2},

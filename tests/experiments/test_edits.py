@@ -71,7 +71,7 @@ def test_a_kill_at_any_write_leaves_the_old_design_or_the_new(study):
         study = find_study("odd")
         assert_balanced(study, PHRASES)
         assert_nothing_is_left_over()
-        assert study.provenance["paired_with"]["seed"] == study.seed
+        assert study.provenance["built_with"]["seed"] == study.seed
         assert (pairs_of(study) == before[1]) == (study.seed == before[0])
         if not killed:
             break

@@ -120,7 +120,9 @@ class OfPhrases(Researcher):
 
     def seed(self):
         update_study(
-            study=self.study, seed=self.draw.randrange(9), per_side=self.draw.randint(1, 3)
+            study=self.study,
+            seed=self.draw.randrange(9),
+            options={"per_side": self.draw.randint(1, 3)},
         )
 
     def rebuild(self):

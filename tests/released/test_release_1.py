@@ -82,3 +82,7 @@ def test_an_archive_restores_and_is_analysed(released, slug, db):
     assert_same_tables(released / "exports" / slug, released / slug)
     counted = json.loads((released / "exports" / slug / "results.json").read_text())["judgments"]
     assert current_result(Run(), study).judgments == counted
+    if slug == "phrases":
+        assert study.options == {"per_side": 3} and study.provenance["built_with"]["per_side"] == 3
+        assert not study.stimuli.filter(head="").exists()
+    assert study.items.filter(reversible=True).exists() == (slug == "pairs")

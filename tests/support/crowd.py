@@ -100,7 +100,7 @@ def answers_per_item(study):
     orders = Answer.objects.counted(study).values_list("item", "order")
     held = [(trial["item"], trial["order"]) for p in people for trial in p.hand if trial["leased"]]
     turned = Counter(item for item, order in [*orders, *held] if order == [1, 0])
-    assert all(item.turned == turned[item.pk] for item in items if item.ready_made)
+    assert all(item.turned == turned[item.pk] for item in items if item.reversible)
     stored = Counter(study.answers.values_list("annotator", flat=True))
     assert all(person.answers == stored[person.pk] for person in people)
     return [counted[item.pk] for item in items]

@@ -8,6 +8,7 @@ from django.db.models import Count
 from experiments.changes import real_items, why_locked
 from experiments.design.recall import recalled
 from experiments.models import Kind, Study
+from tasks.forced_choice.options import pairing_of
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,11 @@ def balance_of(study: Study) -> PairsInUse:
 
 def needs_pairing(study: Study, balance: PairsInUse | None = None) -> bool:
     """Whether a design that we paired, and still may, has fallen behind its phrases or settings."""
-    paired_with = study.provenance.get("paired_with")
-    if not paired_with or why_locked(study):
+    built_with = study.provenance.get("built_with")
+    if not built_with or why_locked(study):
         return False
     balance = balance or balance_of(study)
-    resettled = paired_with != {"seed": study.seed, "per_side": study.per_side}
+    resettled = built_with != pairing_of(study)
     outdated = resettled or bool(balance.suspended or balance.unpaired)
     return outdated and balance.phrases > 1 and not balance.ready_made
 
@@ -54,7 +55,7 @@ def _count(study: Study) -> PairsInUse:
     left: Counter[int | None] = Counter()
     right: Counter[int | None] = Counter()
     ready_made = 0
-    sides = real_items(study).values_list("left", "ready_made").annotate(Count("pk"))
+    sides = real_items(study).values_list("left", "reversible").annotate(Count("pk"))
     for phrase, is_ready_made, count in sides:
         left[phrase] += count
         ready_made += count * is_ready_made

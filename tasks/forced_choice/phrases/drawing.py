@@ -15,7 +15,7 @@ from jobs.run import Run
 from phraselab.design.phrase_settings import PhraseSettings
 from phraselab.errors import InputError
 from tasks.forced_choice.phrases.pairs import replace_phrases
-from tasks.forced_choice.phrases.predictors import own_predictors
+from tasks.forced_choice.phrases.predictors import own_predictors, record_predictors
 from tasks.forced_choice.phrases.stimuli import phrases_of
 from tasks.forced_choice.phrases.words import store_word_lists, struck_words
 
@@ -75,7 +75,8 @@ def generate_phrases(
             "notes": made["notes"],
         }
         edit.set(provenance=without_files(study.provenance, "phrases", "pairs", "predictors"))
-        edit.record(generated=generated, own_predictors=[])
+        edit.record(generated=generated)
+        record_predictors(edit, [])
     return Outcome(f"Generated {counted(len(expected), 'phrase')}.", len(expected), notes)
 
 

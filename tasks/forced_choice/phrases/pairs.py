@@ -21,6 +21,7 @@ from experiments.storage.discarding import discard, held_items
 from experiments.storage.edits import Edit, editing
 from phraselab.design.pairing import balanced_pairs, feasible_per_side
 from phraselab.errors import InputError
+from tasks.forced_choice.options import pairing_of, per_side_of
 from tasks.forced_choice.phrases.stimuli import (
     REPLACED,
     phrase_ids,
@@ -39,7 +40,7 @@ ReadyPair = tuple[str, str, str]  # prompt, left, right
 
 def is_balanced(study: Study) -> bool:
     """Whether all the pairs are of our balanced design, and so ours to rebuild."""
-    return "paired_with" in study.provenance and not _pairs(study).filter(ready_made=True).exists()
+    return "built_with" in study.provenance and not _pairs(study).filter(reversible=True).exists()
 
 
 def is_large(study: Study) -> bool:
@@ -48,14 +49,14 @@ def is_large(study: Study) -> bool:
 
 
 def add_phrases(*, study: Study, phrases: Sequence[str], columns: Cells | None = None) -> Outcome:
-    """Add phrases, each paired `study.per_side` times on each side.
+    """Add phrases, each paired as often on each side as the study's options say.
 
     Phrases that differ only in case or spacing are one phrase, and known ones are skipped.
     """
     distinct: dict[str, str] = {}
     for text in phrases:
         distinct.setdefault(plain(text), text)
-    _check_size(len(distinct) * study.per_side)
+    _check_size(len(distinct) * per_side_of(study))
     with editing(study) as edit:
         known = set(map(plain, phrases_of(study).values_list("text", flat=True)))
         texts = [text for key, text in distinct.items() if key not in known]
@@ -139,14 +140,14 @@ def stage_pairs(
         *(["shuffle", "columns", "group"] if own else ["shuffle"]),
     ]
     return edit.insert_items(
-        names, _reporting(edit, rows, len(pairs)), ready_made=True, import_number=import_number
+        names, _reporting(edit, rows, len(pairs)), reversible=True, import_number=import_number
     )
 
 
 def replace_phrases(edit: Edit, expected_counts: Mapping[str, float]) -> list[str]:
     """Pair these phrases in place of the present ones. What is struck out stays so."""
     study = edit.study
-    _check_size(len(expected_counts) * study.per_side)
+    _check_size(len(expected_counts) * per_side_of(study))
     struck = phrases_of(study).filter(struck=True)
     out = set(map(plain, struck.values_list("text", flat=True)))
     texts = [text for text in expected_counts if plain(text) not in out]
@@ -166,7 +167,7 @@ def rebuild_pairs(*, study: Study) -> Outcome:
         if not is_balanced(study):
             raise InputError("Only a design made from a list of phrases can be rebuilt.")
         kept = _kept(study, struck_ids(study))
-        _check_size(len(kept) * study.per_side)
+        _check_size(len(kept) * per_side_of(study))
         notes = _pair_again(edit, kept)
     return Outcome(f"Paired {counted(len(kept), 'phrase')}.", len(kept), notes)
 
@@ -301,26 +302,26 @@ def _pair_again(edit: Edit, phrases: list[Phrase]) -> list[str]:
 
 def _pair_afresh(edit: Edit, phrases: list[Phrase]) -> list[str]:
     study = edit.study
-    _stage_design(edit, phrases, balanced_pairs(len(phrases), study.per_side, study.seed))
-    edit.record(paired_with={"seed": study.seed, "per_side": study.per_side})
-    return _scaled_down(len(phrases), study.per_side)
+    _stage_design(edit, phrases, balanced_pairs(len(phrases), per_side_of(study), study.seed))
+    edit.record(built_with=pairing_of(study))
+    return _scaled_down(len(phrases), per_side_of(study))
 
 
 def _pair_additions(edit: Edit, new: list[Phrase]) -> list[str]:
     """Pair new phrases with each other; if they are too few, with older ones as well."""
     study = edit.study
-    short = max(0, 2 * study.per_side + 1 - len(new))
+    short = max(0, 2 * per_side_of(study) + 1 - len(new))
     older = study.stimuli.filter(struck=False).order_by("-pk").values_list("pk", "text")
     spare = list(older[: 100 * short])
     phrases = new + random.Random(new[0][0]).sample(spare, min(short, len(spare)))
-    pairs = balanced_pairs(len(phrases), study.per_side, study.seed)
+    pairs = balanced_pairs(len(phrases), per_side_of(study), study.seed)
     _stage_design(edit, phrases, [pair for pair in pairs if min(pair) < len(new)])
     note = (
         "The new phrases are too few to pair among themselves, so they meet older ones too."
         if short
         else "The new phrases are paired among themselves; the existing pairs are unchanged."
     )
-    return [note, *_scaled_down(len(phrases), study.per_side)]
+    return [note, *_scaled_down(len(phrases), per_side_of(study))]
 
 
 def _scaled_down(phrases: int, wanted: int) -> list[str]:

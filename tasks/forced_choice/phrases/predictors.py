@@ -38,6 +38,11 @@ def own_predictors(study: Study) -> list[str]:
     return study.provenance.get("own_predictors", [])
 
 
+def record_predictors(edit: Edit, names: list[str]) -> None:
+    """Note which uploaded predictors the phrases have once this edit is made."""
+    edit.set(provenance=edit.study.provenance | {"own_predictors": names})
+
+
 def add_predictors(*, study: Study, table: Table) -> Outcome:
     """Add the numeric columns of a table of phrases as predictors, replacing any namesakes."""
     columns, notes = _predictor_columns(study, table)
@@ -56,7 +61,7 @@ def add_predictors(*, study: Study, table: Table) -> Outcome:
             raise InputError(f"None of the phrases in {table.name} is in this study.")
         blank = dict.fromkeys(columns)
         _store(edit, [(pk, old | values.get(text, blank)) for pk, text, old in stimuli])
-        edit.record(own_predictors=names)
+        record_predictors(edit, names)
     if missing := len(stimuli) - matched:
         notes.append(f"The file leaves out {counted(missing, 'phrase')} of the study.")
     if unknown := len(values) - matched:
@@ -71,7 +76,7 @@ def remove_predictor(*, study: Study, name: str) -> Outcome:
             raise InputError("This study has no uploaded predictor of that name.")
         rows = study.stimuli.values_list("pk", "uploaded")
         _store(edit, [(pk, old | {name: None}) for pk, old in rows])
-        edit.record(own_predictors=[other for other in own_predictors(study) if other != name])
+        record_predictors(edit, [other for other in own_predictors(study) if other != name])
     return Outcome(f"Removed the predictor {name}.", 1)
 
 

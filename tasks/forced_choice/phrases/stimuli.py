@@ -10,6 +10,7 @@ from experiments.design.stimuli import stage_stimuli, stored_stimuli
 from experiments.models import MAX_TEXT_LENGTH, Stimulus, Study
 from experiments.storage import bulk
 from experiments.storage.edits import Edit
+from tasks.forced_choice.models import WORDS
 
 REPLACED = Stimulus.StruckBy.REPLACEMENT
 _NO_WORDS = ("", "")  # of a phrase that is not two words
@@ -45,7 +46,7 @@ def stage_phrases(
     """Stage phrases that are new to the study, and return their ids."""
     reader = reader_of(edit.study.corpus)
     values = ((*(reader.split(text) or _NO_WORDS), expected.get(text)) for text in texts)
-    return stage_stimuli(edit, texts, ["adjective", "noun", "expected_count"], values)
+    return stage_stimuli(edit, texts, [*WORDS, "expected_count"], values)
 
 
 def follow_corpus(edit: Edit, former: Corpus | None) -> None:
@@ -59,7 +60,7 @@ def follow_corpus(edit: Edit, former: Corpus | None) -> None:
         return
     changed = [
         (*lemmas, pk)
-        for pk, text, *stored in edit.study.stimuli.values_list("pk", "text", "adjective", "noun")
+        for pk, text, *stored in edit.study.stimuli.values_list("pk", "text", *WORDS)
         if (lemmas := new.split(text)) and list(lemmas) != stored
         if new.knows(text) or not old.knows(text)
     ]
@@ -67,5 +68,5 @@ def follow_corpus(edit: Edit, former: Corpus | None) -> None:
 
 
 def _set_lemmas(rows: list[tuple[str, str, int]]) -> None:
-    bulk.update_column(Stimulus, "adjective", [(adjective, pk) for adjective, _, pk in rows])
-    bulk.update_column(Stimulus, "noun", [(noun, pk) for _, noun, pk in rows])
+    bulk.update_column(Stimulus, "modifier", [(adjective, pk) for adjective, _, pk in rows])
+    bulk.update_column(Stimulus, "head", [(noun, pk) for _, noun, pk in rows])

@@ -29,7 +29,7 @@ def generate(study):
 
 
 def lemmas(study, **filters):
-    rows = study.stimuli.filter(**filters).values_list("text", "adjective", "noun")
+    rows = study.stimuli.filter(**filters).values_list("text", "modifier", "head")
     return {text: (adjective, noun) for text, adjective, noun in rows}
 
 

@@ -37,7 +37,7 @@ AWKWARD = [
 def test_any_text_is_kept_unchanged(empty):
     add_phrases(study=empty, phrases=AWKWARD)
     assert_balanced(empty, AWKWARD)
-    parts = {text: rest for text, *rest in empty.stimuli.values_list("text", "adjective", "noun")}
+    parts = {text: rest for text, *rest in empty.stimuli.values_list("text", "modifier", "head")}
     assert parts["赤い 車"] == ["赤い", "車"] and parts["null"] == parts['a "b", c'] == ["", ""]
 
 
@@ -61,7 +61,7 @@ def test_the_seed_fixes_the_pairs(study):
     twin = create_study(slug="twin", task="forced-choice")
     add_phrases(study=twin, phrases=PHRASES)
     assert pairs_of(twin) == pairs_of(study)
-    update_study(study=twin, seed=2, per_side=3)
+    update_study(study=twin, seed=2, options={"per_side": 3})
     assert_balanced(twin, PHRASES, 3)
 
 
