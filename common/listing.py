@@ -1,6 +1,7 @@
 """Search, sort and paging for a table on a page."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -34,14 +35,32 @@ class Listing:
         search: Sequence[str] = (),
         sorts: Mapping[str, Any] | None = None,
         per_page: int = 50,
+        count: Callable[[], int | None] | None = None,
     ) -> None:
+        """`count` stands in for counting the rows, and gives None if that would take too long."""
         self.query = request.GET.get("q", "")
         self.sort = request.GET.get("sort", "")
+        self.counted = True
         rows = narrow(rows, request.GET, search, sorts or {})
-        pages = Paginator(rows, per_page)
-        if "page" in request.GET:
-            self.page = pages.get_page(request.GET["page"])
-        else:
-            self.page = Page(list(rows[:per_page]), 1, pages)
-            if len(self.page) < per_page:  # a search that found little is not run again to count
-                pages.count = len(self.page)
+        pages, asked = Paginator(rows, per_page), request.GET.get("page", "1")
+        number = int(asked) if re.fullmatch("[1-9][0-9]{0,8}", asked) else 1
+        start = (number - 1) * per_page
+        found = _stretch(rows, start, start + per_page + 1)
+        if start and not found:
+            self.page = pages.get_page(number)  # the last one
+            return
+        self.page = Page(found[:per_page], number, pages)
+        total = start + len(found)
+        if len(found) > per_page:  # otherwise the rows end here, and need no counting
+            known = count() if count else pages.count
+            self.counted, total = known is not None, known or total
+        pages.count = total
+
+
+def _stretch(rows: QuerySet | list, start: int, end: int) -> list:
+    if not isinstance(rows, QuerySet):
+        return rows[start:end]
+    # All rows may have to be sorted, which is far quicker without their contents.
+    ids = list(rows.values_list("pk", flat=True)[start:end])
+    found = {row.pk: row for row in rows.filter(pk__in=ids).order_by()}
+    return [found[pk] for pk in ids if pk in found]

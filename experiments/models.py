@@ -121,6 +121,7 @@ class Study(Shared):
     options = models.JSONField(default=dict, blank=True)  # the settings that only its task has
     preview_key = models.CharField(max_length=32, default=new_preview_key)
     revision = models.PositiveIntegerField(default=0)
+    edits = models.PositiveIntegerField(default=0, db_default=0, editable=False)  # how many so far
     created_at = models.DateTimeField(auto_now_add=True)
     unseen = models.BooleanField(default=False, editable=False)  # being built or removed
     # Names the form that made it, so that sending that form twice makes one study.
@@ -233,9 +234,12 @@ class Item(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["study", "kind", "retired"], name="items_by_kind"),
+            # The last two fields of these two let a search or a sum read the index alone.
             models.Index(
-                fields=["study", "taken", "shuffle"],
+                fields=["study", "kind", "retired", "id", "left", "right"], name="items_by_kind"
+            ),
+            models.Index(
+                fields=["study", "taken", "shuffle", "target", "answered"],
                 condition=Q(kind="real", retired=False, answered__lt=F("target")),
                 name="unfinished_items",
             ),

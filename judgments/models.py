@@ -183,7 +183,7 @@ class Answer(models.Model):
             models.Index(fields=["study", "id"], name="answers_in_order"),
             models.Index(fields=["item", "annotator"], name="answers_by_item"),
             models.Index(
-                fields=["study", "item", "annotator", "correct"],
+                fields=["study", "item", "annotator", "correct", "imported"],
                 condition=models.Q(gold=True),
                 name="gold_answers",
             ),

@@ -8,13 +8,14 @@ from django.utils import timezone
 
 from common.disk import DISK_FULL
 from corpora.models import Corpus
+from experiments.design.recall import design_size
 from experiments.models import State, Study
 from jobs.calls import Call
 from jobs.models import Job
 from jobs.queue import enqueue, latest
 from jobs.run import Run
 from judgments.models import Annotator, Answer
-from judgments.monitor.progress import Quota, quota
+from judgments.monitor.progress import is_filled
 from modeling.models import FORMAT, Result
 from phraselab.errors import InputError
 
@@ -72,19 +73,18 @@ def latest_result(study: Study) -> Result | None:
     return study.results.readable().defer("answer_ids").first()
 
 
-def is_interim(study: Study, result: Result, known: Quota | None = None) -> bool:
+def is_interim(study: Study, result: Result) -> bool:
     """Whether a result comes before the planned end of collection.
 
-    Until then, a p-value could tempt someone to stop while it is low. A caller that has the
-    study's `quota` passes it as `known`, since a large study takes long to count.
+    Until then, a p-value could tempt someone to stop while it is low.
     """
     if study.state == State.CLOSED:
         return result.stamp != stamp(study)
     if study.planned_answers:
         return result.judgments < study.planned_answers
-    filled, wanted = known or quota(study)
     # The answers of people who dropped out are analysed, and yet leave their lists unfinished.
-    return result.judgments < wanted or bool(study.lists and filled < wanted)
+    unfinished = bool(study.lists) and not is_filled(study)
+    return unfinished or result.judgments < design_size(study).wanted
 
 
 def refit_key(study: Study) -> str:
@@ -161,7 +161,5 @@ def is_due(key: str, now: str, shortest_rest: timedelta = SHORTEST_REST) -> bool
 def _has_just_filled(study: Study) -> bool:
     """The refit that follows a study's last answer need not rest after the one before it."""
     last = latest(refit_key(study))
-    if not (last and last.state == Job.State.DONE and study.state == State.OPEN):
-        return False
-    filled, wanted = quota(study)
-    return 0 < wanted <= filled
+    resting = last is not None and last.state == Job.State.DONE
+    return resting and study.state == State.OPEN and is_filled(study)

@@ -14,7 +14,7 @@ from jobs.models import Job
 from jobs.queue import latest
 from judgments.monitor import tables
 from judgments.monitor.attention import concerns
-from judgments.monitor.progress import Quota, progress
+from judgments.monitor.progress import progress
 from modeling import freshness
 from modeling.history import effect_history
 from modeling.judges.sections import judge_sections
@@ -47,7 +47,7 @@ def result_context(study: Study) -> dict[str, Any]:
     }
 
 
-def with_sections(context: dict[str, Any], quota: Quota | None = None) -> dict[str, Any]:
+def with_sections(context: dict[str, Any]) -> dict[str, Any]:
     """Add the result's tables and charts to a `result_context`."""
     study, result = context["study"], context["result"]
     if not (result and result.judgments):
@@ -57,7 +57,7 @@ def with_sections(context: dict[str, Any], quota: Quota | None = None) -> dict[s
         "sections": sections,
         "notes": notes(result.analysis),
         "analysis_settings": settings_in_words(result.analysis),
-        "interim": freshness.is_interim(study, result, quota),
+        "interim": freshness.is_interim(study, result),
     }
 
 
@@ -81,8 +81,7 @@ def overview(request: Any, study: Study) -> HttpResponse:
     if unchanged(request, context):
         return HttpResponse(status=204)
     context |= progress_context(study)
-    quota = Quota(context["progress"].filled, context["progress"].wanted)
-    return render(request, "modeling/overview.html", with_sections(context, quota))
+    return render(request, "modeling/overview.html", with_sections(context))
 
 
 @require_GET

@@ -34,7 +34,7 @@ RESULT = "result.json"
 
 # Secrets, platform ids, live leases, and what points to the rest of this installation.
 _LEFT_BEHIND = {
-    *("study", "team", "corpus", "user", "unseen", "creation_key"),
+    *("study", "team", "corpus", "user", "unseen", "creation_key", "edits"),
     *("preview_key", "token", "platform_id", "session"),
     *("hand", "training", "holding", "lease_until", "taken", "turned"),
     *WARNING_STATE,

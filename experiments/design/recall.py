@@ -1,33 +1,59 @@
-"""Figures about a large design, which are kept for as long as the same rows are in use."""
+"""Figures about a large design, which take long to count and so are kept until its next edit."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from importlib.metadata import version
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, Sum
 
-from experiments.models import Kind, Study
+from experiments.changes import real_items
+from experiments.models import Study, UnfinishedEdit
 
 T = TypeVar("T")
-COUNTED_AFRESH = 20_000  # items; more take long enough to count that the result is kept
+COUNTED_AFRESH = 20_000  # items
+_RELEASE = version("phraselab")
 
 
-def recalled(study: Study, kind: type[T], count: Callable[[], T]) -> T:
-    """The dataclass of this `kind` that `count` gives, or gave for the same items and stimuli."""
-    items = study.items.filter(kind=Kind.REAL).values_list("retired")
-    rows = [
-        list(groups.annotate(count=Count("pk"), ids=Sum("pk")).order_by("count", "ids"))
-        for groups in (items, study.stimuli.values_list("struck"))
-    ]
-    if sum(number for _, number, _ in rows[0]) <= COUNTED_AFRESH:
+class DesignSize(NamedTuple):
+    """The real items in use."""
+
+    items: int
+    wanted: int  # answers
+    with_own_text: int  # items that show anything besides a pair of stimuli
+
+
+def design_size(study: Study) -> DesignSize:
+    """How many real items are in use, and how many answers they want."""
+
+    def count() -> dict[str, int]:
+        return real_items(study).aggregate(
+            items=Count("*"),
+            wanted=Sum("target", default=0),
+            with_own_text=Count("pk", filter=Q(source__gt="") | Q(left__isnull=True)),
+        )
+
+    return DesignSize(**recalled(study, "size", count))
+
+
+def recalled(study: Study, name: str, count: Callable[[], T], *settings: Any) -> T:
+    """The JSON that `count` gives, or gave under this name since the study's last edit.
+
+    It may depend only on the study's items and materials, and on `settings`.
+    """
+    if not real_items(study)[COUNTED_AFRESH:].exists():
         return count()
-    stamp, path = repr(rows), study.folder / "balance.json"
-    with suppress(OSError, ValueError, TypeError):
+    edited = UnfinishedEdit.objects.filter(committed=True).values("study")
+    at_rest = Study.objects.filter(pk=study.pk).exclude(pk__in=edited)
+    if (edits := at_rest.values_list("edits", flat=True).first()) is None:
+        return count()
+    stamp, path = repr((_RELEASE, edits, settings)), study.folder / "figures" / f"{name}.json"
+    with suppress(OSError, ValueError):
         if (kept := orjson.loads(path.read_bytes()))["stamp"] == stamp:
-            return kind(**kept["balance"])
+            return kept["figures"]
     figures = count()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(orjson.dumps({"stamp": stamp, "balance": figures}))
+        path.write_bytes(orjson.dumps({"stamp": stamp, "figures": figures}))
     return figures

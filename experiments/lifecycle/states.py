@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from accounts.teams import log_change
 from common.phrasing import counted
-from experiments.changes import changing, is_frozen, live_step, real_items
+from experiments.changes import changing, is_frozen, live_step
 from experiments.design.interface import Check, design_of
+from experiments.design.recall import design_size, recalled
 from experiments.design.sensitive import ids_with_words, sensitive_words, with_sensitive_words
 from experiments.languages import LANGUAGES
 from experiments.lifecycle.studies import validate
@@ -95,7 +96,7 @@ def _design(study: Study) -> list[Check]:
     task = design_of(study.task)
     if study.state in (State.DRAFT, State.PREVIEW) and live_step(study):
         return [Check("bad", "The design is still being made.", "study-design")]
-    if not (count := real_items(study).count()):
+    if not (count := design_size(study).items):
         return [Check("bad", f"There are no {task.item_name}s yet.", "study-design")]
     text = f"{counted(count, task.item_name)}, with {counted(study.overlap, 'answer')} wanted"
     if study.lists:
@@ -110,11 +111,15 @@ def _design(study: Study) -> list[Check]:
 
 def _sensitive(study: Study) -> list[Check]:
     task = design_of(study.task)
-    checks = []
-    if count := with_sensitive_words(study, task.materials(study)).count():
+    words, checks = sensitive_words(study), []
+
+    def marked() -> int:
+        return with_sensitive_words(study, task.materials(study)).count()
+
+    if count := recalled(study, "sensitive", marked, words, study.corpus_id):
         text = f"A word on the sensitive list is in {counted(count, task.material_name)}."
         checks.append(Check("warn", text, task.materials_page, "?show=sensitive"))
-    if ids := ids_with_words(study, study.gold.filter(approved=True), sensitive_words(study)):
+    if ids := ids_with_words(study, study.gold.filter(approved=True), words):
         text = f"A word on the sensitive list is in {counted(len(ids), 'row')} of gold."
         checks.append(Check("warn", text, "study-gold"))
     return checks

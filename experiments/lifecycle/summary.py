@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from experiments.changes import is_frozen, real_items
+from experiments.changes import is_frozen
+from experiments.design.recall import design_size
 from experiments.lifecycle.states import known_counts
 from experiments.models import Kind, Study
 
@@ -13,7 +14,7 @@ def summarise(study: Study) -> dict[str, Any]:
         "slug": study.slug,
         "task": study.task,
         "state": study.state,
-        "items": real_items(study).count(),
+        "items": design_size(study).items,
         "overlap": study.overlap,
         "gold": known_counts(study)[Kind.GOLD],
         "frozen": is_frozen(study),

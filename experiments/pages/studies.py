@@ -10,10 +10,10 @@ from accounts.models import Role
 from common.forms import bound
 from common.listing import Listing
 from experiments.access import study_view
-from experiments.changes import real_items
 from experiments.collected import collected
 from experiments.design.generation import usable_corpora
 from experiments.design.interface import design_of
+from experiments.design.recall import design_size
 from experiments.lifecycle.cloning import clone_study
 from experiments.lifecycle.deleting import delete_study
 from experiments.lifecycle.studies import create_from_preset
@@ -36,7 +36,7 @@ def study_list(request: HttpRequest) -> HttpResponse:
     listing = Listing(request, studies, search=["title", "slug"], sorts=sorts, per_page=ONE_PAGE)
     rows = []
     for study in listing.page:
-        wanted = real_items(study).count() * study.overlap
+        wanted = design_size(study).wanted
         rows.append({"study": study, "wanted": wanted, **collected().totals(study)})
     demo = visible_jobs(request.user).filter(key="demo").first()
     context = {

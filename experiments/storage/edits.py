@@ -20,7 +20,7 @@ from typing import Any, TypeVarTuple, Unpack
 import orjson
 from django.apps import apps
 from django.db import DatabaseError, connection
-from django.db.models import Max, Model, QuerySet
+from django.db.models import F, Max, Model, QuerySet
 
 from common.writers import short_transaction
 from experiments.changes import require_idle
@@ -163,6 +163,7 @@ class Edit:
             else:
                 _take_steps(self._steps)
                 bulk.delete_rows(marker)
+            Study.with_unseen.filter(pk=self.study.pk).update(edits=F("edits") + 1)
             self.study.touch()
 
 

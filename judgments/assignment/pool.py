@@ -24,9 +24,10 @@ _UNANSWERED = """NOT EXISTS (
     SELECT 1 FROM judgments_answer a WHERE a.item_id = i.id AND a.annotator_id = %s)"""
 # These conditions repeat those of the partial indexes, which hold only the items still needed.
 # Finding the next item so costs the same in a study of any size, however near its end.
-_UNFINISHED = f"""
+_WANTING = f"""
     FROM experiments_item i {sqlite_only("INDEXED BY unfinished_items")}
-    WHERE study_id = %s AND kind = 'real' AND NOT retired AND answered < target AND {_UNANSWERED}"""
+    WHERE study_id = %s AND kind = 'real' AND NOT retired AND answered < target"""
+_UNFINISHED = f"{_WANTING} AND {_UNANSWERED}"
 _KNOWN = f"""
     FROM experiments_item i {sqlite_only("INDEXED BY known_items")}
     WHERE study_id = %s AND kind = %s AND NOT retired AND correct IS NOT NULL AND {_UNANSWERED}"""
@@ -128,6 +129,11 @@ def has_unfinished_item(sql: Sql, study_id: int, person: int = 0, held: Sequence
     """Whether any item, leased or not, could still use an answer by this person or a newcomer."""
     query = f"SELECT id {_UNFINISHED} {_of_a_new_group(held)} {_LEAST_TAKEN}"
     return sql.row(query, study_id, person, person, *held) is not None
+
+
+def answers_lacking(sql: Sql, study_id: int) -> int:
+    """How many more answers the real items want."""
+    return sql.rows(f"SELECT SUM(target - answered) {_WANTING}", study_id)[0][0] or 0
 
 
 def item_in_use(sql: Sql, item_id: int) -> tuple | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core import signing
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -17,7 +18,7 @@ from common.listing import Listing
 from common.phrasing import counted
 from experiments.access import study_view
 from experiments.models import Study
-from judgments.models import Annotator
+from judgments.models import Annotator, Submission
 from judgments.monitor import tables
 from judgments.pay import ledger
 from judgments.pay.accounts import Statement, statement
@@ -39,7 +40,9 @@ def payments_page(request: Any, study: Study) -> HttpResponse:
         return _act(request, study)
     money = statement(study)
     accounts = {person.annotator_id: person for person in money.people}
-    people = tables.annotators(study).filter(pk__in=study.submissions.values("annotator"))
+    people = tables.annotators(study).filter(
+        Exists(Submission.objects.filter(annotator=OuterRef("pk")))
+    )
     listing = Listing(request, people, search=["pseudonym", "platform_id"])
     flagged = Annotator.objects.enrolled(study).filter(tables.GROUPS["flagged"])
     approvals, bonuses = money.approval_lines(), money.bonus_lines()
@@ -53,7 +56,7 @@ def payments_page(request: Any, study: Study) -> HttpResponse:
         "rows": [(person, accounts[person.pk]) for person in listing.page if person.pk in accounts],
         "approvals": approvals,
         "bonuses": bonuses,
-        "unlisted": sum(person.due for person in money.people if not person.platform_id),
+        "unlisted": sum(visit.due for visit in money.visits if not visit.platform_id),
         "flagged": len(
             {*flagged.values_list("pk", flat=True)} & {v.annotator_id for v in money.to_approve}
         ),

@@ -5,12 +5,12 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from django.db.models import Count, IntegerField, Q, Sum
-from django.db.models.functions import Least
+from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
-from experiments.changes import real_items
+from experiments.design.recall import design_size
 from experiments.models import State, Study
+from judgments.assignment import pool
 from judgments.assignment.lists import places
 from judgments.assignment.sql import Sql
 from judgments.models import Annotator, Status
@@ -46,18 +46,24 @@ class Progress:
 
 def quota(study: Study) -> Quota:
     """How many of the answers that the real items want have been given."""
-    items = real_items(study)
-    filled = Sum(Least("answered", "target", output_field=IntegerField()), default=0)
-    found = Quota(**items.aggregate(filled=filled, wanted=Sum("target", default=0)))
+    wanted = design_size(study).wanted
     if not (study.lists and study.annotators.filter(list_number__gt=0, preview=False).exists()):
-        return found
+        return Quota(max(0, wanted - pool.answers_lacking(Sql(), study.pk)), wanted)
     # What people gave before they dropped out is analysed, but finishes no list.
-    share = found.wanted / study.lists
+    share = wanted / study.lists
     done = sum(
         min(each.judgments, share - (each.finished < study.overlap))
         for each in places(Sql(), study.pk, study.lists).values()
     )
-    return found._replace(filled=round(done))
+    return Quota(round(done), wanted)
+
+
+def is_filled(study: Study) -> bool:
+    """Whether the study has all the answers that it wants. Quick enough to ask every second."""
+    if not study.lists and pool.has_unfinished_item(Sql(), study.pk):
+        return False
+    filled, wanted = quota(study)
+    return 0 < wanted <= filled
 
 
 def progress(study: Study) -> Progress:

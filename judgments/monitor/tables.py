@@ -9,8 +9,9 @@ from django.db.models.functions import Cast, NullIf
 
 from accounts.models import Role
 from experiments.changes import real_items
+from experiments.design.recall import design_size
 from experiments.models import Study
-from experiments.storage.bulk import as_json
+from experiments.storage.bulk import as_json, id_list
 from judgments.models import Annotator, Answer
 
 
@@ -40,6 +41,8 @@ ANNOTATORS = SearchAndSorts(
 ITEMS = SearchAndSorts(sorts={"item": "id", "answers": "answered", "wanted": "target"})
 ANSWERS = SearchAndSorts(sorts={"when": "id", "time": "response_ms", "gold": "gold"})
 GROUPS = {"flagged": ~Q(flags=[]) & Q(excluded=False), "excluded": Q(excluded=True)}
+FEW_STIMULI = 100
+_IN_QUOTES = r'"(\\.|[^"\\])*'  # a JSON string, up to its closing quote
 
 
 def annotator_columns(study: Study, user: Any) -> SearchAndSorts:
@@ -60,8 +63,15 @@ def items(study: Study, text: str = "") -> QuerySet:
     found = real_items(study).order_by("id")
     if not (text := text.strip()):
         return found
+    if not design_size(study).with_own_text:
+        holding = study.stimuli.filter(text__icontains=text).values_list("pk", flat=True)
+        if len(ids := holding[: FEW_STIMULI + 1]) <= FEW_STIMULI:  # then an index alone is read
+            return found.filter(Q(left__in=id_list(ids)) | Q(right__in=id_list(ids)))
+    in_options = Q(options__icontains=as_json(text)[1:-1])
+    if text in ("[", ",", "]"):  # every list of options holds these, as JSON
+        in_options = Q(options__regex=rf'^\[({_IN_QUOTES}", ?)*{_IN_QUOTES}\{text}')
     # Beside a source, options are searched only if they are a pair: they may be a scale's points.
-    in_options = (Q(source="") | Q(left__isnull=False)) & Q(options__icontains=as_json(text)[1:-1])
+    in_options &= Q(source="") | Q(left__isnull=False)
     return found.filter(Q(source__gt="", source__icontains=text) | in_options)
 
 

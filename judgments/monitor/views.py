@@ -12,6 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 from common.listing import Listing
 from common.phrasing import counted
 from experiments.access import study_view
+from experiments.design.recall import design_size
 from experiments.models import Study
 from experiments.protocol import SCREENING
 from judgments.erasure import erase
@@ -20,6 +21,8 @@ from judgments.monitor import tables
 from judgments.quality.exclusion import exclude, reinstate
 from judgments.quality.gold_health import gold_health, retire_gold
 from phraselab.errors import InputError
+
+MOST_SEARCHED_WHOLE = 250_000  # items; among more, a search ends once its page is full
 
 
 def listed(request: Any, rows: QuerySet, columns: tables.SearchAndSorts) -> Listing:
@@ -113,7 +116,14 @@ def item_list(request: Any, study: Study) -> HttpResponse:
     own = study.task_app.optional("pages", "item_list")
     if own and "questions" not in request.GET and (page := own(request, study)):
         return page
-    listing = listed(request, tables.items(study, request.GET.get("q", "")), tables.ITEMS)
+    rows = tables.items(study, text := request.GET.get("q", "").strip())
+
+    def count() -> int | None:
+        if not text:
+            return design_size(study).items
+        return rows.count() if design_size(study).items <= MOST_SEARCHED_WHOLE else None
+
+    listing = Listing(request, rows, sorts=tables.ITEMS.sorts, count=count)
     context = {"study": study, "listing": listing}
     return render(request, study.task_app.templates("monitor/items.html"), context)
 

@@ -1,13 +1,15 @@
 """What each visit has earned, and what is still due. Every page and list reads its money here."""
 
+import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+from django.db import connection
 from django.db.models import Case, Q, When
 from django.utils import timezone
 
@@ -15,16 +17,30 @@ from experiments.models import State, Study
 from experiments.platforms import in_cents
 from experiments.protocol import Platform
 from judgments.models import Payment, Status
+from phraselab.tables.cells import Memo
 
 ZERO = Decimal("0.00")
+_FINEST = Decimal("0.0001")  # of a rate
 AWAY_AFTER = timedelta(hours=1)
+
+Run = tuple[int, Decimal]  # answers, and their rate
 
 
 def _total(amounts: Iterable[Decimal]) -> Decimal:
     return sum(amounts, ZERO)
 
 
-@dataclass
+@lru_cache(maxsize=4096)  # thousands of visits have the same few lengths and rates
+def _worth(runs: tuple[Run, ...], start: int, end: int) -> Decimal:
+    """What the answers from one place in a visit to another earned."""
+    worth, place = ZERO, 0
+    for count, rate in runs:
+        worth += rate * max(0, min(place + count, end) - max(place, start))
+        place += count
+    return in_cents(worth)
+
+
+@dataclass(slots=True)
 class VisitAccount:
     """One submission's money. The reward pays for its batch, and a bonus for all else."""
 
@@ -40,9 +56,24 @@ class VisitAccount:
     rewarded: bool
     withheld: bool  # they are excluded, and the study does not pay for that
     at_work: bool
-    runs: list[tuple[int, Decimal]] = field(default_factory=list)  # answers, and their rate
+    runs: tuple[Run, ...] = ()
     approved: bool = False
     paid: Decimal = ZERO  # as bonuses
+    # What `add_up` makes of all that:
+    bonus: Decimal = ZERO
+    earned: Decimal = ZERO  # with a batch that is under way, which a reward or a bonus will pay for
+    due: Decimal = ZERO  # the bonus that is to be paid now
+    cost: Decimal = ZERO  # what was earned, or what was paid if that is more
+
+    def add_up(self) -> None:
+        """Work out the amounts, once the visit's answers and payments are known."""
+        self.bonus = self.bonus_for(sys.maxsize)
+        if self.rewarded:
+            self.earned = self.offered + self.bonus
+        elif not self.withheld:
+            self.earned = _worth(self.runs, 0, sys.maxsize)
+        self.due = self.bonus - self.paid if self.bonus > self.paid and self.payable else ZERO
+        self.cost = max(self.earned, self.reward + self.paid)
 
     @property
     def answers(self) -> int:
@@ -63,38 +94,10 @@ class VisitAccount:
         on_a_service = self.platform != Platform.OPEN and self.payable
         return on_a_service and self.rewarded and not self.approved
 
-    def _worth(self, start: int, end: int) -> Decimal:
-        """What the answers from one place in the visit to another earned."""
-        worth, place = ZERO, 0
-        for count, rate in () if self.withheld else self.runs:
-            worth += rate * max(0, min(place + count, end) - max(place, start))
-            place += count
-        return in_cents(worth)
-
     def bonus_for(self, answers: int) -> Decimal:
         """The bonus that the visit's first so many answers have earned."""
-        return self._worth(self.covers if self.rewarded or self.at_work else 0, answers)
-
-    @cached_property
-    def bonus(self) -> Decimal:
-        return self.bonus_for(self.answers)
-
-    @cached_property
-    def earned(self) -> Decimal:
-        """With a batch that is under way, which a reward or a bonus will pay for."""
-        if self.at_work and not self.rewarded:
-            return self._worth(0, self.answers)
-        return self.reward + self.bonus
-
-    @property
-    def due(self) -> Decimal:
-        """The bonus that is to be paid now."""
-        return max(self.bonus - self.paid, ZERO) if self.payable else ZERO
-
-    @property
-    def cost(self) -> Decimal:
-        """What was earned, or what was paid if that is more."""
-        return max(self.earned, self.reward + self.paid)
+        start = self.covers if self.rewarded or self.at_work else 0
+        return ZERO if self.withheld else _worth(self.runs, start, answers)
 
     @property
     def settled(self) -> Decimal:
@@ -152,43 +155,43 @@ class Statement:
                 theirs[who].append(visit)
         return [PersonAccount(*who, visits) for who, visits in theirs.items()]
 
-    @property
+    @cached_property
     def cost(self) -> Decimal:
         return _total(visit.cost for visit in self.visits)
 
-    @property
+    @cached_property
     def paid(self) -> Decimal:
         return _total(visit.settled for visit in self.visits)
 
-    @property
+    @cached_property
     def to_approve(self) -> list[VisitAccount]:
         return [visit for visit in self.visits if visit.to_approve]
 
-    @property
+    @cached_property
     def rewards_due(self) -> Decimal:
         return _total(visit.reward for visit in self.to_approve)
 
-    @property
+    @cached_property
     def due(self) -> Decimal:
         return _total(visit.due for visit in self.visits)
 
-    @property
+    @cached_property
     def held(self) -> Decimal:
         """Earned in batches that are under way."""
         present = (visit for visit in self.visits if visit.payable and not visit.rewarded)
         return _total(visit.cost - visit.settled - visit.due for visit in present)
 
-    @property
+    @cached_property
     def unclaimed(self) -> Decimal:
         """Earned by people whose id is gone: they were erased, or the study was restored."""
         return self.cost - self.paid - self.rewards_due - self.due - self.held
 
-    @property
+    @cached_property
     def overpaid(self) -> Decimal:
         """Paid as a bonus for answers that a reward then covered."""
         return _total(visit.cost - visit.earned for visit in self.visits if not visit.withheld)
 
-    @property
+    @cached_property
     def rates(self) -> dict[Decimal, int]:
         """How many answers were given at each rate. 0 means that no pay was set."""
         answers: Counter[Decimal] = Counter()
@@ -197,11 +200,11 @@ class Statement:
                 answers[rate] += count
         return dict(answers)
 
-    @property
+    @cached_property
     def erased(self) -> int:
         return sum(visit.number == 1 for visit in self.visits if not visit.annotator_id)
 
-    @property
+    @cached_property
     def earners(self) -> int:
         gone = sum(v.number == 1 and v.earned > 0 for v in self.visits if not v.annotator_id)
         return gone + sum(person.earned > 0 for person in self.people)
@@ -212,7 +215,7 @@ class Statement:
 
     def bonus_lines(self) -> str:
         """`id,amount` in whole currency units, as Prolific's bulk bonus takes them."""
-        return "".join(f"{p.platform_id},{p.due}\n" for p in self.people if p.due and p.platform_id)
+        return "".join(f"{p.platform_id},{p.due}\n" for p in self.people if p.platform_id and p.due)
 
 
 def statement(study: Study) -> Statement:
@@ -223,6 +226,8 @@ def statement(study: Study) -> Statement:
         if visit := visits.get(submission):
             visit.approved |= purpose == Payment.Purpose.REWARD
             visit.paid += amount if purpose == Payment.Purpose.BONUS else ZERO
+    for visit in visits.values():
+        visit.add_up()
     return Statement(list(visits.values()))
 
 
@@ -234,7 +239,7 @@ def _earned(study: Study) -> dict[int, VisitAccount]:
     if study.state == State.CLOSED:  # whoever is still there is sent to their exit at once
         at_work &= Q(annotator__lease_until__gt=time.time())
     # One query, so that answers which are booked meanwhile are counted exactly once.
-    rows = study.submissions.order_by("pk", "earnings__pk").values_list(
+    query = study.submissions.order_by("pk", "earnings__pk").values_list(
         *("pk", "annotator", "annotator__pseudonym", "annotator__platform_id", "platform"),
         *("number", "status", "covers", "reward", "rewarded"),
         *(Case(When(holds, then=True), default=False) for holds in (withheld, at_work)),
@@ -242,12 +247,19 @@ def _earned(study: Study) -> dict[int, VisitAccount]:
     )
     visits: dict[int, VisitAccount] = {}
     unbooked = {}
+    # The ORM would convert every amount anew, which takes longer than all the rest.
+    with connection.cursor() as cursor:
+        cursor.execute(*query.query.sql_with_params())
+        rows = cursor.fetchall()
+    amount = Memo(lambda value: Decimal(str(value)).quantize(_FINEST))
     for *facts, answers, rate, latest_answers, latest_rate in rows:
-        visit = visits.setdefault(facts[0], VisitAccount(*facts))
+        if not (visit := visits.get(facts[0])):
+            visit = visits[facts[0]] = VisitAccount(*facts)
+            visit.offered = in_cents(amount[visit.offered])
         if answers:
-            visit.runs.append((answers, rate))
+            visit.runs += ((answers, amount[rate]),)
         if latest_answers:  # they belong to the person's last visit
-            unbooked[visit.annotator_id] = (visit, (latest_answers, latest_rate))
+            unbooked[visit.annotator_id] = (visit, (latest_answers, amount[latest_rate]))
     for visit, run in unbooked.values():
-        visit.runs.append(run)
+        visit.runs += (run,)
     return visits

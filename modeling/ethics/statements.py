@@ -6,6 +6,7 @@ from common.phrasing import counted, listed
 from common.templatetags.workbench import fixed, percent
 from experiments.changes import real_items
 from experiments.design.interface import design_of
+from experiments.design.recall import design_size
 from experiments.lifecycle.states import known_counts
 from experiments.models import Kind, Study
 from experiments.platforms import in_cents
@@ -107,7 +108,7 @@ def pay(study: Study) -> list[str]:
 
 def size(study: Study, judgments: int) -> list[str]:
     """Sentences on the design's size."""
-    items = counted(real_items(study).count(), design_of(study.task).item_name)
+    items = counted(design_size(study).items, design_of(study.task).item_name)
     each = f"The study has {items}, with {counted(study.overlap, 'answer')} wanted for each."
     if study.lists:
         people = counted(study.lists * study.overlap, "participant")

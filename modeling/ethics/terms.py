@@ -15,10 +15,10 @@ from django.db.models import QuerySet
 from common.phrasing import counted
 from experiments.design.interface import design_of
 from experiments.design.options import option_fields
+from experiments.design.recall import design_size
 from experiments.history import present_settings
 from experiments.models import Kind, Study
 from experiments.protocol import Platform, Protocol
-from judgments.monitor.progress import quota
 from judgments.retention.models import retention_of
 from judgments.task_interface import answering
 from modeling.ethics.models import aims_of
@@ -71,7 +71,7 @@ def present_terms(study: Study) -> Terms:
 
 def planned_judgments(study: Study) -> int:
     """How many judgments the study is to end with."""
-    return study.planned_answers or quota(study).wanted
+    return study.planned_answers or design_size(study).wanted
 
 
 def terms_of_settings(settings: Mapping[str, Any]) -> Terms:

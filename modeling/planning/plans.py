@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from common.phrasing import listed
-from experiments.changes import real_items
 from experiments.design.options import flat_options
+from experiments.design.recall import design_size
 from experiments.models import Kind, Study
 from jobs.calls import Call, name_of
 from jobs.models import Job
@@ -54,7 +54,7 @@ def checked_assumptions(study: Study, given: dict[str, Any]) -> dict[str, Any]:
 def plan_basis(study: Study) -> dict[str, Any]:
     """What a plan takes from the study. It holds no ids, so it stays true in a restored study."""
     defaults = default_assumptions(study)
-    design = planner(study).design_facts(study) | {"items": real_items(study).count()}
+    design = planner(study).design_facts(study) | {"items": design_size(study).items}
     return {name: defaults[name] for name in FROM_THE_STUDY} | {
         "design": design,
         "size": [*flat_options(study).values(), study.overlap],

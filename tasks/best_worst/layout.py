@@ -1,7 +1,8 @@
 """How evenly a best-worst study's tuples use its texts, computed from the stored tuples."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from experiments.changes import real_items
 from experiments.design.recall import recalled
@@ -48,10 +49,10 @@ def describe_tuples(tuples: Iterable[Sequence[str]]) -> TupleLayout:
 def layout_in_use(study: Study) -> TupleLayout:
     """The tuples that are being shown."""
 
-    def count() -> TupleLayout:
-        return describe_tuples(texts for _, texts in read_tuples(real_items(study)))
+    def count() -> dict[str, Any]:
+        return asdict(describe_tuples(texts for _, texts in read_tuples(real_items(study))))
 
-    return recalled(study, TupleLayout, count)
+    return TupleLayout(**recalled(study, "layout", count))
 
 
 def _span(low: int, high: int) -> str:

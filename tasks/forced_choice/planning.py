@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Count
 
 from experiments.changes import real_items
+from experiments.design.recall import recalled
 from experiments.models import Study
 from jobs.run import Run
 from modeling.planning.task_interface import Sizes, assumption
@@ -32,11 +33,9 @@ NOTE = (
 
 def design_facts(study: Study) -> dict[str, Any]:
     """The numbers of phrases and of their words."""
-    return study.stimuli.filter(struck=False).aggregate(
-        phrases=Count("pk"),
-        adjectives=Count("modifier", distinct=True),
-        nouns=Count("head", distinct=True),
-    )
+    words = {"adjectives": Count("modifier", distinct=True), "nouns": Count("head", distinct=True)}
+    phrases = study.stimuli.filter(struck=False)
+    return recalled(study, "words", lambda: phrases.aggregate(phrases=Count("pk"), **words))
 
 
 def simulate(run: Run, study: Study, assumed: Assumptions, items: int | None) -> tuple[int, Sizes]:

@@ -11,12 +11,14 @@ from experiments.changes import real_items
 from experiments.design.gold import add_gold
 from experiments.design.interface import design_of
 from experiments.design.materials import clear_design, review
+from experiments.design.recall import design_size
 from experiments.lifecycle.cloning import clone_study
 from experiments.lifecycle.states import set_state
 from experiments.lifecycle.studies import update_study
 from experiments.models import Gold, Item, State, Stimulus, Study, UnfinishedEdit
 from experiments.storage import edits
 from judgments.models import Answer
+from judgments.monitor.progress import quota
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.errors import InputError
 from tasks.forced_choice.models import Word
@@ -99,6 +101,9 @@ class Researcher:
             assert struck.isdisjoint([item.source, *item.options])
             assert item.kind != "real" or item.target == study.overlap
         assert not UnfinishedEdit.objects.exists() and not Item.objects.filter(study__lt=0).exists()
+        real = list(real_items(study))
+        wanted, filled = sum(i.target for i in real), sum(min(i.answered, i.target) for i in real)
+        assert (design_size(study).items, *quota(study)) == (len(real), filled, wanted)
         judged = set(map(plain, design_of(study.task).judged(study)))
         assert judged.isdisjoint(plain(gold.subject) for gold in study.gold.all())
 
@@ -196,7 +201,8 @@ def test_pairs(empty, researcher, monkeypatch, seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_candidate_sets(ranking, researcher, seed):
+def test_candidate_sets(ranking, researcher, monkeypatch, seed):
+    monkeypatch.setattr("experiments.design.recall.COUNTED_AFRESH", 0)
     run(OfSentences(ranking, researcher, seed))
 
 

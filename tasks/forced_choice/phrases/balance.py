@@ -1,7 +1,7 @@
 """How evenly a forced-choice study's pairs use its phrases, computed from the stored pairs."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from django.db.models import Count
 
@@ -36,8 +36,8 @@ class PairsInUse:
 
 
 def balance_of(study: Study) -> PairsInUse:
-    """Count the study's pairs, or recall the count if the same rows are still in use."""
-    return recalled(study, PairsInUse, lambda: _count(study))
+    """Count the study's pairs, or recall the count if they have not been edited since."""
+    return PairsInUse(**recalled(study, "balance", lambda: asdict(_count(study))))
 
 
 def needs_pairing(study: Study, balance: PairsInUse | None = None) -> bool:

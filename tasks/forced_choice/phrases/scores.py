@@ -25,8 +25,9 @@ def item_list(request: Any, study: Study) -> HttpResponse | None:
     """The phrases with their scores, if the study has any."""
     if not study.stimuli.exists():
         return None
-    context = {"study": study, "listing": listed(request, _scored(study), COLUMNS)}
-    context["unsettled"] = study.stimuli.filter(converged=False).exists()
+    listing = listed(request, _scored(study), COLUMNS)
+    unsettled = not all(phrase.converged for phrase in listing.page)
+    context = {"study": study, "listing": listing, "unsettled": unsettled}
     return render(request, "forced_choice/all_scores.html", context)
 
 

@@ -86,6 +86,14 @@ def test_pairs_are_found_by_accents_and_quotes(db):
     assert [tables.items(study, text).count() for text in ("CAFé", '"noir"', '","')] == [10, 10, 0]
 
 
+@pytest.mark.parametrize("mark", "[,]")
+def test_a_mark_is_found_only_in_the_texts(db, mark):
+    study = create_study(slug="marks", task="best-worst")
+    study.items.create(options=['a "quoted" text', "a back\\slash\\", "plain"])
+    marked = study.items.create(options=['"plain"', f"with {mark} in it"])
+    assert list(tables.items(study, mark)) == [marked]
+
+
 def test_a_persons_page_is_in_words_and_confirms_a_decision(signed_in, study):
     person = study.annotators.filter(excluded=False).first()
     study.annotators.filter(pk=person.pk).update(details={"native_language": "en", "Age": "40"})
