@@ -10,6 +10,7 @@ from django.db import connection
 from exchange import file_jobs
 from exchange.export.package import export_study
 from exchange.stored import KEPT, PACKAGE_FORMATS, stored_files
+from experiments.design.materials import review
 from experiments.lifecycle.studies import create_study
 from experiments.models import Study
 from jobs.run import Run
@@ -19,7 +20,6 @@ from judgments.outside_answers import OutsideAnswer, store_answers
 from judgments.quality.exclusion import exclude
 from phraselab.errors import InputError
 from phraselab.tables import read_table
-from tasks.forced_choice.phrases.pairs import withdraw_phrases
 from tests.exchange.conftest import PHRASES, PLATFORM_ID, records
 
 
@@ -89,7 +89,7 @@ def test_scores_count_only_real_answers_of_included_people(pairs_study, exported
 
 
 def test_a_withdrawn_phrase_stays_and_one_never_shown_goes(pairs_study, exported):
-    withdraw_phrases(study=pairs_study, ids=[pairs_study.stimuli.get(text="null").pk])
+    review(study=pairs_study, action="withdraw", ids=[pairs_study.stimuli.get(text="null").pk])
     pairs_study.stimuli.create(text="never shown", struck=True)
     folder = exported(pairs_study)
     for name in ("predictors.csv", "scores.csv"):
