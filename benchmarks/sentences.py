@@ -19,7 +19,8 @@ from phraselab.design.candidates import choose_candidates
 from phraselab.design.register import propose_register
 from phraselab.design.sentence_pool import select_pool
 from phraselab.semantics.sentences.compare import describe_pair, paper_measures
-from phraselab.semantics.sentences.compexp import CompExp, contexts_of
+from phraselab.semantics.sentences.compexp import CompExp
+from phraselab.semantics.sentences.contexts import contexts_of
 from phraselab.semantics.sentences.index import SentenceIndex
 from phraselab.stats.rank_two import analyse
 from phraselab.stats.rank_two_simulation import simulate_answers

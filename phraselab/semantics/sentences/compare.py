@@ -9,7 +9,8 @@ import numpy as np
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.semantics.sentences.bigram import Bigram
-from phraselab.semantics.sentences.compexp import CompExp, contexts_of
+from phraselab.semantics.sentences.compexp import CompExp
+from phraselab.semantics.sentences.contexts import contexts_of
 from phraselab.semantics.sentences.index import UNKNOWN, SentenceIndex, Text, is_word
 from phraselab.semantics.sentences.measure import Embedding, Measure, stages, to_unit_length
 from phraselab.semantics.sentences.vectorbag import VectorBag

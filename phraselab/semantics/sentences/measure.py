@@ -10,7 +10,7 @@ import numpy as np
 from phraselab.progress import Progress, silent, within
 from phraselab.semantics import neural
 
-TEXTS_AT_ONCE = 2500  # bounds the memory that a long list of pairs takes
+TEXTS_AT_ONCE = 2000  # bounds the memory that a long list of pairs takes
 
 
 class Measure(ABC):

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from phraselab.errors import InputError
 from phraselab.semantics.sentences import index as indexing
-from phraselab.semantics.sentences import measure
+from phraselab.semantics.sentences import matching, measure
 from phraselab.semantics.sentences.bigram import Bigram
 from phraselab.semantics.sentences.compare import compare, describe_pair, paper_measures
-from phraselab.semantics.sentences.compexp import CompExp, contexts_of
+from phraselab.semantics.sentences.compexp import CompExp
+from phraselab.semantics.sentences.contexts import contexts_of
 from phraselab.semantics.sentences.vectorbag import VectorBag
 from tests.phraselab.semantics.sentences import obvious
 
@@ -54,7 +55,7 @@ def test_what_the_cat_sat_on(tmp_path):
     corpus = ["the cat sat on the mat", "a dog lay on the rug", "we saw the sea"]
     index = obvious.index_of([sentence.split() for sentence in corpus], tmp_path)
     slot = contexts_of(index.encode(["the cat sat on the floor"])[0])[-1]
-    fit = dict(zip(index.words.texts(range(12)), CompExp(index).fits([slot])[0], strict=True))
+    fit = dict(zip(index.words.texts(range(12)), next(CompExp(index).fits([slot])), strict=True))
     the = 2**-1 + 2**-5
     assert fit["mat"] == pytest.approx((the**2 + 2**-4 + 2**-6 + 2**-8) ** 2)
     assert fit["rug"] == pytest.approx((the / 2 + 2**-4) ** 2)
@@ -71,6 +72,24 @@ def test_compexp_is_the_obvious_one(index, text, chosen):
     (vector,) = CompExp(index, *chosen).vectors([" ".join(text)])
     slow = obvious.compexp(CORPUS, text, *chosen)
     assert vector == pytest.approx([slow[index.words[i]] for i in range(len(vector))], rel=1e-4)
+
+
+@pytest.mark.parametrize(("common", "base"), [(2, 2), (6, 1.5), (20, 3)])
+def test_sharing_skeletons_changes_no_vector(tmp_path, monkeypatch, common, base):
+    chance, rare = random.Random(common), [f"w{number}" for number in range(80)]
+    corpus = [[*sentence, *chance.sample(rare, 2)] for sentence in CORPUS]
+    for sentence in corpus:
+        chance.shuffle(sentence)
+    many = [[*sentence[:5], "unseen"][:: chance.choice([1, -1])] for sentence in corpus]
+    many = [[word for word in text if word != ","] for text in many]
+    index = obvious.index_of(corpus, tmp_path)
+    for name, value in {"COMMON_WORDS": common, "_CONTEXTS_AT_ONCE": 200, "_MARK_BITS": 3}.items():
+        monkeypatch.setattr(matching, name, value)
+    monkeypatch.setattr(matching.ContextMatcher, "_work", lambda _, batches: -len(batches))
+    vectors = CompExp(index, base, 1, 0).vectors([" ".join(text) for text in many])
+    for text, vector in list(zip(many, vectors, strict=True))[7::17]:
+        slow = obvious.compexp(corpus, text, base, 1, 0)
+        assert vector == pytest.approx([slow[index.words[i]] for i in range(len(vector))], rel=1e-4)
 
 
 @settings(max_examples=10)
