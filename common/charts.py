@@ -35,6 +35,11 @@ FILE_WIDTH = 560
 LABEL_LETTERS, LABEL_LINE = 22, 13  # a line of a row's name, and its height in pixels
 
 
+def quantity(field: str, title: str, **more: Any) -> Spec:
+    """The encoding of a numeric field, with any further Vega-Lite properties."""
+    return {"field": field, "type": "quantitative", "title": title, **more}
+
+
 def named_rows(names: list[str]) -> tuple[Spec, int]:
     """The y axis and the height of a chart with a row for each name. Long names wrap."""
     spaced = (textwrap.wrap(name.replace("_", "_ "), LABEL_LETTERS) for name in names)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from common.phrasing import listed
-from common.templatetags.workbench import fixed, p_value
-from modeling.presentation import Effect
+from common.templatetags.workbench import fixed
+from modeling.presentation import Effect, p_clause
 
 ALPHA = 0.05
 MOST_DECIMALS = 6
@@ -43,8 +43,7 @@ class Claim:
     def sentence(self, *, corrected: bool) -> str:
         """The statement, with its interval and p-value."""
         estimate, low, high = self._figures()
-        p = p_value(self.test["p_holm"])
-        evidence = f"{'corrected ' * corrected}p {p if p.startswith('<') else f'= {p}'}"
+        evidence = "corrected " * corrected + p_clause(self.test["p_holm"])
         before, _, after = self.statement.rpartition("{}")  # a name before it may hold braces
         return f"{before}{estimate}{after} (95% interval {low} to {high}; {evidence})."
 

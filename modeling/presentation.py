@@ -2,15 +2,16 @@
 
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
-from common.charts import Spec, named_rows
-from common.templatetags.workbench import significant
+from common.charts import Spec, named_rows, quantity
+from common.templatetags.workbench import MISSING, fixed, p_value
 from phraselab.semantics.measures import LABELS
 
 GREY = "#7d8894"
+Row = Mapping[str, Any]  # of an analysis; an interval is under "low" and "high"
 
 
 class Effect(TypedDict):
@@ -24,6 +25,8 @@ class Effect(TypedDict):
 
 @dataclass
 class ResultTable:
+    """A table as the page, the report and LaTeX show it. `modeling.columns` makes one."""
+
     columns: list[str]
     rows: list[list[str]]  # already formatted, as plain text
     text_columns: int = 1  # the rest are numbers, and align right
@@ -31,6 +34,8 @@ class ResultTable:
 
 @dataclass
 class Section:
+    """One part of the results, under its own heading."""
+
     key: str
     title: str
     note: str = ""  # how to read it, in a sentence or two
@@ -43,9 +48,41 @@ class Section:
     code: str = ""  # a script, shown folded
 
 
-def interval(low: float | None, high: float | None) -> str:
-    """An interval as "low to high", or a dash if there is none."""
-    return "–" if low is None else f"{significant(low)} to {significant(high)}"
+def filled(sections: Iterable[Section | None]) -> list[Section]:
+    """The sections that have something to show: not None, nor one whose table has no rows."""
+    return [each for each in sections if each and (each.table is None or each.table.rows)]
+
+
+def effect_of(name: str, row: Row, key: str = "estimate", unit: float = 1) -> Effect:
+    """So many units of the row's figure under `key`, and of its interval."""
+    low, high = (end and end * unit for end in (row["low"], row["high"]))
+    return {"name": name, "estimate": row[key] and row[key] * unit, "low": low, "high": high}
+
+
+def between(row: Row, spell: Callable[[Any], str] = fixed, prefix: str = "") -> str:
+    """The row's interval as "low to high", or a dash. `prefix` stands before those two keys."""
+    low, high = row.get(f"{prefix}low"), row.get(f"{prefix}high")
+    return MISSING if low is None else f"{spell(low)} to {spell(high)}"
+
+
+def with_interval(row: Row, key: str) -> str:
+    """The row's figure under `key`, followed by its interval if it has one, for a sentence."""
+    return fixed(row[key]) + f" (95% interval {between(row)})" * (row["low"] is not None)
+
+
+def p_clause(value: float) -> str:
+    """A p-value for a sentence: "p = 0.0312" or "p < 0.0001"."""
+    p = p_value(value)
+    return f"p {p}" if p.startswith("<") else f"p = {p}"
+
+
+def histogram(bars: Sequence[Row], x: Spec, end: str, y: Spec) -> Spec:
+    """Bars that reach from the field of `x` to the field `end`."""
+    return {
+        "data": {"values": bars},
+        "mark": {"type": "bar", "binSpacing": 2},
+        "encoding": {"x": x | {"bin": "binned"}, "x2": {"field": end}, "y": y},
+    }
 
 
 def reference_line(axis: str, value: float) -> Spec:
@@ -101,7 +138,7 @@ def interval_chart(effects: list[Effect], *, axis: str, reference: float | None 
 def history_chart(points: list[dict], *, name: str) -> Spec:
     """One effect against the number of judgments that it was estimated from."""
     shared = {
-        "x": {"field": "judgments", "type": "quantitative", "title": "Judgments"},
+        "x": quantity("judgments", "Judgments"),
         "tooltip": _tooltip({"field": "judgments", "type": "quantitative", "format": ","}),
     }
     scale = {"type": "quantitative", "title": name}

@@ -1,14 +1,31 @@
 """A saved model's fit as figures, tables and sentences, for page, report and command."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from common.phrasing import counted, listed
-from common.templatetags.workbench import MISSING, fixed, p_value, significant
+from common.templatetags.workbench import MISSING, fixed, significant
 from experiments.models import Study
+from modeling.columns import (
+    P,
+    digits,
+    interval,
+    number,
+    table_of,
+    whole,
+    words,
+)
 from modeling.own_models.models import OwnModel
 from modeling.own_models.scheduling import result_stamp
-from modeling.presentation import Effect, ResultTable, Section, interval, interval_chart
+from modeling.presentation import (
+    Effect,
+    ResultTable,
+    Row,
+    Section,
+    interval_chart,
+    p_clause,
+)
 
 CHARTED = 40  # rows
 SCALES = {"binomial": "Log-odds", "ordinal": "Latent scale (logits)", "gaussian": "Estimate"}
@@ -41,7 +58,7 @@ def model_sections(model: OwnModel) -> list[Section]:
 def titled_sections(study: Study) -> list[Section]:
     """Every saved model's sections under its name, with a word on any that is missing or behind."""
     sections, stamp = [], result_stamp(study)
-    for number, model in enumerate(study.own_models.all(), 1):
+    for place, model in enumerate(study.own_models.all(), 1):
         found = model.fitted or {}
         why = found.get("error", "It has not been fitted yet.")
         own = model_sections(model) or [
@@ -116,17 +133,13 @@ def _chart(rows: dict[str, Any], axis: str, reference: float | None = 0) -> Any:
 
 def _estimates(heading: str, rows: dict[str, Any]) -> ResultTable:
     has_df = any("df" in row for row in rows.values())
-    columns = [heading, "Estimate", "SE", "95% interval", *(["t", "df"] if has_df else ["z"]), "p"]
-    cells = [
-        [
-            *(name, significant(row["estimate"]), significant(row["se"])),
-            *(interval(row["low"], row["high"]), fixed(row["z"])),
-            *[fixed(row.get("df"), 1)] * has_df,
-            p_value(row["p"]),
-        ]
-        for name, row in rows.items()
-    ]
-    return ResultTable(columns, cells)
+    tests = [number("t", "z"), number("df", "df", 1)] if has_df else [number("z", "z")]
+    figures = digits("Estimate", "estimate"), digits("SE", "se"), interval(significant)
+    return table_of(_named(rows.items()), words(heading, "name"), *figures, *tests, P)
+
+
+def _named(rows: Iterable[tuple[str, Row]]) -> list[Row]:
+    return [{**row, "name": name} for name, row in rows]
 
 
 def _means(model: OwnModel, found: dict[str, Any]) -> Section:
@@ -141,35 +154,23 @@ def _means(model: OwnModel, found: dict[str, Any]) -> Section:
     )
     if numbers := found["at_quartiles"]:
         note += f" Shown at the quartiles of {listed(numbers)}."
-    cells = [
-        [name, significant(row["estimate"]), interval(row["low"], row["high"])]
-        for name, row in rows.items()
-    ]
-    table = ResultTable([", ".join(found["means_of"]), scale, "95% interval"], cells)
+    names, means = words(", ".join(found["means_of"]), "name"), digits(scale, "estimate")
+    table = table_of(_named(rows.items()), names, means, interval(significant))
     return Section("means", "Marginal means", note, _chart(rows, scale, None), table)
 
 
 def _terms(rows: list[dict[str, Any]]) -> Section:
     by_f = any("f" in row for row in rows)
-    columns = ["Term", *(["F", "df", "Denominator df"] if by_f else ["χ²", "df"]), "p"]
-    cells = [
-        [
-            *(row["term"], fixed(row.get("f" if by_f else "chisq")), str(row["df"])),
-            *[fixed(row.get("denominator_df"), 1)] * by_f,
-            p_value(row["p"]),
-        ]
-        for row in rows
-    ]
+    columns = [number("F", "f") if by_f else number("χ²", "chisq"), whole("df", "df")]
+    columns += [number("Denominator df", "denominator_df", 1)] * by_f
     test = "Satterthwaite's F tests" if by_f else "Likelihood-ratio tests"
     note = f"{test} of each term, given the terms that do not contain it."
-    return Section("terms", "Tests of terms", note, table=ResultTable(columns, cells))
+    return Section(
+        "terms", "Tests of terms", note, table=table_of(rows, words("Term", "term"), *columns, P)
+    )
 
 
 def _comparison(found: dict[str, Any]) -> Section:
-    cells = [
-        [name, str(row["df"]), fixed(row["loglik"]), fixed(row["aic"], 1), fixed(row["bic"], 1)]
-        for name, row in zip(found["names"], found["models"], strict=True)
-    ]
     which = "that both can use" if found["narrowed"] else "of both"
     note = f"By maximum likelihood, on the {counted(found['rows'], 'row')} {which}. "
     if found["p"] is None:
@@ -178,9 +179,12 @@ def _comparison(found: dict[str, Any]) -> Section:
         test = f"χ²({found['df']}) = {fixed(found['chisq'])}"
         if "f" in found:
             test = f"F({found['df']}, {fixed(found['denominator_df'], 1)}) = {fixed(found['f'])}"
-        p = p_value(found["p"])
-        note += f"What the larger adds: {test}, p {p if p.startswith('<') else f'= {p}'}."
-    table = ResultTable(["Model", "Parameters", "Log-likelihood", "AIC", "BIC"], cells)
+        note += f"What the larger adds: {test}, {p_clause(found['p'])}."
+    table = table_of(
+        _named(zip(found["names"], found["models"], strict=True)),
+        *(words("Model", "name"), whole("Parameters", "df"), number("Log-likelihood", "loglik")),
+        *(number("AIC", "aic", 1), number("BIC", "bic", 1)),
+    )
     return Section("comparison", f"Comparison with {found['names'][0]}", note, table=table)
 
 

@@ -8,8 +8,8 @@ from experiments.models import Study
 from modeling.methods.annotators import describe_wording
 from modeling.methods.materials import describe_losses, judged_items
 from modeling.methods.periods import History
+from modeling.presentation import with_interval
 from tasks.best_worst.layout import describe_tuples
-from tasks.best_worst.results import with_interval
 from tasks.best_worst.tuples import read_tuples
 
 CITATIONS = [

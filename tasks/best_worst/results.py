@@ -2,20 +2,30 @@
 
 from typing import Any
 
-from common.charts import Spec
+from common.charts import quantity
 from common.phrasing import counted, quoted
-from common.templatetags.workbench import fixed, p_value, percent
-from modeling.presentation import Effect, ResultTable, Section, interval_chart
+from common.templatetags.workbench import fixed
+from modeling.columns import P, interval, number, share, table_of, whole, words
+from modeling.presentation import (
+    Effect,
+    Section,
+    effect_of,
+    histogram,
+    interval_chart,
+    p_clause,
+    with_interval,
+)
 
 Analysis = dict[str, Any]
 SPLITS = {"answers": "Within tuples", "tuples": "By tuple", "annotators": "By annotator"}
 LABEL_LETTERS, CELL_LETTERS = 40, 200
+TEXTS = whole("Texts", "texts")
 
 
 def effects(analysis: Analysis) -> list[Effect]:
     """The reliabilities, which show when more answers no longer help."""
     return [
-        _effect(f"Reliability, split {SPLITS[each['split']].lower()}", each, "value")
+        effect_of(f"Reliability, split {SPLITS[each['split']].lower()}", each, "value")
         for each in analysis.get("reliabilities", [])
     ]
 
@@ -25,25 +35,11 @@ def sections(analysis: Analysis) -> list[Section]:
     if not analysis["judgments"]:
         return []
     parts = [_scores(analysis), _reliability(analysis), _spread(analysis)]
-    parts += [_column(number, each) for number, each in enumerate(analysis["columns"], 1)]
+    parts += [_column(place, each) for place, each in enumerate(analysis["columns"], 1)]
     return [*filter(None, parts), _positions(analysis)]
 
 
-def with_interval(row: dict[str, Any], name: str) -> str:
-    """A figure and its interval, for a sentence."""
-    interval = "" if row["low"] is None else f" (95% interval {_between(row)})"
-    return f"{fixed(row[name])}{interval}"
-
-
-def _between(row: dict[str, Any]) -> str:
-    return "–" if row["low"] is None else f"{fixed(row['low'])} to {fixed(row['high'])}"
-
-
-def _effect(name: str, row: dict[str, Any], estimate: str) -> Effect:
-    return {"name": name, "estimate": row[estimate], "low": row["low"], "high": row["high"]}
-
-
-def _short(text: str, letters: int) -> str:
+def _short(text: str, letters: int = CELL_LETTERS) -> str:
     text = " ".join(text.split())
     return text if len(text) <= letters else f"{text[: letters - 1]}…"
 
@@ -66,20 +62,16 @@ def _scores(analysis: Analysis) -> Section:
     if len(scores) < texts:
         note += f" These are the {len(scores) // 2} texts at each end; scores.csv has them all."
     named = [
-        _effect(f"{row['rank']:,}. {_short(row['text'], LABEL_LETTERS)}", row, "pooled")
+        effect_of(f"{row['rank']:,}. {_short(row['text'], LABEL_LETTERS)}", row, "pooled")
         for row in scores
     ]
-    rows = [
-        [
-            *(f"{row['rank']:,}", _short(row["text"], CELL_LETTERS)),
-            *(fixed(row["pooled"]), _between(row), fixed(row["score"])),
-            *(f"{row[name]:,}" for name in ("shown", "best", "worst")),
-        ]
-        for row in scores
-    ]
-    columns = ["Rank", "Text", "Pooled", "95% interval", "Counted", "Shown", "Best", "Worst"]
     chart = interval_chart(named, axis="Pooled score (95% interval)")
-    table = ResultTable(columns, rows, text_columns=2)
+    table = table_of(
+        scores,
+        *(words("Rank", "rank", "{:,}".format), words("Text", "text", _short)),
+        *(number("Pooled", "pooled"), interval(), number("Counted", "score")),
+        *(whole("Shown", "shown"), whole("Best", "best"), whole("Worst", "worst")),
+    )
     return Section("scores", "Scores", note, chart, table, headline=True, findings=findings)
 
 
@@ -101,17 +93,12 @@ def _reliability(analysis: Analysis) -> Section:
         "Spearman-Brown step."
     )
     splits = analysis["reliabilities"]
-    rows = [
-        [
-            *(SPLITS[each["split"]], f"{each['texts']:,}", fixed(each["value"]), _between(each)),
-            *(fixed(each["spearman"]), fixed(each["whole"])),
-        ]
-        for each in splits
-    ]
-    columns = ["Split", "Texts", "Pearson", "95% interval", "Spearman", "All answers"]
-    named = [_effect(SPLITS[each["split"]], each, "value") for each in splits]
+    named = [effect_of(SPLITS[each["split"]], each, "value") for each in splits]
     section.chart = interval_chart(named, axis="Correlation between the halves (95% interval)")
-    section.table = ResultTable(columns, rows)
+    pearson = number("Pearson", "value"), interval()
+    others = number("Spearman", "spearman"), number("All answers", "whole")
+    names = words("Split", "split", SPLITS.__getitem__)
+    section.table = table_of(splits, names, TEXTS, *pearson, *others)
     return section
 
 
@@ -119,24 +106,15 @@ def _spread(analysis: Analysis) -> Section | None:
     if len(analysis["scores"]) == analysis["texts"]:
         return None
     lower, median, upper = map(fixed, analysis["summary"]["quartiles"])
-    scale = {"title": "Pooled score", "scale": {"domain": [-1, 1]}, "axis": {"tickCount": 5}}
-    chart: Spec = {
-        "height": 160,
-        "data": {"values": analysis["histogram"]},
-        "mark": "bar",
-        "encoding": {
-            "x": {"field": "from", "type": "quantitative", "bin": "binned", **scale},
-            "x2": {"field": "to"},
-            "y": {"field": "texts", "type": "quantitative", "title": "Texts"},
-        },
-    }
+    x = quantity("from", "Pooled score", scale={"domain": [-1, 1]}, axis={"tickCount": 5})
+    chart = histogram(analysis["histogram"], x, "to", quantity("texts", "Texts")) | {"height": 160}
     finding = f"Half the texts score between {lower} and {upper}, with a median of {median}."
     return Section("spread", "How the scores are spread", chart=chart, findings=[finding])
 
 
-def _column(number: int, column: dict[str, Any]) -> Section:
+def _column(place: int, column: dict[str, Any]) -> Section:
     name = _short(column["name"], LABEL_LETTERS)
-    section = Section(f"column-{number}", f"Scores by {name}")
+    section = Section(f"column-{place}", f"Scores by {name}")
     if "correlation" in column:
         section.findings = [
             f"Over {counted(column['texts'], 'text')}, counted scores correlate with "
@@ -153,19 +131,17 @@ def _column(number: int, column: dict[str, Any]) -> Section:
     ]
     if column["p"] is not None:
         differ = "differ by more than" if column["p"] < 0.05 else "may differ only by"
-        p = f"= {p_value(column['p'])}".replace("= <", "<")
-        section.findings.append(f"The means {differ} chance (Welch's test, p {p}).")
+        p = p_clause(column["p"])
+        section.findings.append(f"The means {differ} chance (Welch's test, {p}).")
     section.note = (
         "The mean of the counted scores, with an interval for other texts of the same kind. Values "
         "that only one or two texts have are left out."
     )
-    named = [_effect(_short(row["level"], CELL_LETTERS), row, "mean") for row in levels]
-    rows = [
-        [each["name"], f"{row['texts']:,}", fixed(row["mean"]), _between(row)]
-        for each, row in zip(named, levels, strict=True)
-    ]
+    named = [effect_of(_short(row["level"]), row, "mean") for row in levels]
     section.chart = interval_chart(named, axis="Mean counted score (95% interval)")
-    section.table = ResultTable([name, "Texts", "Mean", "95% interval"], rows)
+    section.table = table_of(
+        levels, words(name, "level", _short), TEXTS, number("Mean", "mean"), interval()
+    )
     return section
 
 
@@ -186,12 +162,6 @@ def _positions(analysis: Analysis) -> Section:
         "A design that has each text equally often in every position cancels such a habit. The "
         "p-values have Holm's correction."
     )
-    rows = [
-        [
-            *(str(row["position"]), percent(row["best"], 1), percent(row["worst"], 1)),
-            *(fixed(row["score"]), _between(row), p_value(row["p"])),
-        ]
-        for row in positions
-    ]
-    table = ResultTable(["Position", "Best", "Worst", "Effect", "95% interval", "p"], rows)
+    picks = words("Position", "position"), share("Best", "best"), share("Worst", "worst")
+    table = table_of(positions, *picks, number("Effect", "score"), interval(), P)
     return Section("positions", "Position on the page", note, table=table, findings=[finding])

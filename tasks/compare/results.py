@@ -2,18 +2,32 @@
 
 from typing import Any
 
-from common.charts import PALETTE, Spec
+from common.charts import PALETTE, Spec, quantity
 from common.phrasing import counted, listed
-from common.templatetags.workbench import MISSING, fixed, p_value, percent
-from modeling.presentation import Effect, ResultTable, Section, interval_chart
+from common.templatetags.workbench import percent
+from modeling.columns import P, TableColumn, interval, number, share, table_of, whole, words
+from modeling.presentation import (
+    Effect,
+    ResultTable,
+    Row,
+    Section,
+    effect_of,
+    interval_chart,
+    with_interval,
+)
 
 Analysis = dict[str, Any]
-Row = dict[str, Any]
 MOST_NAMED = 5  # systems in a sentence
 MOST_IN_MATRIX = 10  # as a table; the figure takes more
 MOST_IN_FIGURE = 60
 MOST_PARTS = 6  # values of a column that get a figure and sentences
 AXIS = "Score in log-odds (95% interval)"
+SYSTEM, SCORE, PROMPTS = (
+    words("System", "system"),
+    number("Score", "score"),
+    whole("Prompts", "prompts"),
+)
+RATE_INTERVAL = interval(percent, "win_")
 
 
 def effects(analysis: Analysis) -> list[Effect]:
@@ -32,10 +46,7 @@ def sections(analysis: Analysis) -> list[Section]:
 
 
 def _estimates(systems: list[Row]) -> list[Effect]:
-    return [
-        {"name": row["system"], "estimate": row["score"], "low": row["low"], "high": row["high"]}
-        for row in systems
-    ]
+    return [effect_of(row["system"], row, "score") for row in systems]
 
 
 def _chart(estimates: list[Effect]) -> Spec:
@@ -48,57 +59,38 @@ def _chart(estimates: list[Effect]) -> Spec:
     return chart
 
 
-def _interval(row: Row) -> str:
-    return MISSING if row["low"] is None else f"{fixed(row['low'])} to {fixed(row['high'])}"
-
-
 def _ranks(row: Row) -> str:
     low, high = row["rank_low"], row["rank_high"]
     return str(low) if low == high else f"{low}–{high}"
 
 
-def _rate_interval(row: Row) -> str:
-    if row["low"] is None:
-        return MISSING
-    return f"{percent(row['win_low'])} to {percent(row['win_high'])}"
-
-
 def _rate(row: Row) -> str:
     """A win rate in a sentence."""
-    within = "" if row["low"] is None else f" (95% interval {_rate_interval(row)})"
+    within = "" if row["low"] is None else f" (95% interval {RATE_INTERVAL.cell(row)})"
     return f"{percent(row['win_rate'])} of the time{within}"
 
 
-def _score(row: Row) -> str:
-    within = "" if row["low"] is None else f" (95% interval {_interval(row)})"
-    return f"{fixed(row['score'])}{within}"
-
-
 def _who_leads(systems: list[Row]) -> str:
-    best = systems[0]
+    best, score = systems[0], with_interval(systems[0], "score")
     contenders = [row["system"] for row in systems if row["rank_low"] == 1]
     if len(contenders) == 1:
-        return f"{best['system']} is ahead of every other, with a score of {_score(best)}."
+        return f"{best['system']} is ahead of every other, with a score of {score}."
     if len(contenders) == len(systems):
         doubt = "no other can yet be ruled out as the best"
     elif len(contenders) > MOST_NAMED:
         doubt = f"{len(contenders) - 1} others could still be the best"
     else:
         doubt = f"{listed(contenders[1:])} could still be the best"
-    return f"{best['system']} has the highest score, {_score(best)}, but {doubt}."
+    return f"{best['system']} has the highest score, {score}, but {doubt}."
 
 
 def _standings(systems: list[Row], name: str) -> ResultTable:
-    rows = [
-        [
-            *(row["system"], str(row["rank"]), _ranks(row), fixed(row["score"]), _interval(row)),
-            percent(row["win_rate"]),
-            *(f"{row[count]:,}" for count in ("wins", "ties", "losses", "prompts")),
-        ]
-        for row in systems
-    ]
-    columns = [name, "Rank", "Rank range", "Score", "95% interval", "Win rate"]
-    return ResultTable([*columns, "Wins", "Ties", "Losses", "Prompts"], rows)
+    return table_of(
+        systems,
+        *(words(name, "system"), whole("Rank", "rank"), TableColumn("Rank range", _ranks)),
+        *(SCORE, interval(), share("Win rate", "win_rate", 0)),
+        *(whole("Wins", "wins"), whole("Ties", "ties"), whole("Losses", "losses"), PROMPTS),
+    )
 
 
 def _leaderboard(analysis: Analysis) -> Section:
@@ -110,7 +102,8 @@ def _leaderboard(analysis: Analysis) -> Section:
     if gap["low"] is not None and gap["win_low"] > 0.5 and systems[1]["rank_low"] == 1:
         findings.append("That interval is for this pair alone; the ranks allow for every pair.")
     if len(systems) > 2:
-        findings.append(f"{systems[-1]['system']} comes last, at {_score(systems[-1])}.")
+        last = systems[-1]
+        findings.append(f"{last['system']} comes last, at {with_interval(last, 'score')}.")
     note = (
         f"From {counted(analysis['prompts'], 'prompt')}. The average system scores 0. Intervals "
         "and rank ranges hold for new prompts and new annotators. The win rate is that expected "
@@ -151,7 +144,7 @@ def _matrix(rates: Row) -> Spec:
         for j, rate in enumerate(rates["observed"][i][: len(names)])
         if rate is not None
     ]
-    rate = {"field": "rate", "type": "quantitative", "title": "Win rate"}
+    rate = quantity("rate", "Win rate")
     scale = {
         "domain": [0, 0.5, 1],
         "range": [PALETTE[1], "#d4d4cf", PALETTE[0]],
@@ -185,35 +178,22 @@ def _matrix(rates: Row) -> Spec:
 
 
 def _gaps(analysis: Analysis) -> Section:
-    rows = [
-        [
-            *(gap["better"], gap["worse"], percent(gap["win_rate"]), _rate_interval(gap)),
-            *(fixed(gap["estimate"]), p_value(gap["p"])),
-        ]
-        for gap in analysis["gaps"]
-    ]
     note = (
         "Each system against the next one down, by the model. Two systems can differ although "
         "their own intervals overlap. These p-values are not corrected; rank ranges are."
     )
-    table = ResultTable(["System", "Next", "Win rate", "95% interval", "Lead", "p"], rows, 2)
+    pair = words("System", "better"), words("Next", "worse")
+    figures = share("Win rate", "win_rate", 0), RATE_INTERVAL, number("Lead", "estimate")
+    table = table_of(analysis["gaps"], *pair, *figures, P)
     return Section("gaps", "Does one beat the next?", note, table=table)
 
 
-def _by(number: int, column: str, parts: list[Row]) -> Section:
-    rows = [
-        [
-            *(part["value"], row["system"], _ranks(row), fixed(row["score"]), _interval(row)),
-            f"{row['prompts']:,}",
-        ]
-        for part in parts
-        for row in part["systems"]
-    ]
-    table = ResultTable(
-        [column, "System", "Rank range", "Score", "95% interval", "Prompts"], rows, 2
-    )
+def _by(place: int, column: str, parts: list[Row]) -> Section:
+    rows = [{**row, "value": part["value"]} for part in parts for row in part["systems"]]
+    ranks = TableColumn("Rank range", _ranks)
+    table = table_of(rows, words(column, "value"), SYSTEM, ranks, SCORE, interval(), PROMPTS)
     note = "A leaderboard from each value's own prompts. A single prompt gives no interval."
-    section = Section(f"by-{number}", f"By {column}", note, table=table)
+    section = Section(f"by-{place}", f"By {column}", note, table=table)
     if len(parts) <= MOST_PARTS:
         section.findings = [f"{part['value']}: {_who_leads(part['systems'])}" for part in parts]
         section.chart = _grouped_chart(parts)
@@ -238,14 +218,14 @@ def _grouped_chart(parts: list[Row]) -> Spec:
     return chart
 
 
-def _between(number: int, column: str, values: list[Row]) -> Section:
+def _between(place: int, column: str, values: list[Row]) -> Section:
     note = (
         f"The values of “{column}” are ranked as if they were the systems, from the answers in "
         "which two different ones met."
     )
     chart, table = _chart(_estimates(values)), _standings(values, column)
     return Section(
-        f"between-{number}", f"By {column}", note, chart, table, findings=[_who_leads(values)]
+        f"between-{place}", f"By {column}", note, chart, table, findings=[_who_leads(values)]
     )
 
 
@@ -254,7 +234,7 @@ def _biases(analysis: Analysis) -> Section:
         "side": ("Shown first", "the output shown first (left, or on top)"),
         "length": ("Twice as long", "an output twice as long as the other"),
     }
-    found = {words: analysis[key] for key, words in subjects.items() if analysis[key]}
+    found = {names: analysis[key] for key, names in subjects.items() if analysis[key]}
     findings = [
         f"Between equal systems, {subject} wins {_rate(effect)}."
         for (_, subject), effect in found.items()
@@ -262,20 +242,16 @@ def _biases(analysis: Analysis) -> Section:
     crowd = f"{percent(analysis['tie_share'])} of the answers were ties."
     if analysis["agreement"] is not None:
         crowd += f" Two answers about one pair agreed {percent(analysis['agreement'])} of the time."
-    notes = [
+    remarks = [
         "No effect would be 50%. The scores allow for side, but not for length." * bool(found),
         "Sides were not swapped enough to show their effect." * (not analysis["side"]),
         "The effect of length needs texts that vary in length within a system."
         * (not analysis["length"]),
     ]
-    rows = [
-        [name, percent(e["win_rate"], 1), _rate_interval(e), fixed(e["estimate"]), p_value(e["p"])]
-        for (name, _), e in found.items()
-    ]
-    table = (
-        ResultTable(["Output", "Win rate", "95% interval", "Log-odds", "p"], rows) if rows else None
-    )
-    note = " ".join(filter(None, notes))
+    rows = [effect | {"name": name} for (name, _), effect in found.items()]
+    figures = share("Win rate", "win_rate"), RATE_INTERVAL, number("Log-odds", "estimate")
+    table = table_of(rows, words("Output", "name"), *figures, P) if rows else None
+    note = " ".join(filter(None, remarks))
     return Section(
         "biases", "Side, length and ties", note, table=table, findings=[*findings, crowd]
     )
@@ -285,13 +261,12 @@ def _equal_length(analysis: Analysis) -> Section | None:
     if not analysis["length"]:
         return None
     plain = {row["system"]: row["score"] for row in analysis["systems"]}
-    rows = [
-        [row["system"], fixed(row["score"]), _interval(row), fixed(plain.get(row["system"]))]
-        for row in analysis["length"]["systems"]
-    ]
+    rows = [row | {"plain": plain.get(row["system"])} for row in analysis["length"]["systems"]]
     note = (
         "The scores if all outputs were equally long. Where longer outputs really are better, "
         "this takes away credit that is due."
     )
-    table = ResultTable(["System", "At equal length", "95% interval", "As judged"], rows)
+    table = table_of(
+        rows, SYSTEM, number("At equal length", "score"), interval(), number("As judged", "plain")
+    )
     return Section("equal-length", "Scores at equal length", note, table=table)

@@ -1,11 +1,10 @@
 """What a forced-choice study found, as claims that its sentences and plots share."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 from common.templatetags.workbench import percent
 from modeling.findings import Claim, as_wins
-from modeling.presentation import Effect
+from modeling.presentation import Row, effect_of
 from phraselab.semantics.measures import LABELS, MEANINGS, MEASURES
 from phraselab.stats.choice.results import Accuracy, Comparison
 
@@ -20,7 +19,7 @@ def largest_first(claims: Iterable[Claim]) -> list[Claim]:
     return sorted(claims, key=lambda claim: -claim.size)
 
 
-def on_choices(name: str, row: Mapping[str, Any], spread: float) -> Claim:
+def on_choices(name: str, row: Row, spread: float) -> Claim:
     """How often a phrase wins by one standard deviation of a predictor. Units differ too much."""
     way = "more" if row["estimate"] >= 0 else "less"
     statement = (
@@ -37,7 +36,8 @@ def on_scores(row: Comparison) -> Claim:
         f"Phrases higher in {_explained(row['measure'])} scored {way}. One standard deviation "
         "changes the score, which runs from 0 to 1, by {}"
     )
-    return Claim(_scaled(row, "estimate", row["spread"]), statement, row, decimals=3)
+    effect = effect_of(label(row["measure"]), row, unit=row["spread"])
+    return Claim(effect, statement, row, decimals=3)
 
 
 def on_accuracy(row: Accuracy) -> Claim:
@@ -47,12 +47,8 @@ def on_accuracy(row: Accuracy) -> Claim:
         f"Against {percent(row['chance'], 1)} by chance, people chose the phrase {value} in "
         f"{label(row['measure'])} {{}} of the time"
     )
-    return Claim(_scaled(row, "accuracy", 100), statement, row, 100 * row["chance"], "%")
-
-
-def _scaled(row: Mapping[str, Any], key: str, unit: float) -> Effect:
-    estimate, low, high = (row[each] * unit for each in (key, "low", "high"))
-    return {"name": label(row["measure"]), "estimate": estimate, "low": low, "high": high}
+    effect = effect_of(label(row["measure"]), row, "accuracy", 100)
+    return Claim(effect, statement, row, 100 * row["chance"], "%")
 
 
 def _explained(name: str) -> str:

@@ -2,29 +2,35 @@
 
 from typing import Any
 
-from common.charts import Spec
-from common.templatetags.workbench import MISSING, fixed, p_value, percent
+from common.charts import Spec, quantity
+from common.templatetags.workbench import fixed, p_value, percent
+from modeling.columns import HOLM_P, P, TableColumn, interval, number, share, table_of, whole, words
 from modeling.findings import Claim, as_wins, family_findings
-from modeling.presentation import Effect, ResultTable, Section, interval_chart
+from modeling.presentation import (
+    Effect,
+    ResultTable,
+    Row,
+    Section,
+    between,
+    effect_of,
+    filled,
+    interval_chart,
+    with_interval,
+)
 from phraselab.design.candidate_sets import CONTROL
 from tasks.rank_two.methods import label
 
 Analysis = dict[str, Any]
 EXAMPLES_EACH = 5
+VOTES = {"first": "First choices", "all": "All votes"}
+METHOD, SOURCE = words("Method", "method", label), words("Source", "source")
+KIND_OF_VOTES, SOURCES = words("Votes", "kind", VOTES.__getitem__), whole("Sources", "sources")
 
 
 def effects(analysis: Analysis) -> list[Effect]:
     """The measures' effects in the model, for which zero means no better than the controls."""
-    return [
-        {
-            "name": f"{label(row['name'])} (log-odds)",
-            "estimate": row["estimate"],
-            "low": row["low"],
-            "high": row["high"],
-        }
-        for row in analysis.get("effects", [])
-        if row["name"] in analysis["methods"]
-    ]
+    rows = [row for row in analysis.get("effects", []) if row["name"] in analysis["methods"]]
+    return [effect_of(f"{label(row['name'])} (log-odds)", row) for row in rows]
 
 
 def sections(analysis: Analysis) -> list[Section]:
@@ -32,34 +38,13 @@ def sections(analysis: Analysis) -> list[Section]:
     if not analysis["judgments"]:
         return []
     parts = (_contrasts, _votes, _kappas, _by_agreement, _time, _annotators, _wins, _rejections)
-    return [section for part in (*parts, _effects, _models) if (section := part(analysis))]
+    return filled(part(analysis) for part in (*parts, _effects, _models))
 
 
-def _between(low: float | None, high: float | None) -> str:
-    return MISSING if low is None else f"{fixed(low)} to {fixed(high)}"
-
-
-def _votes(analysis: Analysis) -> Section | None:
-    if not analysis["votes"]:
-        return None
-    rows = [
-        [
-            label(row["method"]),
-            votes,
-            fixed(cell["ratio"]),
-            _between(cell["low"], cell["high"]),
-            percent(cell["share"], 1),
-            percent(cell["chance"], 1),
-        ]
-        for key, votes in (("first", "First choices"), ("all", "All votes"))
-        for row in analysis["votes"]
-        for cell in [row[key]]
-    ]
-    firsts: list[Effect] = [
-        {"name": label(row["method"]), "estimate": c["ratio"], "low": c["low"], "high": c["high"]}
-        for row in analysis["votes"]
-        if (c := row["first"])["low"] is not None
-    ]
+def _votes(analysis: Analysis) -> Section:
+    rows = [row | row[kind] | {"kind": kind} for kind in VOTES for row in analysis["votes"]]
+    charted = [row for row in rows if row["kind"] == "first" and row["low"] is not None]
+    firsts = [effect_of(label(row["method"]), row, "ratio") for row in charted]
     note = (
         "Each method's share of the votes, over the share that guessing would give it. A candidate "
         "that two methods chose counts for both. Intervals allow for annotators, sources and "
@@ -68,37 +53,25 @@ def _votes(analysis: Analysis) -> Section | None:
     )
     axis = "First choices, times chance (95% interval)"
     chart = interval_chart(firsts, axis=axis, reference=1) if firsts else None
-    columns = ["Method", "Votes", "Times chance", "95% interval", "Share", "Chance"]
-    table = ResultTable(columns, rows, text_columns=2)
+    shares = share("Share", "share"), share("Chance", "chance")
+    table = table_of(
+        rows, METHOD, KIND_OF_VOTES, number("Times chance", "ratio"), interval(), *shares
+    )
     findings = [
         f"Candidates from {each['name']} were put first {fixed(each['estimate'])} times as often "
-        f"as guessing would (95% interval {_between(each['low'], each['high'])})."
+        f"as guessing would (95% interval {between(each)})."
         for each in sorted(firsts, key=lambda each: -each["estimate"])
     ]
     title = "Votes for each method"
     return Section("table-2", title, note, chart, table, headline=True, findings=findings)
 
 
-def _contrasts(analysis: Analysis) -> Section | None:
+def _contrasts(analysis: Analysis) -> Section:
     pairs = sorted(
         analysis["contrasts"],
         key=lambda row: (CONTROL in (row["better"], row["worse"]), -row["estimate"]),
     )
-    if not pairs:
-        return None
-    names = [f"{label(row['better'])} over {label(row['worse'])}" for row in pairs]
-    rows = [
-        [
-            name,
-            fixed(row["odds"]),
-            fixed(row["estimate"]),
-            _between(row["low"], row["high"]),
-            p_value(row["p"]),
-            p_value(row["p_holm"]),
-        ]
-        for name, row in zip(names, pairs, strict=True)
-    ]
-    claims = [_preference(name, row) for name, row in zip(names, pairs, strict=True)]
+    claims = [_preference(row) for row in pairs]
     note = (
         "The odds that people rank one method's candidate above another's, from a rank-ordered "
         "logit that allows for shared candidates and screen position. Holm's p corrects for the "
@@ -107,51 +80,45 @@ def _contrasts(analysis: Analysis) -> Section | None:
     chart = interval_chart(
         [claim.effect for claim in claims], axis="% ranked higher (95% interval)", reference=50
     )
-    table = ResultTable(["Comparison", "Odds", "Log-odds", "95% interval", "p", "Holm p"], rows)
+    odds = number("Odds", "odds"), number("Log-odds", "estimate"), interval()
+    table = table_of(pairs, TableColumn("Comparison", _contest, is_text=True), *odds, P, HOLM_P)
     findings = family_findings(claims, noun="comparison", did="had a winner")
     title = "Does one method beat another?"
     return Section("contrasts", title, note, chart, table, headline=True, findings=findings)
 
 
-def _preference(name: str, row: dict[str, Any]) -> Claim:
+def _contest(row: Row) -> str:
+    return f"{label(row['better'])} over {label(row['worse'])}"
+
+
+def _preference(row: Row) -> Claim:
     statement = (
         f"People ranked a candidate from {label(row['better'])} above one from "
         f"{label(row['worse'])} {{}} of the time"
     )
-    return Claim(as_wins(name, row), statement, row, null=50, unit="%")
+    return Claim(as_wins(_contest(row), row), statement, row, null=50, unit="%")
 
 
-def _kappas(analysis: Analysis) -> Section | None:
-    rows = [
-        [
-            name,
-            fixed(row["kappa"]),
-            _between(row["low"], row["high"]),
-            percent(row["observed"], 1),
-            percent(row["chance"], 1),
-            f"{row['sources']:,}",
-        ]
-        for key, name in (("first", "First choices"), ("both", "Both places alike"))
-        if (row := analysis["kappa"][key])
-    ]
+def _kappas(analysis: Analysis) -> Section:
+    kappas, names = analysis["kappa"], {"first": "First choices", "both": "Both places alike"}
+    rows = [kappas[kind] | {"name": name} for kind, name in names.items() if kappas[kind]]
     note = "Kappa over pairs of answers to the same source: 0 is guessing and 1 is full agreement."
-    table = ResultTable(["Votes", "Kappa", "95% interval", "Agreed", "Chance", "Sources"], rows)
-    findings = [_agreement(first)] if (first := analysis["kappa"]["first"]) else []
-    title = "Agreement between annotators"
-    return Section("kappa", title, note, table=table, findings=findings) if rows else None
-
-
-def _agreement(row: dict[str, Any]) -> str:
-    sure = "" if row["low"] is None else f" (95% interval {_between(row['low'], row['high'])})"
-    return (
-        f"Two annotators put the same candidate first {percent(row['observed'])} of the time, "
-        f"where guessing would give {percent(row['chance'])}: a kappa of "
-        f"{fixed(row['kappa'])}{sure}."
+    shares = share("Agreed", "observed"), share("Chance", "chance")
+    table = table_of(
+        rows, words("Votes", "name"), number("Kappa", "kappa"), interval(), *shares, SOURCES
     )
+    section = Section("kappa", "Agreement between annotators", note, table=table)
+    if first := kappas["first"]:
+        section.findings = [
+            f"Two annotators put the same candidate first {percent(first['observed'])} of the "
+            f"time, where guessing would give {percent(first['chance'])}: a kappa of "
+            f"{with_interval(first, 'kappa')}."
+        ]
+    return section
 
 
 def _by_agreement(analysis: Analysis) -> Section | None:
-    if not analysis["by_agreement"] or not analysis["methods"]:
+    if not analysis["methods"]:
         return None
     rows = [
         [
@@ -160,8 +127,8 @@ def _by_agreement(analysis: Analysis) -> Section | None:
             f"{level['sources']:,}",
             *(f"{fixed(r[key]['ratio'])} ({percent(r[key]['share'])})" for r in level["votes"]),
         ]
-        for key, votes in (("first", "First choices"), ("all", "All votes"))
-        for level in analysis["by_agreement"]
+        for key, votes in VOTES.items()
+        for level in analysis["by_agreement"] or ()
     ]
     note = (
         "Times chance, with the share of votes, among sources grouped by how often two "
@@ -182,8 +149,8 @@ def _time(analysis: Analysis) -> Section | None:
             f" Over {time['sources']:,} sources, Spearman's correlation of agreement with median "
             f"time is {fixed(time['spearman'])} (p: {p_value(time['p'])})."
         )
-    agreement = {"field": "agreement", "type": "quantitative", "title": "Agreement on first place"}
-    seconds = {"field": "seconds", "type": "quantitative", "title": "Median seconds"}
+    agreement = quantity("agreement", "Agreement on first place")
+    seconds = quantity("seconds", "Median seconds")
     chart: Spec = {
         "data": {"values": time["points"]},
         "mark": {"type": "circle", "opacity": 0.4},
@@ -208,12 +175,7 @@ def _annotators(analysis: Analysis) -> Section:
         "mark": {"type": "bar"},
         "encoding": {
             "x": answers | {"axis": {"labelAngle": 0, "labelOverlap": True}},
-            "y": {
-                "field": "annotators",
-                "type": "quantitative",
-                "title": "Annotators",
-                "axis": {"tickMinStep": 1},
-            },
+            "y": quantity("annotators", "Annotators", axis={"tickMinStep": 1}),
         },
     }
     note = (
@@ -228,73 +190,50 @@ def _totals(methods: list[dict[str, Any]], count: str) -> str:
     return f"In all: {totals}. The {EXAMPLES_EACH} clearest of each are shown."
 
 
-def _wins(analysis: Analysis) -> Section | None:
-    rows = [
-        [label(method["method"]), row["source"], row["candidate"], f"{row['answers']:,}"]
-        for method in analysis["unanimous"]
-        for row in method["wins"][:EXAMPLES_EACH]
-    ]
+def _examples(methods: list[dict[str, Any]], kind: str) -> list[Row]:
+    return [each | row for each in methods for row in each[kind][:EXAMPLES_EACH]]
+
+
+def _wins(analysis: Analysis) -> Section:
     note = "Candidates that one method alone chose, and that every annotator put first. "
-    table = ResultTable(["Method", "Source", "Candidate", "Answers"], rows, text_columns=3)
     note += _totals(analysis["unanimous"], "win_count")
-    return Section("table-3", "Unanimous wins", note, table=table) if rows else None
+    columns = METHOD, SOURCE, words("Candidate", "candidate"), whole("Answers", "answers")
+    table = table_of(_examples(analysis["unanimous"], "wins"), *columns)
+    return Section("table-3", "Unanimous wins", note, table=table)
 
 
-def _rejections(analysis: Analysis) -> Section | None:
+def _rejections(analysis: Analysis) -> Section:
     measures = [method for method in analysis["unanimous"] if method["method"] != CONTROL]
-    rows = [
-        [
-            label(method["method"]),
-            row["source"],
-            row["candidate"],
-            row["favourite"],
-            f"{row['favourite_firsts']:,} of {row['answers']:,}",
-        ]
-        for method in measures
-        for row in method["rejections"][:EXAMPLES_EACH]
-    ]
     note = (
         "Candidates that one method alone chose and nobody placed, where most annotators put "
         f"another method's candidate first. {_totals(measures, 'rejection_count')}"
     )
-    table = ResultTable(
-        ["Method", "Source", "Rejected", "Favourite", "Firsts"], rows, text_columns=4
-    )
-    return Section("table-4", "Unanimous rejections", note, table=table) if rows else None
+    texts = SOURCE, words("Rejected", "candidate"), words("Favourite", "favourite")
+    firsts = TableColumn("Firsts", "{favourite_firsts:,} of {answers:,}".format_map)
+    table = table_of(_examples(measures, "rejections"), METHOD, *texts, firsts)
+    return Section("table-4", "Unanimous rejections", note, table=table)
 
 
-def _effects(analysis: Analysis) -> Section | None:
-    rows = [
-        [
-            label(row["name"]) if row["name"] in analysis["methods"] else row["name"].capitalize(),
-            fixed(row["estimate"]),
-            fixed(row["se"]),
-            _between(row["low"], row["high"]),
-            p_value(row["p"]),
-        ]
-        for row in analysis["effects"]
-    ]
-    baseline = "a random control" if CONTROL in analysis["methods"] else "the method not listed"
+def _effects(analysis: Analysis) -> Section:
+    methods = analysis["methods"]
+    baseline = "a random control" if CONTROL in methods else "the method not listed"
     note = (
         f"Log-odds of being ranked higher than {baseline}, or than the top of the screen, in a "
-        "rank-ordered logit. "
-        "Standard errors are clustered by annotator, by source and by candidate."
+        "rank-ordered logit. Standard errors are clustered by annotator, by source and by "
+        "candidate."
     )
-    table = ResultTable(["Effect", "Estimate", "SE", "95% interval", "p"], rows)
-    return (
-        Section("effects", "Effects of method and screen position", note, table=table)
-        if rows
-        else None
+    names = words(
+        "Effect", "name", lambda name: label(name) if name in methods else name.capitalize()
     )
+    figures = number("Estimate", "estimate"), number("SE", "se"), interval()
+    table = table_of(analysis["effects"], names, *figures, P)
+    return Section("effects", "Effects of method and screen position", note, table=table)
 
 
 def _models(analysis: Analysis) -> Section | None:
-    rows = [
-        [m["name"].capitalize(), str(m["parameters"]), fixed(m["loglik"], 1), fixed(m["aic"], 1)]
-        for m in analysis["models"]
-    ]
+    if len(analysis["models"]) < 2:
+        return None
     note = "These likelihoods treat answers as independent, so test with the tables above."
-    table = ResultTable(["Model", "df", "logLik", "AIC"], rows)
-    return (
-        Section("models", "How well each model fits", note, table=table) if len(rows) > 1 else None
-    )
+    fit = whole("df", "parameters"), number("logLik", "loglik", 1), number("AIC", "aic", 1)
+    table = table_of(analysis["models"], words("Model", "name", str.capitalize), *fit)
+    return Section("models", "How well each model fits", note, table=table)

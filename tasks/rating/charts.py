@@ -1,10 +1,10 @@
 """The figures of a rating study."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from common.charts import Spec, named_rows
+from common.charts import Spec, named_rows, quantity
+from modeling.presentation import Row
 
-Row = dict[str, Any]
 SLIDER_BINS = 10
 MOST_UPRIGHT_LABELS = 6
 
@@ -18,7 +18,7 @@ def rating_axis(scale: Row) -> Spec:
     return whole | {"title": "Mean rating", "axis": ticks}
 
 
-def interaction_plot(rows: list[Row], factors: Row, axis: Spec, keys: tuple[str, ...]) -> Spec:
+def interaction_plot(rows: Sequence[Row], factors: Row, axis: Spec, keys: tuple[str, ...]) -> Spec:
     """Conditions' means with intervals: the first factor across, and the second in colour.
 
     `keys` name each row's mean and the ends of its interval.
@@ -58,7 +58,7 @@ def interaction_plot(rows: list[Row], factors: Row, axis: Spec, keys: tuple[str,
     return {"height": 280, "data": {"values": values}, "encoding": shared, "layer": layers}
 
 
-def distribution_chart(rows: list[Row], names: list[str], scale: Row) -> Spec:
+def distribution_chart(rows: Sequence[Row], names: list[str], scale: Row) -> Spec:
     """For each condition, the share of its answers on each point of the scale."""
     size = scale["high"] - scale["low"] + 1
     bins = min(size, SLIDER_BINS) if scale["kind"] == "slider" else size
@@ -73,7 +73,7 @@ def distribution_chart(rows: list[Row], names: list[str], scale: Row) -> Spec:
     ]
     axis, height = named_rows(names)
     colours = {"domain": labels, "scheme": {"name": "brownbluegreen", "extent": [0.05, 0.95]}}
-    share = {"field": "share", "type": "quantitative", "title": "Share of answers"}
+    share = quantity("share", "Share of answers")
     return {
         "height": height,
         "data": {"values": values},
@@ -88,7 +88,7 @@ def distribution_chart(rows: list[Row], names: list[str], scale: Row) -> Spec:
     }
 
 
-def items_chart(items: list[Row], names: list[str], scale: Row) -> Spec:
+def items_chart(items: Sequence[Row], names: list[str], scale: Row) -> Spec:
     """A mark for each text's mean, in the row of its condition."""
     axis, height = named_rows(list(dict.fromkeys(names)))
     values = [

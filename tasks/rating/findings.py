@@ -1,12 +1,9 @@
 """What an experiment found, in sentences: each effect's direction, size and interval."""
 
-from typing import Any
-
 from common.phrasing import listed
-from common.templatetags.workbench import fixed, p_value
-
-Row = dict[str, Any]
-ALPHA = 0.05
+from common.templatetags.workbench import fixed
+from modeling.findings import ALPHA
+from modeling.presentation import Row, p_clause
 
 
 def findings(tests: list[Row], model: Row, scale: Row) -> list[str]:
@@ -49,9 +46,8 @@ def _amount(points: float, scale: Row) -> str:
 def _evidence(test: Row, model: Row, sign: int) -> str:
     low, high = sorted((sign * test["low"], sign * test["high"]))
     unit = "points in the model" if model["family"] == "gaussian" else "log-odds"
-    p = p_value(test["p"])
     overall = "over all levels, " * (test["df"] > 1)
     return (
         f"{fixed(sign * test['estimate'])} {unit}, 95% interval {fixed(low)} to {fixed(high)}; "
-        f"{overall}p {p if p.startswith('<') else f'= {p}'}"
+        f"{overall}{p_clause(test['p'])}"
     )

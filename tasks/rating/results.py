@@ -1,19 +1,33 @@
 """A rating analysis as findings, figures and tables."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 from common.phrasing import counted
-from common.templatetags.workbench import MISSING, fixed, p_value
-from modeling.presentation import Effect, ResultTable, Section, interval_chart
+from common.templatetags.workbench import MISSING
+from modeling.columns import P, TableColumn, interval, number, table_of, whole, words
+from modeling.presentation import (
+    Effect,
+    ResultTable,
+    Row,
+    Section,
+    effect_of,
+    filled,
+    interval_chart,
+    with_interval,
+)
 from phraselab.design.rating.sets import natural
 from tasks.rating import charts
 from tasks.rating.findings import findings
 
 Analysis = dict[str, Any]
-Row = dict[str, Any]
 HEADLINES = 2
 MOST_CONTRASTS = 28  # of an experiment: those of eight conditions
+TERM = words("Term", "term")
+ESTIMATES = (
+    *(number("Estimate", "estimate"), number("SE", "se"), interval()),
+    *(number("t", "t"), whole("df", "df"), P),
+)
 FAMILIES = {
     "ordinal": "cumulative logit mixed model",
     "binomial": "logit mixed model",
@@ -24,10 +38,7 @@ FAMILIES = {
 def effects(analysis: Analysis) -> list[Effect]:
     """Every coefficient of every experiment."""
     rows = analysis.get("effects", [])
-    return [
-        {"name": name, "estimate": row["estimate"], "low": row["low"], "high": row["high"]}
-        for name, row in zip(_names(rows, "term"), rows, strict=True)
-    ]
+    return list(map(effect_of, _names(rows, "term"), rows))
 
 
 def sections(analysis: Analysis) -> list[Section]:
@@ -43,47 +54,29 @@ def sections(analysis: Analysis) -> list[Section]:
         _by_item(analysis),
         _script(analysis),
     ]
-    return [section for section in found if section]
+    return filled(found)
 
 
-def rows_of(columns: dict[str, list]) -> list[Row]:
+def rows_of(columns: dict[str, list]) -> list[dict[str, Any]]:
     """A table that is stored as a list for each column, as rows."""
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
-def between(low: float | None, high: float | None) -> str:
-    """An interval, in words."""
-    return MISSING if low is None else f"{fixed(low)} to {fixed(high)}"
 
 
 def _of(analysis: Analysis, key: str, name: str) -> list[Row]:
     return [row for row in analysis[key] if row["set"] == name]
 
 
-def _names(rows: list[Row], key: str) -> list[str]:
+def _names(rows: Sequence[Row], key: str) -> list[str]:
     """Each row's name, after that of its set if there are several."""
     if len({row["set"] for row in rows}) == 1:
         return [row[key] or row["set"] for row in rows]
     return [": ".join(filter(None, (row["set"], row[key]))) for row in rows]
 
 
-def _table(rows: list[Row], texts: int, columns: dict[str, Callable[[Row], str]]) -> ResultTable:
-    """The first `texts` columns hold words. A column of sets leads, if there are several."""
-    if len({row["set"] for row in rows}) > 1:
-        columns, texts = {"Set": lambda row: row["set"], **columns}, texts + 1
-    return ResultTable(
-        list(columns), [[cell(row) for cell in columns.values()] for row in rows], texts
-    )
-
-
-_ESTIMATE: dict[str, Callable[[Row], str]] = {
-    "Estimate": lambda row: fixed(row["estimate"]),
-    "SE": lambda row: fixed(row["se"]),
-    "95% interval": lambda row: between(row["low"], row["high"]),
-    "t": lambda row: fixed(row["t"]),
-    "df": lambda row: fixed(row["df"], 0),
-    "p": lambda row: p_value(row["p"]),
-}
+def _table(rows: Sequence[Row], *columns: TableColumn) -> ResultTable:
+    """A column of sets leads, if there are several."""
+    several = len({row["set"] for row in rows}) > 1
+    return table_of(rows, *[words("Set", "set")] * several, *columns)
 
 
 def _findings(analysis: Analysis, each: Row, place: int) -> Section:
@@ -110,15 +103,9 @@ def _norms(analysis: Analysis) -> Section | None:
     if not (rows := analysis["extremes"]):
         return None
     top, bottom = (
-        f"“{row['text'][:80]}”, at {fixed(row['pooled'])} (95% interval "
-        f"{between(row['low'], row['high'])})"
-        for row in (rows[0], rows[-1])
+        f"“{row['text'][:80]}”, at {with_interval(row, 'pooled')}" for row in (rows[0], rows[-1])
     )
-    scores: list[Effect] = [
-        {"name": f"{row['text'][:40]} ({row['item']})", "estimate": row["pooled"]}  # type: ignore[misc]
-        | {"low": row["low"], "high": row["high"]}
-        for row in rows
-    ]
+    scores = [effect_of(f"{row['text'][:40]} ({row['item']})", row, "pooled") for row in rows]
     note = (
         "A pooled score takes out each rater's leniency, and draws a text with few ratings "
         "towards the mean. The highest and lowest are shown here; scores.csv has them all."
@@ -131,15 +118,15 @@ def _norms(analysis: Analysis) -> Section | None:
 def _conditions(analysis: Analysis) -> Section | None:
     if not (rows := analysis["conditions"]):
         return None
-    columns = {
-        "Condition": lambda row: row["condition"] or MISSING,
-        "Answers": lambda row: f"{row['answers']:,}",
-        "Mean": lambda row: fixed(row["mean"]),
-        "95% interval": lambda row: between(row["low"], row["high"]),
-        "SD": lambda row: fixed(row["sd"]),
-        "Mean z": lambda row: fixed(row["z"]),
-        "Its interval": lambda row: between(row["z_low"], row["z_high"]),
-    }
+    table = _table(
+        rows,
+        *(
+            words("Condition", "condition", lambda name: name or MISSING),
+            whole("Answers", "answers"),
+        ),
+        *(number("Mean", "mean"), interval(), number("SD", "sd")),
+        *(number("Mean z", "z"), interval(prefix="z_", heading="Its interval")),
+    )
     scores: list[Effect] = [
         {"name": name, "estimate": row["z"], "low": row["z_low"], "high": row["z_high"]}
         for name, row in zip(_names(rows, "condition"), rows, strict=True)
@@ -149,7 +136,7 @@ def _conditions(analysis: Analysis) -> Section | None:
         "A z-score sets a rating against the mean and SD of all that its participant gave, in "
         "every set. Intervals come from variances clustered by participant and by item."
     )
-    return Section("means", "Means, raw and z-scored", note, chart, _table(rows, 1, columns))
+    return Section("means", "Means, raw and z-scored", note, chart, table)
 
 
 def _distribution(analysis: Analysis) -> Section | None:
@@ -171,7 +158,7 @@ def _effects(analysis: Analysis) -> Section | None:
         "half their difference. Tests have the degrees of freedom of the smaller sample, "
         "participants or items."
     )
-    table = _table(rows, 1, {"Term": lambda row: row["term"], **_ESTIMATE})
+    table = _table(rows, TERM, *ESTIMATES)
     return Section("effects", "Mixed model", note, table=table)
 
 
@@ -179,17 +166,13 @@ def _tests(analysis: Analysis) -> Section | None:
     """Only where a factor has more than two levels do these add to the coefficients."""
     if all(row["df"] == 1 for row in analysis["tests"]):
         return None
-    columns = {
-        "Term": lambda row: row["term"],
-        "F": lambda row: fixed(row["f"]),
-        "df": lambda row: f"{row['df']}, {row['denominator_df']}",
-        "p": lambda row: p_value(row["p"]),
-    }
+    df = TableColumn("df", "{df}, {denominator_df}".format_map)
+    table = _table(analysis["tests"], TERM, number("F", "f"), df, P)
     note = "Wald tests of each main effect and interaction as a whole, given all the others."
-    return Section("tests", "Tests of terms", note, table=_table(analysis["tests"], 1, columns))
+    return Section("tests", "Tests of terms", note, table=table)
 
 
-def _contrasts(analysis: Analysis) -> Section | None:
+def _contrasts(analysis: Analysis) -> Section:
     rows, note = [], "The first condition less the second. Holm's correction is in p, within each "
     note += "experiment, and not in the intervals."
     for model in analysis["models"]:
@@ -198,39 +181,29 @@ def _contrasts(analysis: Analysis) -> Section | None:
             own = sorted(own, key=lambda row: row["p_unadjusted"])[:MOST_CONTRASTS]
             note += f" Of “{model['set']}” the clearest are shown; results.json has them all."
         rows += own
-    if not rows:
-        return None
-    columns = {"First": lambda row: row["first"], "Second": lambda row: row["second"], **_ESTIMATE}
-    return Section("contrasts", "Pairwise contrasts", note, table=_table(rows, 2, columns))
+    table = _table(rows, words("First", "first"), words("Second", "second"), *ESTIMATES)
+    return Section("contrasts", "Pairwise contrasts", note, table=table)
 
 
-def _random(analysis: Analysis) -> Section | None:
+def _random(analysis: Analysis) -> Section:
     rows = [{"set": m["set"], **row} for m in analysis["models"] for row in m["random"]]
-    if not rows:
-        return None
-    columns = {
-        "Varies by": lambda row: row["group"],
-        "Effect": lambda row: row["term"],
-        "SD": lambda row: fixed(row["sd"]),
-    }
     steps = [f"{m['set']}: {step}" for m in analysis["models"] for step in m["simplified"]]
-    table = _table(rows, 2, columns)
+    table = _table(rows, words("Varies by", "group"), words("Effect", "term"), number("SD", "sd"))
     return Section("random", "Random effects", analysis["rule"], table=table, warnings=steps)
 
 
 def _reliability(analysis: Analysis) -> Section:
-    columns = {
-        "Items": lambda row: f"{row['items']:,}",
-        "Participants": lambda row: f"{row['participants']:,}",
-        "Krippendorff's alpha": lambda row: fixed(row["alpha"]),
-        "Split-half reliability": lambda row: fixed(row["split_half"]),
-    }
+    table = _table(
+        analysis["sets"],
+        *(whole("Items", "items"), whole("Participants", "participants")),
+        *(number("Krippendorff's alpha", "alpha"), number("Split-half reliability", "split_half")),
+    )
     note = (
         "Alpha is the agreement of single ratings of a text: 0 is chance and 1 is perfect. "
         "Split-half reliability is that of the texts' means, between random halves of their "
         "raters, with the Spearman-Brown correction."
     )
-    return Section("reliability", "Reliability", note, table=_table(analysis["sets"], 0, columns))
+    return Section("reliability", "Reliability", note, table=table)
 
 
 def _by_item(analysis: Analysis) -> Section | None:
