@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from accounts.teams import log_change
-from common.phrasing import plain, quoted
+from common.phrasing import counted, plain, quoted
 from common.writers import short_transaction
 from experiments.collected import collected
 from experiments.models import Item, Kind, State, Study
@@ -26,6 +26,14 @@ class Outcome:
     summary: str
     count: int = 0
     notes: list[str] = field(default_factory=list)
+
+
+Changed = tuple[int, list[str]]  # how many materials a change has touched, and its notes
+
+
+def strike_summary(struck: bool, count: int, noun: str) -> str:
+    """The sentence that so many rows were struck out, or restored."""
+    return f"{'Struck out' if struck else 'Restored'} {counted(count, noun)}."
 
 
 def log_outcome(study: Study, user: Any, outcome: Outcome) -> Outcome:

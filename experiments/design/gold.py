@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Sequence
 from django.db.models import QuerySet
 
 from common.phrasing import counted, plain, quoted, skipped
-from experiments.changes import Outcome, is_frozen
+from experiments.changes import Outcome, check_texts, is_frozen
 from experiments.design.interface import design_of
-from experiments.models import Gold, Item, Kind, State, Study
+from experiments.models import MAX_TEXT_LENGTH, Gold, Item, Kind, State, Study
 from experiments.storage.bulk import as_json, id_list, json_or_null
 from experiments.storage.discarding import discard, held_items, retire_for_good
 from experiments.storage.edits import Edit, editing
 from phraselab.errors import InputError
+from phraselab.tables import Table
 
 MAX_GOLD = 20_000
 QUIZ_TRIES = 2
@@ -22,6 +23,21 @@ _GOLD_COLUMNS = ["text", "label", "source", "distractors", "approved", "origin"]
 def gold_of(study: Study) -> QuerySet[Gold]:
     """Approved gold and open proposals."""
     return study.gold.filter(discarded=False)
+
+
+def read_labelled(table: Table, column: str, labels: Sequence[str]) -> list[Gold]:
+    """Unsaved gold from a table with a text in `column`, and one of the `labels` beside it."""
+    texts, cells = table.text(column, required=True), table.text("label", required=True)
+    check_texts(texts, MAX_TEXT_LENGTH)
+    gold: dict[str, Gold] = {}
+    for row, (text, cell) in enumerate(zip(texts, cells, strict=True)):
+        if (label := cell.strip().lower()) not in labels:
+            allowed = f"{', '.join(labels[:-1])} or {labels[-1]}"
+            raise table.error(row, f"the label {quoted(cell)} must be {allowed}.")
+        if (first := gold.setdefault(plain(text), Gold(text=text, label=label)).label) != label:
+            both = " and ".join(sorted([first, label], key=labels.index))
+            raise table.error(row, f"{quoted(text)} is labelled both {both}.")
+    return list(gold.values())
 
 
 def add_gold(*, study: Study, gold: Sequence[Gold]) -> Outcome:

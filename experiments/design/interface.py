@@ -7,12 +7,13 @@ from typing import Any
 from django.db.models import QuerySet
 from django.forms import Form
 
-from experiments.changes import Outcome
+from experiments.changes import Changed, Outcome
 from experiments.design import plain_items
 from experiments.models import Gold, Item, Study
 from experiments.provenance import StoredFile
 from experiments.registry import task_named
 from experiments.storage.copying import Ids
+from experiments.storage.discarding import discard_real_items
 from experiments.storage.edits import Edit, editing
 from jobs.run import Run
 from phraselab.tables import Table
@@ -103,9 +104,11 @@ class TaskDesign:
 
     # The texts that items are made of, each with a `text` and a `struck`, and what changes them.
     materials: Callable[[Study], QuerySet] = plain_items.materials
-    strike: Callable[..., Outcome] = plain_items.strike
-    withdraw: Callable[..., Outcome] = plain_items.withdraw
-    clear: Callable[[Edit], None] = plain_items.clear
+    # Given their ids, these strike out or restore them before collection, or withdraw them in it.
+    strike: Callable[[Edit, Sequence[int], bool], Changed] = plain_items.strike
+    withdraw: Callable[[Edit, Sequence[int]], Changed] = plain_items.withdraw
+    # Removes them all, with the items.
+    clear: Callable[[Edit], object] = discard_real_items
     # Removes what only the items with these ids use; the last argument is the items still held.
     forget: Callable[[Edit, Collection[int], Collection[int]], None] = lambda edit, ids, held: None
     # Copies them from one study to another, and says how the items' links to them are to change.

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from experiments.changes import Outcome, is_frozen, require_editable
+from common.phrasing import counted
+from experiments.changes import Outcome, is_frozen, require_editable, strike_summary
 from experiments.design.gold import make_known_items, struck_texts
 from experiments.design.interface import design_of
 from experiments.models import Item, State, Study
@@ -27,9 +28,13 @@ def review(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
         raise InputError(f"Choose at least one {task.material_name} first.")
     with editing(study) as edit:
         if action != "withdraw":
-            outcome = task.strike(study=study, ids=ids, struck=action == "strike")
+            require_editable(study)
+            count, notes = task.strike(edit, ids, action == "strike")
+            summary = strike_summary(action == "strike", count, task.material_name)
         elif is_frozen(study):
-            outcome = task.withdraw(study=study, ids=ids)
+            count, notes = task.withdraw(edit, ids)
+            edit.record(withdrawn=study.provenance.get("withdrawn", 0) + count)
+            summary = f"Withdrew {counted(count, task.material_name)}; their answers are kept."
         else:
             raise InputError("Nobody has answered yet. Return to draft and strike it out instead.")
         rows = task.materials(study).filter(pk__in=id_list(ids))
@@ -37,7 +42,7 @@ def review(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
         if any(not chosen.isdisjoint(gold.texts) for gold in study.gold.filter(approved=True)):
             after = before - chosen if action == "restore" else before | chosen
             make_known_items(edit, struck=after)
-    return outcome
+    return Outcome(summary, count, notes)
 
 
 def clear_design(*, study: Study) -> Outcome:

@@ -6,13 +6,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, QuerySet
 
-from common.phrasing import counted
-from experiments.changes import Outcome, check_texts, real_items, require_editable
+from experiments.changes import Changed, check_texts, real_items
 from experiments.design.own_columns import Values
 from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Study
-from experiments.storage.bulk import id_list, ids_of, json_or_null
-from experiments.storage.discarding import discard, held_items
-from experiments.storage.edits import Edit, editing
+from experiments.storage.bulk import id_list, json_or_null
+from experiments.storage.edits import Edit
 
 
 class NewItem(NamedTuple):
@@ -53,23 +51,12 @@ def judged(study: Study) -> Iterable[str]:
     return real_items(study).values_list("source", flat=True)
 
 
-def strike(*, study: Study, ids: Sequence[int], struck: bool = True) -> Outcome:
+def strike(edit: Edit, ids: Sequence[int], struck: bool) -> Changed:
     """Strike items out, or restore them."""
-    with editing(study) as edit:
-        require_editable(study)
-        chosen = materials(study).filter(pk__in=id_list(ids), retired=not struck)
-        count = edit.update(chosen, retired=struck)
-    return Outcome(f"{'Struck out' if struck else 'Restored'} {counted(count, 'item')}.", count)
+    chosen = materials(edit.study).filter(pk__in=id_list(ids), retired=not struck)
+    return edit.update(chosen, retired=struck), []
 
 
-def withdraw(*, study: Study, ids: Sequence[int]) -> Outcome:
-    """Stop showing items in a study under way. The answers already given are kept."""
-    with editing(study) as edit:
-        count = edit.update(real_items(study).filter(pk__in=id_list(ids)), retired=True)
-        edit.record(withdrawn=study.provenance.get("withdrawn", 0) + count)
-    return Outcome(f"Withdrew {counted(count, 'item')}; their answers are kept.", count)
-
-
-def clear(edit: Edit) -> None:
-    """Remove every real item."""
-    discard(edit, ids_of(edit.study.items.filter(kind=Kind.REAL)), held_items(edit.study))
+def withdraw(edit: Edit, ids: Sequence[int]) -> Changed:
+    """Stop showing items in a study under way."""
+    return strike(edit, ids, True)

@@ -1,15 +1,17 @@
 """The texts that a task combines into its items, as `Stimulus` rows."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import TypeVar
 
 from experiments.changes import check_texts
 from experiments.models import MAX_TEXT_LENGTH, Stimulus, Study
 from experiments.storage.edits import Edit
+from phraselab.progress import Progress
 
 T = TypeVar("T")
 _LOOKED_UP = 10_000  # texts; more would not fit in one query
+_BETWEEN_REPORTS = 20_000  # rows
 
 
 def first_rows(keys: Iterable[T]) -> dict[T, int]:
@@ -40,3 +42,11 @@ def stage_stimuli(
     first = edit.study.unseen and not edit.study.stimuli.exists()
     insert: Callable[..., list[int]] = edit.insert_directly if first else edit.insert
     return dict(zip(texts, insert(Stimulus, ["text", *names], rows), strict=True))
+
+
+def with_progress(rows: Iterable[T], total: int, progress: Progress, message: str) -> Iterator[T]:
+    """The rows of a large design, reporting as they are stored, which lets a cancel stop it."""
+    for done, row in enumerate(rows, 1):
+        if not done % _BETWEEN_REPORTS:
+            progress(done / total, message)
+        yield row

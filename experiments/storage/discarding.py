@@ -1,11 +1,13 @@
 """Taking items out of a study without losing an answer that is on its way."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from django.db.models import F
 
+from experiments.changes import require_editable
 from experiments.collected import collected
-from experiments.models import Item, Study
+from experiments.models import Item, Kind, Study
 from experiments.storage import bulk
 from experiments.storage.edits import Edit
 
@@ -19,6 +21,17 @@ def discard(edit: Edit, ids: Sequence[int], held: Collection[int]) -> None:
     """Delete these items. One that is `held`, or has an answer by then, is retired for good."""
     retire_for_good(edit, [pk for pk in ids if pk in held])
     edit.for_batches(_delete_unanswered, [pk for pk in ids if pk not in held])
+
+
+def discard_real_items(edit: Edit, **which: Any) -> set[int]:
+    """Discard all real items or those `which` finds, if the design may change.
+
+    Returns the items that people hold.
+    """
+    held = held_items(edit.study)
+    require_editable(edit.study)  # after the hands: a trial that has left them is an answer now
+    discard(edit, bulk.ids_of(edit.study.items.filter(kind=Kind.REAL, **which)), held)
+    return held
 
 
 def retire_for_good(edit: Edit, ids: Sequence[int]) -> None:

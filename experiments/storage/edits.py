@@ -103,6 +103,10 @@ class Edit:
         """Give JSON `values` to the rows with these ids."""
         self.for_batches(_update, ids, model._meta.label, values)
 
+    def update_column(self, model: type[Model], name: str, rows: Sequence[tuple[Any, int]]) -> None:
+        """Set one column from (value, id) rows, as `bulk.update_column` takes them."""
+        self.for_batches(_update_column, rows, model._meta.label, name)
+
     def delete(self, rows: QuerySet) -> int:
         """Delete the rows that the query finds now; delete what refers to them first."""
         ids = bulk.ids_of(rows)
@@ -252,6 +256,10 @@ def _insert(
 
 def _update(ids: list[int], model: str, values: dict[str, Any]) -> None:
     bulk.update_ids(apps.get_model(model), ids, values)
+
+
+def _update_column(rows: list[tuple[Any, int]], model: str, name: str) -> None:
+    bulk.update_column(apps.get_model(model), name, rows)
 
 
 def _delete(ids: list[int], model: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from experiments.changes import Outcome
-from experiments.design.gold import make_known_items
+from experiments.design.gold import make_known_items, read_labelled
 from experiments.design.interface import Check, Preset, TaskDesign, Upload
 from experiments.design.own_columns import own_columns
 from experiments.models import Study
@@ -93,7 +93,7 @@ DESIGN = TaskDesign(
     gold_about="One text a row, with the label best, middle or worst. A gold tuple has one best "
     "text, one worst, and middle ones for the rest.",
     gold_fields=[TEXT, Field("label", "Label", help_text="best, middle or worst")],
-    read_gold=gold.read_gold,
+    read_gold=lambda study, table: read_labelled(table, "text", gold.LABELS),
     known_items=gold.known_items,
     judged=lambda study: study.stimuli.values_list("text", flat=True),
     materials=lambda study: study.stimuli.all(),

@@ -4,27 +4,11 @@ import random
 from collections.abc import Collection, Sequence
 from itertools import cycle, islice
 
-from common.phrasing import plain, quoted
-from experiments.changes import check_texts
-from experiments.models import MAX_TEXT_LENGTH, Gold, Item, Study
+from experiments.models import Gold, Item, Study
 from phraselab.design.pairing import crossed_pairs
-from phraselab.tables import Table
 
-BEST, MIDDLE, WORST = LABELS = ("best", "middle", "worst")
+LABELS = ("best", "middle", "worst")
 GOLD_TUPLES = 200  # more than one person meets, few enough to notice a bad one
-
-
-def read_gold(study: Study, table: Table) -> list[Gold]:
-    """A text a row, with its label."""
-    texts, labels = table.text("text", required=True), table.text("label", required=True)
-    check_texts(texts, MAX_TEXT_LENGTH)
-    gold: dict[str, Gold] = {}
-    for row, (text, written) in enumerate(zip(texts, labels, strict=True)):
-        if (label := written.strip().lower()) not in LABELS:
-            raise table.error(row, f"the label {quoted(written)} must be best, middle or worst.")
-        if (first := gold.setdefault(plain(text), Gold(text=text, label=label)).label) != label:
-            raise table.error(row, f"{quoted(text)} is labelled both {first} and {label}.")
-    return list(gold.values())
 
 
 def known_items(

@@ -14,13 +14,13 @@ from orjson import loads
 
 from common.phrasing import counted, skipped
 from exchange.snapshot import raw, stream
-from experiments.changes import Outcome, refuse_gold, require_editable, why_locked
+from experiments.changes import Changed, Outcome, refuse_gold, require_editable, why_locked
 from experiments.design import own_columns
 from experiments.design.own_columns import Cells
-from experiments.design.stimuli import first_rows, stage_stimuli
+from experiments.design.stimuli import first_rows, stage_stimuli, with_progress
 from experiments.models import Item, Kind, Stimulus, Study
-from experiments.storage.bulk import as_json, id_list, ids_of, json_or_null
-from experiments.storage.discarding import discard, held_items, retire_for_good
+from experiments.storage.bulk import as_json, id_list, json_or_null
+from experiments.storage.discarding import discard, discard_real_items, held_items, retire_for_good
 from experiments.storage.edits import Edit, editing
 from phraselab.design.tuples import balanced_tuples, feasible_appearances, further_tuples
 from phraselab.errors import InputError
@@ -28,7 +28,6 @@ from phraselab.progress import within
 from tasks.best_worst.options import appearances_in, layout_of
 
 BUILT_AT_ONCE = 40_000  # places in tuples; a larger design is built afresh only on request
-_BETWEEN_REPORTS = 20_000  # tuples
 
 
 def as_read(text: str) -> str:
@@ -84,31 +83,21 @@ def rebuild_tuples(*, study: Study) -> Outcome:
     return Outcome(f"Built the tuples of {counted(len(kept), 'text')}.", len(kept), notes)
 
 
-def strike_texts(*, study: Study, ids: Sequence[int], struck: bool = True) -> Outcome:
+def strike_texts(edit: Edit, ids: Sequence[int], struck: bool) -> Changed:
     """Strike texts out, or restore them."""
-    with editing(study) as edit:
-        require_editable(study)
-        changed, kept = _mark(edit, ids, struck)
-        notes = []
-        if changed and is_large(study) and _are_enough(study, kept):
-            notes = _extend(edit, kept, _drop_tuples(edit, changed if struck else set()))
-        elif changed:
-            notes = _build(edit, kept)
-    verb = "Struck out" if struck else "Restored"
-    return Outcome(f"{verb} {counted(len(changed), 'text')}.", len(changed), notes)
+    changed, kept = _mark(edit, ids, struck)
+    if changed and is_large(edit.study) and _are_enough(edit.study, kept):
+        return len(changed), _extend(edit, kept, _drop_tuples(edit, changed if struck else set()))
+    return len(changed), _build(edit, kept) if changed else []
 
 
-def withdraw_texts(*, study: Study, ids: Sequence[int]) -> Outcome:
-    """Stop showing texts in a study under way. The answers already given are kept, and the other
-    texts of their unfinished tuples get new ones."""
-    with editing(study) as edit:
-        changed, kept = _mark(edit, ids, True)
-        dropped, notes = _drop_tuples(edit, changed), []
-        if dropped and "built_with" in study.provenance and _are_enough(study, kept):
-            notes = _extend(edit, kept, dropped)
-        edit.record(withdrawn=study.provenance.get("withdrawn", 0) + len(changed))
-    summary = f"Withdrew {counted(len(changed), 'text')}; their answers are kept."
-    return Outcome(summary, len(changed), notes)
+def withdraw_texts(edit: Edit, ids: Sequence[int]) -> Changed:
+    """Stop showing texts. The other texts of their unfinished tuples get new ones."""
+    changed, kept = _mark(edit, ids, True)
+    dropped = _drop_tuples(edit, changed)
+    if dropped and "built_with" in edit.study.provenance and _are_enough(edit.study, kept):
+        return len(changed), _extend(edit, kept, dropped)
+    return len(changed), []
 
 
 def follow_settings(edit: Edit, former: Mapping[str, Any]) -> list[str]:
@@ -126,7 +115,7 @@ def follow_settings(edit: Edit, former: Mapping[str, Any]) -> list[str]:
 
 def clear_texts(edit: Edit) -> None:
     """Remove every tuple and text."""
-    _discard_tuples(edit)
+    discard_real_items(edit)
     edit.delete(edit.study.stimuli.all())
 
 
@@ -168,17 +157,11 @@ def _drop_tuples(edit: Edit, texts: set[str]) -> set[int]:
     return set(ids)
 
 
-def _discard_tuples(edit: Edit) -> None:
-    held = held_items(edit.study)
-    require_editable(edit.study)  # after the hands: a trial that has left them is an answer now
-    discard(edit, ids_of(edit.study.items.filter(kind=Kind.REAL)), held)
-
-
 def _build(edit: Edit, texts: list[str]) -> list[str]:
     layout = layout_of(edit.study)
     tuples = balanced_tuples(len(texts), **layout, progress=within(edit.run.progress, 0.3, 0.5))
     if not why_locked(edit.study):
-        _discard_tuples(edit)
+        discard_real_items(edit)
     _stage(edit, texts, tuples)
     edit.record(built_with=layout)
     wanted = layout["appearances"]
@@ -208,11 +191,8 @@ def _stage(edit: Edit, texts: list[str], tuples: list[list[int]]) -> None:
     encoded = list(map(as_json, texts))
     # The tuples are shuffled already, and rising keys write few pages of the dealing index.
     keys = sorted(random.random() for _ in tuples)
-
-    def rows() -> Iterator[tuple]:
-        for done, (row, key) in enumerate(zip(tuples, keys, strict=True), 1):
-            if not done % _BETWEEN_REPORTS:
-                edit.run.progress(0.5 + 0.4 * done / len(tuples), "Storing the tuples")
-            yield f"[{','.join(encoded[text] for text in row)}]", key
-
-    edit.insert_items(["options", "shuffle"], rows())
+    options = (f"[{','.join(encoded[text] for text in row)}]" for row in tuples)
+    rows, progress = zip(options, keys, strict=True), within(edit.run.progress, 0.5, 0.9)
+    edit.insert_items(
+        ["options", "shuffle"], with_progress(rows, len(keys), progress, "Storing the tuples")
+    )

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from common.phrasing import counted, plain, quoted, skipped
-from experiments.changes import Outcome, is_frozen, require_editable
+from experiments.changes import Changed, Outcome, is_frozen
 from experiments.design import materials
 from experiments.design.own_columns import Values, own_columns, record_item_columns, values_in
-from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Study
+from experiments.models import MAX_TEXT_LENGTH, Item, Study
 from experiments.storage.bulk import as_json, id_list, ids_of, update_ids
-from experiments.storage.discarding import discard, held_items
+from experiments.storage.discarding import discard_real_items
 from experiments.storage.edits import Edit, editing
 from phraselab.design.matches import MOST_SYSTEMS, count_pairs, reading
 from phraselab.errors import InputError
@@ -126,29 +126,23 @@ def _set_texts(pairs: list[tuple[int, str, list[str], Values]]) -> None:
         update_ids(Item, [pk], values | {"retired": reading(texts[0]) == reading(texts[1])})
 
 
-def strike_outputs(*, study: Study, ids: Sequence[int], struck: bool) -> Outcome:
+def strike_outputs(edit: Edit, ids: Sequence[int], struck: bool) -> Changed:
     """Strike out or restore outputs, and pair the rest afresh."""
-    with editing(study) as edit:
-        require_editable(study)
-        chosen = set(ids_of(study.outputs.filter(pk__in=id_list(ids), struck=not struck)))
-        edit.update_ids(Output, sorted(chosen), struck=struck)
-        outputs = [o for o in study.outputs.order_by("pk") if o.struck == (o.pk in chosen)]
-        pairs = make_pairs(edit, outputs)
-    summary = f"{'Struck out' if struck else 'Restored'} {counted(len(chosen), 'output')}."
-    return Outcome(summary, len(chosen), [pairs_note(study, pairs)])
+    study = edit.study
+    chosen = set(ids_of(study.outputs.filter(pk__in=id_list(ids), struck=not struck)))
+    edit.update_ids(Output, sorted(chosen), struck=struck)
+    outputs = [o for o in study.outputs.order_by("pk") if o.struck == (o.pk in chosen)]
+    return len(chosen), [pairs_note(study, make_pairs(edit, outputs))]
 
 
-def withdraw_outputs(*, study: Study, ids: Sequence[int]) -> Outcome:
-    """Stop showing outputs during collection. Their answers are kept."""
-    with editing(study) as edit:
-        wanted = set(ids)
-        chosen = [output for output in outputs_in_use(study) if output.pk in wanted]
-        pairs = pairs_showing(study, chosen)
-        edit.update_ids(Output, [output.pk for output in chosen], struck=True)
-        edit.update_ids(Item, pairs, retired=True)
-        edit.record(withdrawn=study.provenance.get("withdrawn", 0) + len(chosen))
-    summary = f"Withdrew {counted(len(chosen), 'output')} and {counted(len(pairs), 'pair')}."
-    return Outcome(summary, len(chosen))
+def withdraw_outputs(edit: Edit, ids: Sequence[int]) -> Changed:
+    """Stop showing outputs during collection."""
+    wanted = set(ids)
+    chosen = [output for output in outputs_in_use(edit.study) if output.pk in wanted]
+    pairs = pairs_showing(edit.study, chosen)
+    edit.update_ids(Output, [output.pk for output in chosen], struck=True)
+    edit.update_ids(Item, pairs, retired=True)
+    return len(chosen), [f"That takes {counted(len(pairs), 'pair')} out of use."]
 
 
 def drop_system(*, study: Study, name: str) -> Outcome:
@@ -161,6 +155,5 @@ def drop_system(*, study: Study, name: str) -> Outcome:
 
 def clear_outputs(edit: Edit) -> None:
     """Remove all outputs and pairs."""
-    study = edit.study
-    discard(edit, ids_of(study.items.filter(kind=Kind.REAL)), held_items(study))
-    edit.delete(study.outputs.all())
+    discard_real_items(edit)
+    edit.delete(edit.study.outputs.all())

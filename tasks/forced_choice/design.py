@@ -6,11 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from common.phrasing import counted, plain, quoted
-from experiments.changes import NO_CORPUS, Outcome, check_texts
+from common.phrasing import counted, quoted
+from experiments.changes import NO_CORPUS, Outcome
+from experiments.design.gold import read_labelled
 from experiments.design.interface import Check, Preset, TaskDesign, Upload
 from experiments.design.own_columns import Cells, own_columns
-from experiments.models import MAX_TEXT_LENGTH, Gold, Item, Study
+from experiments.models import Gold, Item, Study
 from experiments.storage.copying import Ids, copy_rows
 from experiments.storage.edits import Edit
 from phraselab.design.pairing import crossed_pairs
@@ -29,17 +30,10 @@ from tasks.forced_choice.phrases.stimuli import follow_corpus, phrases_of
 
 GOLD_PAIRS = 500  # more than one person meets, few enough to notice a bad pair
 PHRASE = Field("phrase", "Phrase", position=0)
+PROMPT = Field("prompt", "Prompt", False, PROMPT_NAMES, help_text="Shown above the pair.")
 _ROW_LABEL = re.compile(r"(\S*\d\S*)?")  # such as 17 or p17, which even a true repeat has anew
 _LIST_NAMES = {
-    "phrases",
-    "word",
-    "words",
-    "item",
-    "items",
-    "text",
-    "stimulus",
-    "stimuli",
-    "sentence",
+    *("phrases", "word", "words", "item", "items", "text", "stimulus", "stimuli", "sentence")
 }
 
 
@@ -156,19 +150,6 @@ def _facts(study: Study) -> dict[str, Any]:
     }
 
 
-def _read_gold(study: Study, table: Table) -> list[Gold]:
-    phrases, labels = table.text("phrase", required=True), table.text("label", required=True)
-    check_texts(phrases, MAX_TEXT_LENGTH)
-    gold: dict[str, Gold] = {}
-    for row, (text, written) in enumerate(zip(phrases, labels, strict=True)):
-        label = written.strip().lower()
-        if label not in (ACCEPTABLE, DEVIANT):
-            raise table.error(row, f"the label {quoted(written)} must be acceptable or deviant.")
-        if gold.setdefault(plain(text), Gold(text=text, label=label)).label != label:
-            raise table.error(row, f"{quoted(text)} is labelled both acceptable and deviant.")
-    return list(gold.values())
-
-
 def _known_items(
     study: Study, gold: Sequence[Gold], training: int, struck: Collection[str]
 ) -> tuple[list[Item], list[Item]]:
@@ -223,17 +204,7 @@ DESIGN = TaskDesign(
             "One pair a row, in the columns left and right. Each is shown in both orders "
             "equally often, unless the study's task settings fix the sides. Of the pairs "
             "that share a value in a column item_group, a person gets only one.",
-            [
-                Field("left", "Left phrase"),
-                Field("right", "Right phrase"),
-                Field(
-                    "prompt",
-                    "Prompt",
-                    required=False,
-                    aliases=PROMPT_NAMES,
-                    help_text="Shown above the pair.",
-                ),
-            ],
+            [Field("left", "Left phrase"), Field("right", "Right phrase"), PROMPT],
             _store_pairs,
         ),
         "predictors": Upload(
@@ -248,7 +219,7 @@ DESIGN = TaskDesign(
     kind_of_items=_kind_of_items,
     gold_about="One phrase a row, with the label acceptable or deviant.",
     gold_fields=[PHRASE, Field("label", "Label", help_text="acceptable or deviant")],
-    read_gold=_read_gold,
+    read_gold=lambda study, table: read_labelled(table, "phrase", [ACCEPTABLE, DEVIANT]),
     why_no_proposals=lambda study: "" if study.corpus else NO_CORPUS,
     propose_gold=propose_gold_phrases,
     known_items=_known_items,

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from experiments.changes import real_items
 from experiments.models import Study
 from jobs.run import Run
 from modeling.planning.task_interface import Sizes
-from phraselab.design.candidate_sets import CandidateSet
 from phraselab.errors import InputError
 from phraselab.stats.planning.assumptions import RANK_TWO, Assumptions
+from tasks.rank_two.sentences.candidates import shown_sets
 
 ASSUMPTIONS = RANK_TWO
 WORDING = {
@@ -30,11 +29,6 @@ def simulate(run: Run, study: Study, assumed: Assumptions, items: int | None) ->
     """Simulate the study's own sets, or this many invented ones."""
     from phraselab.stats.planning.rank_two import invent_sets, plan_rank_two
 
-    if items:
-        sets = invent_sets(items)
-    else:
-        rows = real_items(study).order_by("pk").values_list("source", "options", "methods")
-        sets = [CandidateSet(*row) for row in rows]
-        if not sets:
-            raise InputError("This study has no candidate sets yet. Say how many to plan for.")
+    if not (sets := invent_sets(items) if items else shown_sets(study, limit=None)):
+        raise InputError("This study has no candidate sets yet. Say how many to plan for.")
     return len(sets), plan_rank_two(sets, assumed, study.overlap, run.progress)

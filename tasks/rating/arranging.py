@@ -4,13 +4,12 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from common.phrasing import counted
 from common.writers import short_transaction
-from experiments.changes import Outcome, is_frozen, require_editable
+from experiments.changes import Changed, is_frozen
 from experiments.history import record_settings
 from experiments.models import Item, Study
 from experiments.storage.discarding import discard, held_items
-from experiments.storage.edits import Edit, editing
+from experiments.storage.edits import Edit
 from phraselab.design.rating.checks import MOST_LISTS
 from phraselab.design.rating.materials import Material
 from phraselab.design.rating.sets import (
@@ -91,29 +90,17 @@ def forget(edit: Edit, ids: Collection[int], held: Collection[int]) -> None:
         rearrange(edit, [each for each in materials_of(edit.study) if each.id not in ids])
 
 
-def retire(*, study: Study, ids: Sequence[int], struck: bool = True) -> Outcome:
+def strike(edit: Edit, ids: Sequence[int], struck: bool = True) -> Changed:
     """Strike items out in all their conditions, or restore them. Later, that withdraws them."""
-    with editing(study) as edit:
-        if not (frozen := is_frozen(study)):
-            require_editable(study)
-        materials, chosen = materials_of(study), set(ids)
-        items = {(each.set, each.item) for each in materials if each.id in chosen}
-        changed = [m for m in materials if (m.set, m.item) in items and m.retired != struck]
-        edit.update_ids(Item, [material.id for material in changed], retired=struck)
-        for material in changed:
-            material.retired = struck
-        if frozen:
-            edit.record(withdrawn=study.provenance.get("withdrawn", 0) + len(changed))
-        else:
-            rearrange(edit, materials)
-    verb = "Withdrew" if frozen else "Struck out" if struck else "Restored"
-    return Outcome(f"{verb} {counted(len(changed), 'text')}.", len(changed))
-
-
-def strike(*, study: Study, ids: Sequence[int], struck: bool = True) -> Outcome:
-    """As `retire`, while the design may change."""
-    require_editable(study)
-    return retire(study=study, ids=ids, struck=struck)
+    materials, chosen = materials_of(edit.study), set(ids)
+    items = {(each.set, each.item) for each in materials if each.id in chosen}
+    changed = [m for m in materials if (m.set, m.item) in items and m.retired != struck]
+    edit.update_ids(Item, [material.id for material in changed], retired=struck)
+    for material in changed:
+        material.retired = struck
+    if not is_frozen(edit.study):
+        rearrange(edit, materials)
+    return len(changed), []
 
 
 def follow_settings(edit: Edit, former: Mapping[str, Any]) -> list[str]:

@@ -11,13 +11,20 @@ from itertools import chain, repeat
 from django.db.models import Q, QuerySet
 
 from common.phrasing import counted, plain, quoted, skipped
-from experiments.changes import Outcome, check_texts, refuse_gold, require_editable, why_locked
+from experiments.changes import (
+    Changed,
+    Outcome,
+    check_texts,
+    refuse_gold,
+    require_editable,
+    why_locked,
+)
 from experiments.design import own_columns
 from experiments.design.own_columns import Cells
-from experiments.design.stimuli import first_rows, stored_stimuli
+from experiments.design.stimuli import first_rows, stored_stimuli, with_progress
 from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Stimulus, Study
-from experiments.storage.bulk import as_json, id_list, ids_of, json_or_null, update_column
-from experiments.storage.discarding import discard, held_items
+from experiments.storage.bulk import as_json, id_list, ids_of, json_or_null
+from experiments.storage.discarding import discard_real_items
 from experiments.storage.edits import Edit, editing
 from phraselab.design.pairing import balanced_pairs, feasible_per_side
 from phraselab.errors import InputError
@@ -32,7 +39,6 @@ from tasks.forced_choice.phrases.stimuli import (
 
 MAX_PAIRS = 5_000_000  # in one addition
 PAIRED_AT_ONCE = 1_000  # up to this many phrases, every change rebuilds the design on the spot
-_BETWEEN_REPORTS = 20_000  # pairs
 
 Phrase = tuple[int, str]  # a stimulus's id and text
 ReadyPair = tuple[str, str, str]  # prompt, left, right
@@ -71,7 +77,7 @@ def add_phrases(*, study: Study, phrases: Sequence[str], columns: Cells | None =
         if columns:
             rows = first_rows(phrases)
             values = [(json_or_null(own_columns.values_in(columns, rows[t])), pk) for pk, t in new]
-            edit.for_batches(_set_columns, values)
+            edit.update_column(Stimulus, "columns", values)
             own_columns.record_stimulus_columns(edit, columns)
         if not known:
             notes += _pair_afresh(edit, new)
@@ -151,7 +157,7 @@ def replace_phrases(edit: Edit, expected_counts: Mapping[str, float]) -> list[st
     struck = phrases_of(study).filter(struck=True)
     out = set(map(plain, struck.values_list("text", flat=True)))
     texts = [text for text in expected_counts if plain(text) not in out]
-    ids = _remove_phrases(edit, study.stimuli.exclude(pk__in=struck), _clear_pairs(edit))
+    ids = _remove_phrases(edit, study.stimuli.exclude(pk__in=struck), discard_real_items(edit))
     for text in ids.keys() & texts:
         values = {"struck": False, "struck_by": "", "expected_count": expected_counts[text]}
         edit.update_ids(Stimulus, [ids[text]], **values)
@@ -173,40 +179,34 @@ def rebuild_pairs(*, study: Study) -> Outcome:
 
 
 def strike_phrases(
-    *, study: Study, ids: Sequence[int], struck: bool = True, by: str = Stimulus.StruckBy.HAND
-) -> Outcome:
+    edit: Edit, ids: Sequence[int], struck: bool, by: str = Stimulus.StruckBy.HAND
+) -> Changed:
     """Strike phrases out, or restore them. A strike by hand outlasts one that a word made."""
-    with editing(study) as edit:
-        require_editable(study)
-        chosen = set(ids_of(phrases_of(study).filter(pk__in=id_list(ids))))
-        before = struck_ids(study)
-        after = before | chosen if struck else before - chosen
-        changed = before ^ after
-        marked = chosen if by == Stimulus.StruckBy.HAND else changed
-        edit.update_ids(Stimulus, sorted(marked), struck=struck, struck_by=by if struck else "")
-        notes: list[str] = []
-        if changed and _rebuilds_at_once(study) and len(kept := _kept(study, after)) > 1:
-            notes = _pair_again(edit, kept)
-        elif changed:
-            _follow_strikes(edit, changed, after)
-    verb = "Struck out" if struck else "Restored"
-    return Outcome(f"{verb} {counted(len(changed), 'phrase')}.", len(changed), notes)
+    study = edit.study
+    chosen = set(ids_of(phrases_of(study).filter(pk__in=id_list(ids))))
+    before = struck_ids(study)
+    after = before | chosen if struck else before - chosen
+    changed = before ^ after
+    marked = chosen if by == Stimulus.StruckBy.HAND else changed
+    edit.update_ids(Stimulus, sorted(marked), struck=struck, struck_by=by if struck else "")
+    if changed and _rebuilds_at_once(study) and len(kept := _kept(study, after)) > 1:
+        return len(changed), _pair_again(edit, kept)
+    if changed:
+        _follow_strikes(edit, changed, after)
+    return len(changed), []
 
 
-def withdraw_phrases(*, study: Study, ids: Sequence[int]) -> Outcome:
-    """Stop showing phrases in a study under way. The answers already given are kept."""
-    with editing(study) as edit:
-        chosen = ids_of(study.stimuli.filter(pk__in=id_list(ids), struck=False))
-        _follow_strikes(edit, chosen, struck_ids(study).union(chosen))
-        edit.update_ids(Stimulus, chosen, struck=True, struck_by=Stimulus.StruckBy.HAND)
-        edit.record(withdrawn=study.provenance.get("withdrawn", 0) + len(chosen))
-    count = len(chosen)
-    return Outcome(f"Withdrew {counted(count, 'phrase')}; their answers are kept.", count)
+def withdraw_phrases(edit: Edit, ids: Sequence[int]) -> Changed:
+    """Stop showing phrases in a study under way."""
+    chosen = ids_of(edit.study.stimuli.filter(pk__in=id_list(ids), struck=False))
+    _follow_strikes(edit, chosen, struck_ids(edit.study).union(chosen))
+    edit.update_ids(Stimulus, chosen, struck=True, struck_by=Stimulus.StruckBy.HAND)
+    return len(chosen), []
 
 
 def clear_phrases(edit: Edit) -> None:
     """Remove every pair and phrase."""
-    _remove_phrases(edit, edit.study.stimuli.all(), _clear_pairs(edit))
+    _remove_phrases(edit, edit.study.stimuli.all(), discard_real_items(edit))
 
 
 def forget_pairs(edit: Edit, ids: Collection[int], held: Collection[int]) -> None:
@@ -216,7 +216,7 @@ def forget_pairs(edit: Edit, ids: Collection[int], held: Collection[int]) -> Non
     for pk, left, right in edit.with_staged(Item).values_list("pk", "left", "right"):
         (leaving if pk in ids else staying).update((left, right))
     unused = edit.study.stimuli.filter(pk__in=id_list(filter(None, leaving - staying)))
-    _remove_phrases(edit, unused, _phrases_in(held))
+    _remove_phrases(edit, unused, held)
 
 
 def follow_settings(edit: Edit) -> list[str]:
@@ -236,10 +236,6 @@ def _own_values(edit: Edit, columns: Cells | None, rows: list[int]) -> list[tupl
         (json_or_null(own_columns.values_in(columns, row)), groups[row] if groups else None)
         for row in rows
     ]
-
-
-def _set_columns(rows: list[tuple[str | None, int]]) -> None:
-    update_column(Stimulus, "columns", rows)
 
 
 def _pairs(study: Study) -> QuerySet[Item]:
@@ -270,21 +266,12 @@ def _follow_strikes(edit: Edit, changed: Collection[int], struck: Collection[int
         edit.update_ids(Item, ids, retired=out)
 
 
-def _clear_pairs(edit: Edit) -> set[int]:
-    """Discard every pair. Returns the phrases of those that somebody may still answer."""
-    held = held_items(edit.study)
-    require_editable(edit.study)  # after the hands: a trial that has left them is an answer now
-    discard(edit, ids_of(edit.study.items.filter(kind=Kind.REAL)), held)
-    return _phrases_in(held)
-
-
-def _phrases_in(items: Collection[int]) -> set[int]:
-    pairs = Item.objects.filter(pk__in=id_list(items)).values_list("left", "right")
-    return set(filter(None, chain.from_iterable(pairs)))
-
-
-def _remove_phrases(edit: Edit, phrases: QuerySet[Stimulus], needed: set[int]) -> dict[str, int]:
-    """Delete the phrases but those `needed`, which leave the design and are returned by text."""
+def _remove_phrases(
+    edit: Edit, phrases: QuerySet[Stimulus], held: Collection[int]
+) -> dict[str, int]:
+    """Delete the phrases. Those of `held` pairs only leave the design, and are returned by text."""
+    pairs = Item.objects.filter(pk__in=id_list(held)).values_list("left", "right")
+    needed = set(filter(None, chain.from_iterable(pairs)))
     edit.delete(phrases.exclude(pk__in=id_list(needed)))
     staying = dict(phrases.filter(pk__in=id_list(needed)).values_list("text", "pk"))
     edit.update_ids(Stimulus, list(staying.values()), struck=True, struck_by=REPLACED, uploaded={})
@@ -296,7 +283,7 @@ def _rebuilds_at_once(study: Study) -> bool:
 
 
 def _pair_again(edit: Edit, phrases: list[Phrase]) -> list[str]:
-    _clear_pairs(edit)
+    discard_real_items(edit)
     return _pair_afresh(edit, phrases)
 
 
@@ -350,11 +337,7 @@ def _stage_design(edit: Edit, phrases: list[Phrase], pairs: list[tuple[int, int]
 
 
 def _reporting(edit: Edit, rows: Iterable[tuple], total: int) -> Iterator[tuple]:
-    """Report progress while the rows are stored, which also lets a cancel stop it."""
-    for done, row in enumerate(rows, 1):
-        if not done % _BETWEEN_REPORTS:
-            edit.run.progress(0.7 + 0.2 * done / total, "Storing the pairs")
-        yield row
+    return with_progress(rows, total, edit.run.within(0.7, 0.9).progress, "Storing the pairs")
 
 
 def _check_size(pairs: int) -> None:

@@ -6,7 +6,7 @@ import unicodedata
 from common.phrasing import counted, quoted
 from experiments.changes import Outcome
 from experiments.models import Stimulus, Study
-from experiments.storage.bulk import as_json, update_column
+from experiments.storage.bulk import as_json
 from experiments.storage.edits import Edit, editing
 from phraselab.errors import InputError
 from phraselab.semantics.measures import PREDICTORS
@@ -15,22 +15,10 @@ from phraselab.tables.numbers import is_number
 
 MAX_PREDICTORS = 50
 # Columns that the analysis and the export have already.
-RESERVED = frozenset(
-    [
-        "adjective",
-        "noun",
-        "phrase",
-        "text",
-        "struck",
-        "expected_count",
-        "shown",
-        "chosen",
-        "score",
-        "pooled",
-        "low",
-        "high",
-    ]
-)
+RESERVED = {
+    *("adjective", "noun", "phrase", "text", "struck", "expected_count"),
+    *("shown", "chosen", "score", "pooled", "low", "high"),
+}
 
 
 def own_predictors(study: Study) -> list[str]:
@@ -85,11 +73,7 @@ def _store(edit: Edit, rows: list[tuple[int, dict]]) -> None:
         (as_json({name: value for name, value in values.items() if value is not None}), pk)
         for pk, values in rows
     ]
-    edit.for_batches(_set_uploaded, filled)
-
-
-def _set_uploaded(rows: list[tuple[str, int]]) -> None:
-    update_column(Stimulus, "uploaded", rows)
+    edit.update_column(Stimulus, "uploaded", filled)
 
 
 def _predictor_columns(study: Study, table: Table) -> tuple[dict[str, list], list[str]]:

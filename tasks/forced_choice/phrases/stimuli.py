@@ -8,7 +8,6 @@ from corpora.models import Corpus, reader_of
 from experiments.changes import check_texts
 from experiments.design.stimuli import stage_stimuli, stored_stimuli
 from experiments.models import MAX_TEXT_LENGTH, Stimulus, Study
-from experiments.storage import bulk
 from experiments.storage.edits import Edit
 from tasks.forced_choice.models import WORDS
 
@@ -64,9 +63,5 @@ def follow_corpus(edit: Edit, former: Corpus | None) -> None:
         if (lemmas := new.split(text)) and list(lemmas) != stored
         if new.knows(text) or not old.knows(text)
     ]
-    edit.for_batches(_set_lemmas, changed)
-
-
-def _set_lemmas(rows: list[tuple[str, str, int]]) -> None:
-    bulk.update_column(Stimulus, "modifier", [(adjective, pk) for adjective, _, pk in rows])
-    bulk.update_column(Stimulus, "head", [(noun, pk) for _, noun, pk in rows])
+    for place, name in enumerate(WORDS):
+        edit.update_column(Stimulus, name, [(lemmas[place], pk) for *lemmas, pk in changed])

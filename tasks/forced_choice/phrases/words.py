@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from common.phrasing import counted
-from experiments.changes import Outcome, require_editable
+from experiments.changes import Outcome, require_editable, strike_summary
 from experiments.design.sensitive import checked_words, ids_with_words, sensitive_words
 from experiments.models import Stimulus, Study
 from experiments.storage.bulk import id_list
@@ -32,9 +32,7 @@ def set_sensitive_words(*, study: Study, words: Iterable[str] | None) -> Outcome
         ]
         edit.update(study.words.filter(sensitive=True), sensitive=False)
         edit.update_ids(Word, marked, sensitive=True)
-        notes = _strike(
-            study, ids_with_words(study, phrases_of(study), listed - before), struck=True
-        )
+        notes = _strike(edit, ids_with_words(study, phrases_of(study), listed - before), True)
     return Outcome(f"Saved a sensitive list of {counted(len(listed), 'word')}.", len(listed), notes)
 
 
@@ -59,9 +57,8 @@ def review_words(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
             out = {*struck_words(study)} - changed | {*sensitive_words(study)}
             back, staying = ({*ids_with_words(study, by_words, each)} for each in (changed, out))
             phrases = [*back - staying]
-        notes = _strike(study, phrases, struck=struck)
-    verb = "Struck out" if struck else "Restored"
-    return Outcome(f"{verb} {counted(len(changed), 'word')}.", len(changed), notes)
+        notes = _strike(edit, phrases, struck)
+    return Outcome(strike_summary(struck, len(changed), "word"), len(changed), notes)
 
 
 def struck_words(study: Study) -> list[str]:
@@ -82,6 +79,6 @@ def store_word_lists(edit: Edit, lists: dict[str, Any]) -> int:
     return len(edit.insert(Word, ["role", *_WORD_FIELDS], rows))
 
 
-def _strike(study: Study, ids: Sequence[int], *, struck: bool) -> list[str]:
-    outcome = strike_phrases(study=study, ids=ids, struck=struck, by=Stimulus.StruckBy.WORD)
-    return [outcome.summary, *outcome.notes] if outcome.count else []
+def _strike(edit: Edit, ids: Sequence[int], struck: bool) -> list[str]:
+    count, notes = strike_phrases(edit, ids, struck, by=Stimulus.StruckBy.WORD)
+    return [strike_summary(struck, count, "phrase"), *notes] if count else []

@@ -9,10 +9,17 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from common.phrasing import counted, quoted, skipped
-from experiments.changes import Outcome, check_texts, real_items, refuse_gold, require_editable
-from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Study, new_shuffle
-from experiments.storage.bulk import as_json, batches, id_list, ids_of, json_or_null
-from experiments.storage.discarding import discard, held_items
+from experiments.changes import (
+    Changed,
+    Outcome,
+    check_texts,
+    real_items,
+    refuse_gold,
+    require_editable,
+)
+from experiments.models import MAX_TEXT_LENGTH, Item, Study, new_shuffle
+from experiments.storage.bulk import as_json, batches, id_list, json_or_null
+from experiments.storage.discarding import discard_real_items
 from experiments.storage.edits import Edit, editing
 from phraselab.design.candidate_sets import MOST_OPTIONS, CandidateSet, agreement, strike
 from phraselab.errors import InputError
@@ -84,34 +91,26 @@ def add_sentences(*, study: Study, sentences: Sequence[str], columns: BySource =
     return Outcome(f"Added {counted(count, 'sentence')} to the pool.", count, notes)
 
 
-def strike_sentences(*, study: Study, ids: Sequence[int], struck: bool = True) -> Outcome:
+def strike_sentences(edit: Edit, ids: Sequence[int], struck: bool) -> Changed:
     """Strike sentences out, as sources and as candidates, or restore them."""
-    with editing(study) as edit:
-        held = held_items(study)
-        require_editable(study)
-        chosen = study.sentences.filter(pk__in=id_list(ids), struck=not struck)
-        count = edit.update(chosen, struck=struck)
-        out = struck_sentences(study) ^ set(chosen.values_list("text", flat=True))
-        holding = Candidate.objects.filter(sentence__in=chosen).values("source")
-        affected = study.sentences.filter(Q(pk__in=chosen) | Q(pk__in=holding))
-        items = study.items.filter(kind=Kind.REAL, source__in=affected.values("text"))
-        discard(edit, ids_of(items), held)
-        _stage_items(edit, strike(stored_sets(study.candidates.filter(source__in=affected)), out))
-    verb = "Struck out" if struck else "Restored"
-    return Outcome(f"{verb} {counted(count, 'sentence')}.", count)
+    study = edit.study
+    chosen = study.sentences.filter(pk__in=id_list(ids), struck=not struck)
+    out = struck_sentences(study) ^ set(chosen.values_list("text", flat=True))
+    holding = Candidate.objects.filter(sentence__in=chosen).values("source")
+    affected = study.sentences.filter(Q(pk__in=chosen) | Q(pk__in=holding))
+    discard_real_items(edit, source__in=affected.values("text"))
+    _stage_items(edit, strike(stored_sets(study.candidates.filter(source__in=affected)), out))
+    return edit.update(chosen, struck=struck), []
 
 
-def withdraw_sentences(*, study: Study, ids: Sequence[int]) -> Outcome:
-    """Stop showing every set that holds these sentences. The answers already given are kept."""
-    with editing(study) as edit:
-        chosen = study.sentences.filter(pk__in=id_list(ids), struck=False)
-        out = set(chosen.values_list("text", flat=True))
-        shown = real_items(study).values_list("pk", "source", "options")
-        holding = [pk for pk, source, options in shown if not out.isdisjoint([source, *options])]
-        edit.update_ids(Item, holding, retired=True)
-        count = edit.update(chosen, struck=True)
-        edit.record(withdrawn=study.provenance.get("withdrawn", 0) + count)
-    return Outcome(f"Withdrew {counted(count, 'sentence')}; their answers are kept.", count)
+def withdraw_sentences(edit: Edit, ids: Sequence[int]) -> Changed:
+    """Stop showing every set that holds these sentences."""
+    chosen = edit.study.sentences.filter(pk__in=id_list(ids), struck=False)
+    out = set(chosen.values_list("text", flat=True))
+    shown = real_items(edit.study).values_list("pk", "source", "options")
+    holding = [pk for pk, source, options in shown if not out.isdisjoint([source, *options])]
+    edit.update_ids(Item, holding, retired=True)
+    return edit.update(chosen, struck=True), []
 
 
 def clear_sentences(edit: Edit) -> None:
@@ -156,7 +155,7 @@ def stored_sets(candidates: QuerySet[Candidate]) -> list[CandidateSet]:
     return [CandidateSet.merge(source, each) for (source, _), each in picks.items()]
 
 
-def shown_sets(study: Study, limit: int = 2_000) -> list[CandidateSet]:
+def shown_sets(study: Study, limit: int | None = 2_000) -> list[CandidateSet]:
     """The first sets as annotators see them."""
     items = real_items(study).order_by("pk")
     return [CandidateSet(*row) for row in items.values_list("source", "options", "methods")[:limit]]
@@ -192,9 +191,8 @@ def sentence_ids(
 
 
 def _clear_sets(edit: Edit) -> None:
-    study = edit.study
-    discard(edit, ids_of(study.items.filter(kind=Kind.REAL)), held_items(study))
-    edit.delete(study.candidates.all())
+    discard_real_items(edit)
+    edit.delete(edit.study.candidates.all())
 
 
 def _stage_candidates(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from experiments.design.own_columns import Values, own_columns, record_item_columns
 from experiments.models import Study
-from experiments.storage.bulk import as_json, update_column
+from experiments.storage.bulk import as_json
 from experiments.storage.edits import Edit
 from phraselab.design.candidate_sets import COLUMNS, CandidateSet
 from phraselab.tables import Table
@@ -32,7 +32,7 @@ def keep_columns(edit: Edit, ids: Mapping[str, int], values: BySource) -> None:
     """Store the values of the sources that have these ids."""
     if rows := [(as_json(values[text]), pk) for text, pk in ids.items() if text in values]:
         record_item_columns(edit, next(iter(values.values())))
-        edit.for_batches(_set_columns, rows)
+        edit.update_column(Sentence, "columns", rows)
 
 
 def stored_columns(study: Study) -> dict[str, Values]:
@@ -48,7 +48,3 @@ def columns_of(item: CandidateSet, values: BySource) -> Values | None:
         for name, value in values.get(item.source, {}).items()
         if value
     } or None
-
-
-def _set_columns(rows: list[tuple[str, int]]) -> None:
-    update_column(Sentence, "columns", rows)
