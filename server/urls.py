@@ -21,14 +21,17 @@ AREAS = [
     "modeling.ethics",
     "modeling.own_models",
     "modeling.planning",
-    *(task.name for task in all_tasks().values() if "urls" in task),
 ]
+TASKS = [task.name for task in all_tasks().values() if "urls" in task]
+OF_A_STUDY = "studies/<slug:slug>/"
 
 urlpatterns = [
     # The annotator API comes first: it takes nearly all the traffic.
     path("api/v1/", include("judgments.api")),
     *(path("api/v1/", include(f"{area}.api")) for area in AREAS if area != "judgments"),
+    *(path(f"api/v1/{OF_A_STUDY}", include(f"{task}.api")) for task in TASKS),
     *(path("", include(f"{area}.urls")) for area in AREAS),
+    *(path(OF_A_STUDY, include(f"{task}.urls")) for task in TASKS),
     path("", include("judgments.prolific.urls")),
     path("", include("common.urls")),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),

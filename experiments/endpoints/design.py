@@ -14,7 +14,15 @@ from experiments.design.gold import gold_of, review_gold
 from experiments.design.interface import design_of
 from experiments.design.uploads import store_upload
 from experiments.endpoints import serializers
-from experiments.endpoints.steps import DONE, QUEUED, STEP, DesignView, Searchable, reply
+from experiments.endpoints.steps import (
+    DONE,
+    STEP,
+    ChangeView,
+    DesignView,
+    JobView,
+    Searchable,
+    reply,
+)
 from phraselab.errors import InputError
 
 
@@ -60,13 +68,10 @@ class ClearStimuli(DesignView):
         return self.logged(materials.clear_design(study=self.study))
 
 
-class ReviewStimuli(DesignView):
-    serializer_class = serializers.ReviewSerializer
+class ReviewStimuli(ChangeView):
+    """Strike out or restore; or, once real answers exist, withdraw."""
 
-    @extend_schema(responses=DONE)
-    def post(self, request: Any, slug: str) -> Response:
-        """Strike out or restore; or, once real answers exist, withdraw."""
-        return self.logged(materials.review(study=self.study, **self.sent()))
+    serializer_class, change = serializers.ReviewSerializer, materials.review
 
 
 class GoldRows(Searchable):
@@ -78,21 +83,13 @@ class GoldRows(Searchable):
         return gold_of(self.study)
 
 
-class ProposeGold(DesignView):
-    serializer_class = serializers.ProposeGoldSerializer
+class ProposeGold(JobView):
+    """Propose gold, which is not used until it is approved."""
 
-    @extend_schema(responses=QUEUED)
-    def post(self, request: Any, slug: str) -> Response:
-        """Propose gold, which is not used until it is approved."""
-        return reply(
-            generation.propose_gold_for(study=self.study, user=request.user, **self.sent())
-        )
+    serializer_class, start = serializers.ProposeGoldSerializer, generation.propose_gold_for
 
 
-class ReviewGold(DesignView):
-    serializer_class = serializers.GoldReviewSerializer
+class ReviewGold(ChangeView):
+    """Approve proposals, or remove gold."""
 
-    @extend_schema(responses=DONE)
-    def post(self, request: Any, slug: str) -> Response:
-        """Approve proposals, or remove gold."""
-        return self.logged(review_gold(study=self.study, **self.sent()))
+    serializer_class, change = serializers.GoldReviewSerializer, review_gold

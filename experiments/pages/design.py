@@ -1,10 +1,14 @@
 """What the design pages of all tasks share: review, uploads, downloads and starting again."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from django.db.models import QuerySet
+from django.forms import Form
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
@@ -12,8 +16,9 @@ from accounts.models import Role
 from common.forms import bound
 from common.listing import Listing
 from common.table_upload import upload_step
-from experiments.access import study_view
-from experiments.design import materials, plain_items
+from experiments.access import View, study_view
+from experiments.changes import Outcome
+from experiments.design import materials
 from experiments.design.interface import design_of
 from experiments.design.sensitive import with_sensitive_words
 from experiments.design.uploads import store_upload, uploads_for
@@ -21,11 +26,13 @@ from experiments.models import Study
 from experiments.pages.forms import MethodNameForm
 from experiments.pages.replies import (
     announce,
+    attempt,
     attempt_and_log,
     render_design,
     review_ticked,
 )
 from experiments.pages.studies import form_page
+from jobs.models import Job
 from phraselab.errors import InputError
 from phraselab.tables import write_table
 
@@ -36,21 +43,64 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
     """The task's own first page of the design, or else a list of its items."""
     if page := study.task_app.optional("pages", "design"):
         return page(request, study)
-    items = plain_items.materials(study).order_by("pk")
-    if request.GET.get("show") == "sensitive":
-        items = with_sensitive_words(study, items)
-    listing = Listing(request, items, search=["source"], per_page=50)
-    return render_design(request, study, "items", listing=listing)
+    return render_design(request, study, "items", **materials_listed(request, study, per_page=50))
 
 
-def materials_shown(request: HttpRequest, study: Study) -> tuple[QuerySet, str]:
-    """The materials that a link of experiments/_show.html asks for, and which link that is."""
+def materials_shown(request: HttpRequest, study: Study, *own: str) -> tuple[QuerySet, str]:
+    """The materials that a link of experiments/_show.html asks for, and which link that is.
+
+    `own` names a task's further links, whose filters it applies itself.
+    """
     rows, show = design_of(study.task).materials(study), request.GET.get("show", "")
     if show == "sensitive":
         return with_sensitive_words(study, rows), show
     if show in ("kept", "struck"):
         return rows.filter(struck=show == "struck"), show
-    return rows, ""
+    return rows, show if show in own else ""
+
+
+def materials_listed(request: HttpRequest, study: Study, **options: Any) -> dict[str, Any]:
+    """The context of experiments/_materials.html. `options` are those of its `Listing`."""
+    rows, show = materials_shown(request, study)
+    listing = Listing(request, rows.order_by("pk"), search=["text"], **options)
+    return {"listing": listing, "show": show}
+
+
+def generation_page(
+    request: HttpRequest, study: Study, form: Form, start: Callable[..., Job], *, replaces: bool
+) -> HttpResponse:
+    """Show the task's generate.html; or, if the form is valid, `start` the job and go to it."""
+    if form.is_valid():
+        try:
+            return redirect(start(study=study, user=request.user, **form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render_design(request, study, "generate", form=form, replaces=replaces)
+
+
+def rebuild_button(rebuild: Callable[..., Outcome | Job]) -> View:
+    """The view of a button that calls `rebuild(study=..., user=...)`."""
+
+    @study_view()
+    @require_POST
+    def view(request: HttpRequest, study: Study) -> HttpResponse:
+        return attempt(
+            request, study, "study-design", lambda: rebuild(study=study, user=request.user)
+        )
+
+    return view
+
+
+def removal_button(remove: Callable[..., Outcome]) -> View:
+    """The view of a button that calls `remove(study=..., name=...)` with the name that it posts."""
+
+    @study_view()
+    @require_POST
+    def view(request: HttpRequest, study: Study) -> HttpResponse:
+        name = request.POST.get("name", "")
+        return attempt_and_log(request, study, "study-design", remove, name=name)
+
+    return view
 
 
 @study_view(Role.EDITOR)

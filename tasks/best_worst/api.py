@@ -1,14 +1,11 @@
 """The API for a best-worst study's tuples and scores."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.response import Response
 
-from experiments.endpoints.steps import STEP, DesignView, reply
+from experiments.endpoints.steps import RebuildView
 from experiments.models import Stimulus
 from judgments.monitor.api import RowList
 from judgments.monitor.serializers import SearchQuery
@@ -44,16 +41,13 @@ class TextScores(RowList):
         return texts if self.study.task == KEY else texts.none()
 
 
-class RebuildTuples(DesignView):
-    """The balanced design of a best-worst study."""
+class RebuildTuples(RebuildView):
+    """Build a best-worst study's tuples afresh from the texts that are not struck out."""
 
-    @extend_schema(request=None, responses=STEP)
-    def post(self, request: Any, slug: str) -> Response:
-        """Build the tuples afresh from the texts that are not struck out."""
-        return reply(pages.request_rebuild(self.study, request.user))
+    rebuild = pages.request_rebuild
 
 
 urlpatterns = [
-    path("studies/<slug:slug>/texts/", TextScores.as_view()),
-    path("studies/<slug:slug>/tuples/rebuild/", RebuildTuples.as_view()),
+    path("texts/", TextScores.as_view()),
+    path("tuples/rebuild/", RebuildTuples.as_view()),
 ]

@@ -6,15 +6,12 @@ from django.db.models import F, FloatField, Q, QuerySet
 from django.db.models.functions import Cast, NullIf
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_POST
 
-from common.listing import Listing
-from experiments.access import study_view
 from experiments.changes import Outcome, require_editable
 from experiments.design.steps import Step, take_step
 from experiments.models import Study
-from experiments.pages.design import materials_shown
-from experiments.pages.replies import attempt, render_design
+from experiments.pages.design import materials_listed
+from experiments.pages.replies import render_design
 from jobs.models import Job
 from jobs.run import Run
 from judgments.monitor.tables import SearchAndSorts
@@ -31,14 +28,12 @@ COLUMNS = SearchAndSorts(
 
 def design(request: HttpRequest, study: Study) -> HttpResponse:
     """The texts to review, and what the stored tuples make of them."""
-    rows, show = materials_shown(request, study)
     layout = layout_in_use(study)
     return render_design(
         request,
         study,
         "texts",
-        listing=Listing(request, rows.order_by("pk"), search=["text"], per_page=120),
-        show=show,
+        **materials_listed(request, study, per_page=120),
         total=study.stimuli.count(),
         struck=study.stimuli.filter(struck=True).count(),
         layout=layout,
@@ -47,14 +42,7 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
     )
 
 
-@study_view()
-@require_POST
-def rebuild(request: HttpRequest, study: Study) -> HttpResponse:
-    """The button that builds the tuples afresh."""
-    return attempt(request, study, "study-design", lambda: request_rebuild(study, request.user))
-
-
-def request_rebuild(study: Study, user: Any) -> Outcome | Job:
+def request_rebuild(*, study: Study, user: Any) -> Outcome | Job:
     """Build the tuples afresh, by a job if they are many."""
     if study.task != KEY:
         raise InputError("Only a best-worst study has tuples.")

@@ -1,9 +1,10 @@
-"""The addresses of the task's own pages."""
+"""The addresses of the task's own pages, below that of a study."""
 
 from django.urls import path
 
-from tasks.best_worst import pages
+from experiments.pages.design import rebuild_button
+from tasks.best_worst.pages import request_rebuild
 
 urlpatterns = [
-    path("studies/<slug:slug>/design/tuples/rebuild/", pages.rebuild, name="study-rebuild-tuples")
+    path("design/tuples/rebuild/", rebuild_button(request_rebuild), name="study-rebuild-tuples")
 ]

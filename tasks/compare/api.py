@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import include, path
+from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -66,5 +66,4 @@ class Systems(DesignView):
         return self.logged(drop_system(study=self.study, name=name))
 
 
-_of_a_study = [path("outputs/", Outputs.as_view()), path("systems/", Systems.as_view())]
-urlpatterns = [path("studies/<slug:slug>/", include(_of_a_study))]
+urlpatterns = [path("outputs/", Outputs.as_view()), path("systems/", Systems.as_view())]

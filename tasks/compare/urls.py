@@ -1,9 +1,8 @@
-"""The addresses of the task's own pages."""
+"""The addresses of the task's own pages, below that of a study."""
 
 from django.urls import path
 
-from tasks.compare import pages
+from experiments.pages.design import removal_button
+from tasks.compare.outputs import drop_system
 
-urlpatterns = [
-    path("studies/<slug:slug>/design/systems/drop/", pages.drop, name="study-drop-system")
-]
+urlpatterns = [path("design/systems/drop/", removal_button(drop_system), name="study-drop-system")]

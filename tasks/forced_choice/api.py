@@ -3,23 +3,27 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import include, path
+from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from common.api import valid
 from experiments.design.sensitive import sensitive_words
 from experiments.endpoints.serializers import (
     CorpusName,
-    OwnNameQuery,
-    OwnNamesSerializer,
-    WordListSerializer,
     ids,
     number,
     seed,
 )
-from experiments.endpoints.steps import DONE, QUEUED, STEP, DesignView, Searchable, reply
+from experiments.endpoints.steps import (
+    DONE,
+    ChangeView,
+    JobView,
+    OwnNamesView,
+    RebuildView,
+    Searchable,
+    WordsView,
+)
 from tasks.forced_choice.models import Word
 from tasks.forced_choice.phrases import requests, words
 from tasks.forced_choice.phrases.predictors import own_predictors, remove_predictor
@@ -49,20 +53,16 @@ class GeneratePhrasesSerializer(WordListSizesSerializer):
     veto = serializers.ListField(child=CorpusName(), required=False, max_length=20)
 
 
-class GeneratePhrases(DesignView):
-    serializer_class = GeneratePhrasesSerializer
+class GeneratePhrases(JobView):
+    """Draw unattested phrases from the corpus in place of the present ones, and pair them."""
 
-    @extend_schema(responses=QUEUED)
-    def post(self, request: Any, slug: str) -> Response:
-        """Draw unattested phrases from the corpus in place of the present ones, and pair them."""
-        return reply(requests.generate_phrases(study=self.study, user=request.user, **self.sent()))
+    serializer_class, start = GeneratePhrasesSerializer, requests.generate_phrases
 
 
-class RebuildPairs(DesignView):
-    @extend_schema(request=None, responses=STEP)
-    def post(self, request: Any, slug: str) -> Response:
-        """Make the balanced design afresh."""
-        return reply(requests.rebuild(study=self.study, user=request.user))
+class RebuildPairs(RebuildView):
+    """Make the balanced design afresh."""
+
+    rebuild = requests.rebuild
 
 
 class WordListView(Searchable):
@@ -74,56 +74,35 @@ class WordListView(Searchable):
         return self.study.words.all()
 
 
-class ListWords(DesignView):
-    serializer_class = WordListSizesSerializer
+class ListWords(JobView):
+    """List the corpus's most frequent adjectives and nouns."""
 
-    @extend_schema(responses=QUEUED)
-    def post(self, request: Any, slug: str) -> Response:
-        """List the corpus's most frequent adjectives and nouns."""
-        return reply(requests.list_words(study=self.study, user=request.user, **self.sent()))
+    serializer_class, start = WordListSizesSerializer, requests.list_words
 
 
-class ReviewWords(DesignView):
-    serializer_class = WordReviewSerializer
+class ReviewWords(ChangeView):
+    """Strike words out or restore them, with their phrases."""
 
-    @extend_schema(responses=DONE)
-    def post(self, request: Any, slug: str) -> Response:
-        """Strike words out or restore them, with their phrases."""
-        return self.logged(words.review_words(study=self.study, **self.sent()))
+    serializer_class, change = WordReviewSerializer, words.review_words
 
 
-class SensitiveWords(DesignView):
+class SensitiveWords(WordsView):
     """The words that generation leaves out. DELETE returns to the built-in list."""
 
-    serializer_class = WordListSerializer
-
-    def get(self, request: Any, slug: str) -> Response:
-        return Response({"words": sensitive_words(self.study)})
-
-    @extend_schema(responses=DONE)
-    def put(self, request: Any, slug: str) -> Response:
-        return self.logged(words.set_sensitive_words(study=self.study, **self.sent()))
+    read, save = sensitive_words, words.set_sensitive_words
 
     @extend_schema(responses=DONE)
     def delete(self, request: Any, slug: str) -> Response:
         return self.logged(words.set_sensitive_words(study=self.study, words=None))
 
 
-class Predictors(DesignView):
+class Predictors(OwnNamesView):
     """The predictors that you uploaded."""
 
-    serializer_class = OwnNamesSerializer
-
-    def get(self, request: Any, slug: str) -> Response:
-        return Response({"names": own_predictors(self.study)})
-
-    @extend_schema(parameters=[OwnNameQuery], responses=DONE)
-    def delete(self, request: Any, slug: str) -> Response:
-        query = valid(OwnNameQuery(data=request.query_params))
-        return self.logged(remove_predictor(study=self.study, **query))
+    read, remove = own_predictors, remove_predictor
 
 
-_of_a_study = [
+urlpatterns = [
     path("phrases/generate/", GeneratePhrases.as_view()),
     path("pairs/rebuild/", RebuildPairs.as_view()),
     path("words/", WordListView.as_view()),
@@ -134,4 +113,3 @@ _of_a_study = [
     path("scores/", ScoreList.as_view()),
     path("surprisal/", StudySurprisal.as_view()),
 ]
-urlpatterns = [path("studies/<slug:slug>/", include(_of_a_study))]

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from common.forms import bound, cleaned
@@ -13,23 +12,22 @@ from experiments.access import study_view
 from experiments.changes import Outcome, log_outcome
 from experiments.design.sensitive import sensitive_words
 from experiments.models import Study
-from experiments.pages.design import materials_shown
+from experiments.pages.design import generation_page, materials_listed
 from experiments.pages.forms import WordsForm
 from experiments.pages.replies import (
     attempt,
-    attempt_and_log,
     only_for,
     render_design,
     review_ticked,
 )
 from experiments.pages.studies import form_page
-from phraselab.errors import InputError
+from jobs.models import Job
 from tasks.forced_choice.apps import KEY
 from tasks.forced_choice.forms import GeneratePhrasesForm, WordListsForm
 from tasks.forced_choice.models import Word
 from tasks.forced_choice.phrases import requests, words
 from tasks.forced_choice.phrases.balance import balance_of, needs_pairing
-from tasks.forced_choice.phrases.predictors import own_predictors, remove_predictor
+from tasks.forced_choice.phrases.predictors import own_predictors
 from tasks.forced_choice.phrases.scores import item_list  # noqa: F401 (the Items tab asks for it)
 from tasks.forced_choice.phrases.stimuli import phrases_of
 
@@ -39,18 +37,14 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
     rows = phrases_of(study)
     if not rows.exists():
         return render_design(request, study, "phrases_empty")
-    struck = rows.filter(struck=True).count()
-    rows, show = materials_shown(request, study)
-    rows = rows.only("study", "text", "struck", "expected_count")
     sorts = {"phrase": "text", "expected": "expected_count"}
     balance = balance_of(study)
     return render_design(
         request,
         study,
         "phrases",
-        listing=Listing(request, rows.order_by("pk"), search=["text"], sorts=sorts, per_page=120),
-        show=show,
-        struck=struck,
+        **materials_listed(request, study, sorts=sorts, per_page=120),
+        struck=rows.filter(struck=True).count(),
         balance=balance,
         outdated=needs_pairing(study, balance),
         wanted=balance.pairs * study.overlap,
@@ -61,37 +55,11 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
 
 def generate(request: HttpRequest, study: Study) -> HttpResponse:
     """The page that draws phrases from the study's corpus."""
-    initial = {
-        "count": study.provenance.get("planned_size", 25_000),
-        **_last_run(study),
-        "seed": study.seed,
-    }
+    size = study.provenance.get("planned_size", 25_000)
+    initial = {"count": size, **_last_run(study), "seed": study.seed}
     form = bound(GeneratePhrasesForm, request, user=request.user, study=study, initial=initial)
-    if form.is_valid():
-        try:
-            job = requests.generate_phrases(study=study, user=request.user, **form.cleaned_data)
-            return redirect(job)
-        except InputError as error:
-            form.add_error(None, str(error))
     replaces = study.stimuli.filter(struck=False).exists()
-    return render_design(request, study, "generate_phrases", form=form, replaces=replaces)
-
-
-@study_view()
-@require_POST
-def rebuild(request: HttpRequest, study: Study) -> HttpResponse:
-    """Pair the phrases afresh."""
-    return attempt(
-        request, study, "study-design", lambda: requests.rebuild(study=study, user=request.user)
-    )
-
-
-@study_view()
-@require_POST
-def drop_predictor(request: HttpRequest, study: Study) -> HttpResponse:
-    """Remove one of the researcher's own predictors."""
-    name = request.POST.get("name", "")
-    return attempt_and_log(request, study, "study-design", remove_predictor, name=name)
+    return generation_page(request, study, form, requests.generate_phrases, replaces=replaces)
 
 
 @study_view()
@@ -99,15 +67,14 @@ def drop_predictor(request: HttpRequest, study: Study) -> HttpResponse:
 def word_lists(request: HttpRequest, study: Study) -> HttpResponse:
     """The page of the adjectives and nouns from which phrases are drawn."""
     only_for(study, KEY)
-    if request.method == "POST":
-        return attempt(
-            request,
-            study,
-            "study-words",
-            lambda: requests.list_words(
-                study=study, user=request.user, **cleaned(WordListsForm, request)
-            ),
+
+    def start() -> Job:
+        return requests.list_words(
+            study=study, user=request.user, **cleaned(WordListsForm, request)
         )
+
+    if request.method == "POST":
+        return attempt(request, study, "study-words", start)
     role = Word.Role.NOUN if request.GET.get("role") == Word.Role.NOUN else Word.Role.ADJECTIVE
     rows = study.words.filter(role=role).order_by("-frequency", "pk")
     return render_design(

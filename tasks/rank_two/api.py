@@ -2,22 +2,16 @@
 
 from typing import Any
 
-from django.urls import include, path
-from drf_spectacular.utils import extend_schema
+from django.urls import path
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
-from rest_framework.response import Response
 
-from common.api import valid
 from experiments.access import StudyAPIView
 from experiments.endpoints.serializers import (
-    OwnNameQuery,
-    OwnNamesSerializer,
-    WordListSerializer,
     number,
     seed,
 )
-from experiments.endpoints.steps import DONE, QUEUED, DesignView, reply
+from experiments.endpoints.steps import JobView, OwnNamesView, WordsView
 from tasks.rank_two.models import register_of
 from tasks.rank_two.sentences import requests
 from tasks.rank_two.sentences.candidates import agreement_table
@@ -45,35 +39,22 @@ class AgreementSerializer(serializers.Serializer):
     now = serializers.FloatField(allow_null=True)
 
 
-class Register(DesignView):
+class Register(WordsView):
     """The words by which a rank-two study's sentence pool is chosen."""
 
-    serializer_class = WordListSerializer
-
-    def get(self, request: Any, slug: str) -> Response:
-        return Response({"words": register_of(self.study)})
-
-    @extend_schema(responses=DONE)
-    def put(self, request: Any, slug: str) -> Response:
-        return self.logged(requests.set_register(study=self.study, **self.sent()))
+    read, save = register_of, requests.set_register
 
 
-class ProposeRegister(DesignView):
-    serializer_class = ProposeRegisterSerializer
+class ProposeRegister(JobView):
+    """Replace the register with one proposed from the corpus."""
 
-    @extend_schema(responses=QUEUED)
-    def post(self, request: Any, slug: str) -> Response:
-        """Replace the register with one proposed from the corpus."""
-        return reply(requests.propose_register(study=self.study, user=request.user, **self.sent()))
+    serializer_class, start = ProposeRegisterSerializer, requests.propose_register
 
 
-class GenerateSets(DesignView):
-    serializer_class = GenerateSetsSerializer
+class GenerateSets(JobView):
+    """Make candidate sets in place of the present ones."""
 
-    @extend_schema(responses=QUEUED)
-    def post(self, request: Any, slug: str) -> Response:
-        """Make candidate sets in place of the present ones."""
-        return reply(requests.generate_sets(study=self.study, user=request.user, **self.sent()))
+    serializer_class, start = GenerateSetsSerializer, requests.generate_sets
 
 
 class Agreement(StudyAPIView, ListAPIView):
@@ -85,25 +66,16 @@ class Agreement(StudyAPIView, ListAPIView):
         return agreement_table(self.study)
 
 
-class Methods(DesignView):
+class Methods(OwnNamesView):
     """The similarity methods that you uploaded."""
 
-    serializer_class = OwnNamesSerializer
-
-    def get(self, request: Any, slug: str) -> Response:
-        return Response({"names": method_names(self.study)})
-
-    @extend_schema(parameters=[OwnNameQuery], responses=DONE)
-    def delete(self, request: Any, slug: str) -> Response:
-        query = valid(OwnNameQuery(data=request.query_params))
-        return self.logged(remove_method(study=self.study, **query))
+    read, remove = method_names, remove_method
 
 
-_of_a_study = [
+urlpatterns = [
     path("register/", Register.as_view()),
     path("register/propose/", ProposeRegister.as_view()),
     path("sets/generate/", GenerateSets.as_view()),
     path("sets/agreement/", Agreement.as_view()),
     path("methods/", Methods.as_view()),
 ]
-urlpatterns = [path("studies/<slug:slug>/", include(_of_a_study))]

@@ -1,34 +1,30 @@
 """The design pages of a rank-two study."""
 
 from collections import defaultdict
-from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET
 
 from common.forms import bound, cleaned
 from common.listing import Listing
 from experiments.access import study_view
 from experiments.changes import Outcome, log_outcome, real_items
-from experiments.design.sensitive import with_sensitive_words
 from experiments.models import Study
+from experiments.pages.design import generation_page, materials_listed
 from experiments.pages.forms import WordsForm
 from experiments.pages.replies import (
     attempt,
-    attempt_and_log,
     only_for,
     render_design,
 )
 from experiments.pages.studies import form_page
 from jobs.models import Job
-from phraselab.errors import InputError
 from tasks.rank_two.apps import KEY
 from tasks.rank_two.forms import GenerateSetsForm, ProposeRegisterForm
 from tasks.rank_two.models import Candidate, register_of
 from tasks.rank_two.sentences import requests
 from tasks.rank_two.sentences.candidates import agreement_table, sources
-from tasks.rank_two.sentences.own_methods import method_names, remove_method
+from tasks.rank_two.sentences.own_methods import method_names
 
 
 def design(request: HttpRequest, study: Study) -> HttpResponse:
@@ -59,25 +55,17 @@ def design(request: HttpRequest, study: Study) -> HttpResponse:
 
 def generate(request: HttpRequest, study: Study) -> HttpResponse:
     """The page that makes candidate sets from the corpus or from an uploaded pool."""
-    last, pool = study.provenance.get("generated"), study.sentences.filter(struck=False).count()
-    initial: dict[str, Any] = {
-        "size": study.provenance.get("planned_size", 1_000),
-        "own_pool": bool(pool),
-    }
-    if last:
-        initial |= {key: last[key] for key in ("size", "keep", "own_pool") if key in last}
+    last, pool = (
+        study.provenance.get("generated", {}),
+        study.sentences.filter(struck=False).exists(),
+    )
+    initial = {"size": study.provenance.get("planned_size", 1_000), "own_pool": pool}
+    initial |= {key: last[key] for key in ("size", "keep", "own_pool") if key in last}
     form = bound(GenerateSetsForm, request, initial=initial | {"seed": study.seed})
     if not pool:
         del form.fields["own_pool"]
-    if form.is_valid():
-        try:
-            options = {"own_pool": False, **form.cleaned_data}
-            return redirect(requests.generate_sets(study=study, user=request.user, **options))
-        except InputError as error:
-            form.add_error(None, str(error))
-    return render_design(
-        request, study, "generate_sets", form=form, replaces=study.candidates.exists()
-    )
+    replaces = study.candidates.exists()
+    return generation_page(request, study, form, requests.generate_sets, replaces=replaces)
 
 
 @study_view()
@@ -85,17 +73,8 @@ def generate(request: HttpRequest, study: Study) -> HttpResponse:
 def pool(request: HttpRequest, study: Study) -> HttpResponse:
     """The page of the sentences from which candidates are chosen."""
     only_for(study, KEY)
-    rows = study.sentences.all()
-    if (show := request.GET.get("show", "")) == "sensitive":
-        rows = with_sensitive_words(study, rows)
-    elif show == "struck":
-        rows = rows.filter(struck=True)
-    else:
-        show = ""
-    listing = Listing(request, rows.order_by("pk"), search=["text"], per_page=100)
-    return render_design(
-        request, study, "pool", listing=listing, show=show, any=study.sentences.exists()
-    )
+    listed = materials_listed(request, study, per_page=100)
+    return render_design(request, study, "pool", **listed, any=study.sentences.exists())
 
 
 @study_view()
@@ -115,11 +94,3 @@ def register(request: HttpRequest, study: Study) -> HttpResponse:
         return attempt(request, study, "study-register", change)
     form = WordsForm(initial={"words": ", ".join(register_of(study))})
     return render_design(request, study, "register", form=form, propose=ProposeRegisterForm())
-
-
-@study_view()
-@require_POST
-def drop_method(request: HttpRequest, study: Study) -> HttpResponse:
-    """Remove one of the researcher's own methods."""
-    name = request.POST.get("name", "")
-    return attempt_and_log(request, study, "study-design", remove_method, name=name)

@@ -1,12 +1,13 @@
-"""The addresses of the task's own pages."""
+"""The addresses of the task's own pages, below that of a study."""
 
-from django.urls import include, path
+from django.urls import path
 
+from experiments.pages.design import removal_button
 from tasks.rank_two import pages
+from tasks.rank_two.sentences.own_methods import remove_method
 
-_of_a_study = [
+urlpatterns = [
     path("design/pool/", pages.pool, name="study-pool"),
     path("design/register/", pages.register, name="study-register"),
-    path("design/methods/remove/", pages.drop_method, name="study-remove-method"),
+    path("design/methods/remove/", removal_button(remove_method), name="study-remove-method"),
 ]
-urlpatterns = [path("studies/<slug:slug>/", include(_of_a_study))]

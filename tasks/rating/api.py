@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.urls import include, path
+from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -141,11 +141,10 @@ class Raters(RatingView, ListAPIView):
         return breakdown(self.study, "participants")
 
 
-_of_a_study = [
+urlpatterns = [
     path("material-sets/", MaterialSets.as_view()),
     path("lists/", RatingLists.as_view()),
     path("blocks/", BlockInstructions.as_view()),
     path("ratings/by-item/", RatedTexts.as_view()),
     path("ratings/by-participant/", Raters.as_view()),
 ]
-urlpatterns = [path("studies/<slug:slug>/", include(_of_a_study))]

@@ -11,9 +11,9 @@ from common.listing import Listing
 from experiments.access import study_view
 from experiments.changes import Outcome, log_outcome
 from experiments.design.own_columns import item_columns
-from experiments.design.sensitive import with_sensitive_words
 from experiments.models import Kind, Study
-from experiments.pages.replies import announce, attempt, only_for, render_design
+from experiments.pages.design import materials_shown
+from experiments.pages.replies import announce, attempt_and_log, only_for, render_design
 from judgments.assignment.lists import places
 from judgments.assignment.sql import Sql
 from phraselab.design.rating.checks import check_materials
@@ -25,7 +25,6 @@ from phraselab.errors import InputError
 from tasks.rating.answering import order_for
 from tasks.rating.apps import KEY
 from tasks.rating.choosing import arrange_set, may_redesign, set_block_instructions
-from tasks.rating.design import texts_of
 from tasks.rating.forms import SetForm, possible_factors
 from tasks.rating.options import scale_of
 from tasks.rating.stored import arrangement_of, as_material, experiments_of, stored_sets
@@ -94,12 +93,9 @@ def save_blocks(request: HttpRequest, study: Study) -> HttpResponse:
     only_for(study, KEY)
     texts = (text.replace("\r\n", "\n").strip() for text in request.POST.getlist("instructions"))
     written = dict(zip(request.POST.getlist("block"), texts, strict=False))
-
-    def change() -> Outcome:
-        outcome = set_block_instructions(study=study, instructions=written)
-        return log_outcome(study, request.user, outcome)
-
-    return attempt(request, study, "study-design", change)
+    return attempt_and_log(
+        request, study, "study-design", set_block_instructions, instructions=written
+    )
 
 
 @study_view()
@@ -156,10 +152,8 @@ def _shown(material: Material) -> dict[str, Any]:
 def texts(request: HttpRequest, study: Study) -> HttpResponse:
     """Every text, to search and to strike out."""
     only_for(study, KEY)
-    rows, show = texts_of(study), request.GET.get("show", "")
-    if show == "sensitive":
-        rows = with_sensitive_words(study, rows)
-    elif show == Kind.GOLD:
+    rows, show = materials_shown(request, study, Kind.GOLD)
+    if show == Kind.GOLD:
         rows = rows.filter(kind=Kind.GOLD)
     listing = Listing(request, rows.order_by("pk"), search=["source"])
     scale, shown = scale_of(study), []

@@ -1,11 +1,11 @@
-"""The addresses of the task's own pages."""
+"""The addresses of the task's own pages, below that of a study."""
 
-from django.urls import include, path
+from django.urls import path
 
 from tasks.rating import pages
 from tasks.rating.breakdown import breakdown_page
 
-_of_a_study = [
+urlpatterns = [
     path("design/set/", pages.set_page, name="study-set"),
     path("design/blocks/", pages.save_blocks, name="study-blocks"),
     path("design/lists/", pages.lists, name="study-lists"),
@@ -15,4 +15,3 @@ _of_a_study = [
         for by in ("items", "participants")
     ),
 ]
-urlpatterns = [path("studies/<slug:slug>/", include(_of_a_study))]

@@ -40,7 +40,13 @@ def set_register(*, study: Study, words: Iterable[str]) -> Outcome:
 
 
 def generate_sets(
-    *, study: Study, user: Any, size: int, keep: float, own_pool: bool, seed: int | None = None
+    *,
+    study: Study,
+    user: Any,
+    size: int,
+    keep: float,
+    own_pool: bool = False,
+    seed: int | None = None,
 ) -> Job:
     """Queue the making of candidate sets. The study takes the `seed` only if that succeeds."""
     require_drawable(study, KEY)

@@ -121,7 +121,8 @@ def test_a_system_is_struck_out_in_a_draft_and_withdrawn_later(make, signed_in):
 
     set_state(study=study, state="open")
     answer_all(study, limit=5)
-    assert "Withdrew 4 outputs and 8 pairs" in drop_system(study=study, name="model-0").summary
+    outcome = drop_system(study=study, name="model-0")
+    assert "Withdrew 4 outputs" in outcome.summary and "8 pairs" in outcome.notes[0]
     assert set(showings(study)) == {"model-1", "model-2"} and study.answers.count() == 5
 
 
