@@ -31,7 +31,6 @@ def reply(result: Outcome | Job) -> Response:
     return Response(serializers.OutcomeSerializer(result).data)
 
 
-# No docstring: a view without one of its own would be described by it in the API's reference.
 class DesignView(StudyAPIView):
     def sent(self) -> dict[str, Any]:
         """The request's checked body."""

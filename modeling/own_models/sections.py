@@ -70,7 +70,7 @@ def titled_sections(study: Study) -> list[Section]:
                 "not those of the main analysis."
             )
         for section in own:
-            section.key = f"model-{number}-{section.key}"
+            section.key = f"model-{place}-{section.key}"
             section.title = f"{model.name}: {section.title[0].lower()}{section.title[1:]}"
         sections += own
     return sections
