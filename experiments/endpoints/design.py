@@ -19,7 +19,7 @@ from experiments.endpoints.steps import (
     STEP,
     ChangeView,
     DesignView,
-    JobView,
+    QueueView,
     Searchable,
     reply,
 )
@@ -83,7 +83,7 @@ class GoldRows(Searchable):
         return gold_of(self.study)
 
 
-class ProposeGold(JobView):
+class ProposeGold(QueueView):
     """Propose gold, which is not used until it is approved."""
 
     serializer_class, start = serializers.ProposeGoldSerializer, generation.propose_gold_for

@@ -51,7 +51,7 @@ class ChangeView(DesignView):
         return self.logged(type(self).change(study=self.study, **self.sent()))
 
 
-class JobView(DesignView):
+class QueueView(DesignView):
     """Calls `start(study=..., user=..., **body)`, which queues a job."""
 
     start: Callable[..., Job]

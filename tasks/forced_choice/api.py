@@ -18,8 +18,8 @@ from experiments.endpoints.serializers import (
 from experiments.endpoints.steps import (
     DONE,
     ChangeView,
-    JobView,
     OwnNamesView,
+    QueueView,
     RebuildView,
     Searchable,
     WordsView,
@@ -53,7 +53,7 @@ class GeneratePhrasesSerializer(WordListSizesSerializer):
     veto = serializers.ListField(child=CorpusName(), required=False, max_length=20)
 
 
-class GeneratePhrases(JobView):
+class GeneratePhrases(QueueView):
     """Draw unattested phrases from the corpus in place of the present ones, and pair them."""
 
     serializer_class, start = GeneratePhrasesSerializer, requests.generate_phrases
@@ -74,7 +74,7 @@ class WordListView(Searchable):
         return self.study.words.all()
 
 
-class ListWords(JobView):
+class ListWords(QueueView):
     """List the corpus's most frequent adjectives and nouns."""
 
     serializer_class, start = WordListSizesSerializer, requests.list_words

@@ -11,7 +11,7 @@ from experiments.endpoints.serializers import (
     number,
     seed,
 )
-from experiments.endpoints.steps import JobView, OwnNamesView, WordsView
+from experiments.endpoints.steps import OwnNamesView, QueueView, WordsView
 from tasks.rank_two.models import register_of
 from tasks.rank_two.sentences import requests
 from tasks.rank_two.sentences.candidates import agreement_table
@@ -45,13 +45,13 @@ class Register(WordsView):
     read, save = register_of, requests.set_register
 
 
-class ProposeRegister(JobView):
+class ProposeRegister(QueueView):
     """Replace the register with one proposed from the corpus."""
 
     serializer_class, start = ProposeRegisterSerializer, requests.propose_register
 
 
-class GenerateSets(JobView):
+class GenerateSets(QueueView):
     """Make candidate sets in place of the present ones."""
 
     serializer_class, start = GenerateSetsSerializer, requests.generate_sets
