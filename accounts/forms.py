@@ -20,7 +20,7 @@ class AccountForm(UserCreationForm):
 
 
 class EmailForm(forms.Form):
-    """It asks for the password, since whoever sets the address can reset that."""
+    """Changes the email address. It asks for the password, which that address can reset."""
 
     email = forms.EmailField(
         label="E-mail address", required=False, max_length=254, help_text=EMAIL_HELP

@@ -62,6 +62,8 @@ class Shared(models.Model):
 
 
 class Membership(models.Model):
+    """A user's role in a team."""
+
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     role = models.PositiveSmallIntegerField(choices=Role)
@@ -72,6 +74,8 @@ class Membership(models.Model):
 
 
 class Change(models.Model):
+    """One line of a team's log: who changed what, and when."""
+
     team = models.ForeignKey(Team, models.CASCADE, related_name="changes")
     author = models.CharField(max_length=150, blank=True)  # empty for commands and automatic rules
     text = models.TextField()
@@ -96,6 +100,8 @@ class Invitation(models.Model):
 
 
 class Token(models.Model):
+    """A researcher's API token. Only its digest is stored."""
+
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)

@@ -33,11 +33,11 @@ class SavesPassword:
 
 
 class ChangePassword(SavesPassword, auth.PasswordChangeView):
-    """For someone who knows the old one."""
+    """The page on which someone who knows their password sets a new one."""
 
 
 class ResetPassword(SavesPassword, auth.PasswordResetConfirmView):
-    """For someone who has a link."""
+    """The page on which someone with a reset link sets a new password."""
 
     token_generator: Any = StoredLinks()
 

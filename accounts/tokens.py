@@ -18,6 +18,8 @@ def issue_token(*, user: Any, name: str) -> tuple[Token, str]:
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
+    """Signs a researcher in to the API by a bearer token."""
+
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[Any, Token]:
@@ -28,6 +30,8 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 class ResearcherTokenScheme(TokenScheme):
+    """Describes those tokens in the API's schema."""
+
     target_class = "accounts.tokens.TokenAuthentication"
     name = "researcherToken"
     priority = 1

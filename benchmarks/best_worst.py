@@ -22,6 +22,7 @@ import numpy as np
 import pandas as pd
 
 from harness.installation import Installation
+from harness.simulated_scaling import long_run_scores
 from phraselab.design.tuples import balance, balanced_tuples
 from phraselab.stats.best_worst.picks import Picks, counted_scores
 from phraselab.stats.best_worst.pooled import pooled_scores
@@ -119,7 +120,7 @@ def coverage(texts: int) -> None:
         for _ in range(min(max(2, texts // case.texts), texts // 40)):
             values = (random.exponential if case.skewed else random.normal)(size=case.texts)
             picks = case.judges.answer(values, tuples, case.overlap, random)
-            true = case.judges.long_run_scores(values, case.size)[picks.texts]
+            true = long_run_scores(case.judges, values, case.size)[picks.texts]
             found.append(pooled_scores(picks).join(counted_scores(picks)).assign(true=true))
         table = pd.concat(found)
         covered = table["true"].between(table["low"], table["high"]).mean()

@@ -17,9 +17,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from harness.simulated_systems import World
 from phraselab.design.matches import design_matches
 from phraselab.stats.leaderboard import leaderboard
-from phraselab.stats.leaderboard.simulation import World
 
 EVALICA = """
 import sys, time, evalica, pandas as pd

@@ -22,6 +22,8 @@ class ShallowJSONParser(JSONParser):
 
 
 class Paging(PageNumberPagination):
+    """How the API divides every long list into pages."""
+
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000

@@ -12,6 +12,8 @@ F = TypeVar("F", bound=BaseForm)
 
 
 class WorkbenchRenderer(TemplatesSetting):
+    """Draws every form and field with the dashboard's templates."""
+
     form_template_name = "common/_form.html"
     field_template_name = "common/_field.html"
 

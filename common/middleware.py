@@ -29,6 +29,8 @@ def content_security_policy(get_response: Handler) -> Handler:
 
 
 class BadInputMiddleware:
+    """Answers bad input in a request with a message instead of a server error."""
+
     def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
 

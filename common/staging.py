@@ -18,6 +18,8 @@ KEPT_SECONDS = 6 * 3600
 
 @dataclass(frozen=True)
 class Staged:
+    """An uploaded file that waits on disk until it is confirmed and stored."""
+
     token: str  # starts with its owner's id, so nobody else can name it
 
     @property

@@ -48,6 +48,8 @@ _PLAIN = (".csv", ".tsv", ".txt")
 
 @dataclass
 class UploadStep:
+    """How far a person has come in uploading a table and matching its columns."""
+
     fields: Sequence[Field]
     prefix: str = "table"  # tells apart several steps on one page
     others: bool = False

@@ -29,11 +29,11 @@ _provider: Collected
 
 
 def provide(provider: Collected) -> None:
-    """Say who answers the questions."""
+    """Register the object that tells this layer about answers. `judgments` does so at start."""
     global _provider
     _provider = provider
 
 
 def collected() -> Collected:
-    """Whoever answers the questions."""
+    """The registered object that tells this layer about answers."""
     return _provider

@@ -68,6 +68,8 @@ def staged_study_key(related_name: str, **options: Any) -> Any:
 
 
 class Study(Shared):
+    """One task with its materials and settings. Its rules for people are its `protocol`."""
+
     slug = models.SlugField(
         "short name", max_length=60, unique=True, help_text="Annotators see it in their link."
     )
@@ -164,7 +166,7 @@ class Stimulus(models.Model):
     class StruckBy(models.TextChoices):
         HAND = "hand"
         WORD = "word"  # it returns when its word does
-        REPLACEMENT = "replacement"  # out of the design, but somebody may still answer its pair
+        REPLACEMENT = "replacement"  # out of the design, but somebody may still answer its item
 
     study = staged_study_key("stimuli")
     text = models.TextField()  # unique in its study, but too long for an index to say so

@@ -45,6 +45,8 @@ class Platform(models.TextChoices):
 
 
 class Protocol(models.Model):
+    """A study's rules for people: workload, quality, screening, recruitment and wording."""
+
     # The settings forms show the fields in these groups.
     GROUPS = {
         "Workload": ["cap", "session_length", "lease_minutes"],

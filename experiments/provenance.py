@@ -1,6 +1,6 @@
 """The record of how a study's stimuli were made.
 
-It holds only what happened. What is true now, such as whether the pairs are balanced, is computed
+It holds only what happened. What is true now, such as whether a design is balanced, is computed
 from the stored items.
 """
 

@@ -17,6 +17,8 @@ NEXT = ["submit", "give_back", "pass_on", "close"]
 
 
 class Exit(TypedDict):
+    """What a person's last page tells them: why they are done, and about their pay."""
+
     reason: str
     code: str
     url: str

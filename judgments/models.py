@@ -54,6 +54,8 @@ class AnnotatorQuerySet(models.QuerySet["Annotator"]):
 
 
 class Annotator(models.Model):
+    """A person in one study, with their counters and the trials that they hold."""
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="annotators", db_index=False)
     pseudonym = models.CharField(max_length=100, default=new_pseudonym)
     preview = models.BooleanField(default=False)

@@ -31,6 +31,8 @@ Change = tuple[int, int, dict[str, int]]  # an annotator, their last trial, and 
 
 
 class OutsideAnswer(NamedTuple):
+    """An answer that was not dealt here: an imported or a simulated one."""
+
     annotator_id: int
     item_id: int
     order: Sequence[int]  # indexes into item.options, as shown

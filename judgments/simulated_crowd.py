@@ -16,7 +16,7 @@ CAREFUL, GUESSING = 0.95, 0.35  # the chance of passing a gold question
 
 
 class SimulatedCrowd:
-    """Its answers follow from the study's seed, so an interrupted delivery can go on."""
+    """Made-up people. Their answers follow from the seed, so an interrupted delivery can go on."""
 
     def __init__(self, study: Study, size: int) -> None:
         self.study, self.chance = study, random.Random(study.seed)

@@ -33,7 +33,7 @@ class OptionalAnswering(Protocol):
     """What a task may add."""
 
     ON_A_SCALE: bool  # the options are the points of a scale, lowest first
-    SIDES_BALANCED: bool  # its design balances the stored sides of ready-made pairs
+    SIDES_BALANCED: bool  # its design balances the stored sides of its `reversible` items
 
     def further(self, options: Sequence[str], details: Any) -> dict[str, Sequence[str]]:
         """What an answer to an item may add, by name: its choices, or none for free text."""

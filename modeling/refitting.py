@@ -66,7 +66,7 @@ def reproduce(run: Run, result: Result) -> Any:
     if _digest(inputs) != result.digest:
         raise InputError(
             f"{result} cannot be reproduced: since then answers have been erased, "
-            "or the phrases or their predictors have changed."
+            "or the materials or their predictors have changed."
         )
     return result.analysis | task.analyse(run, inputs, None) | {"format": FORMAT}
 

@@ -12,6 +12,8 @@ GRACE_SECONDS = 5
 
 
 class Service:
+    """One of the processes that `serve` starts, and restarts when it dies."""
+
     def __init__(self, *arguments: str, pause: float = 0) -> None:
         """`pause` is the least time in seconds from one start to the next."""
         self.arguments = arguments

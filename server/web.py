@@ -88,6 +88,8 @@ class Body(OverflowableBuffer):
 
 
 class Unreadable(io.RawIOBase):
+    """A request body that could not be stored. Reading it raises that error."""
+
     def __init__(self, error: OSError) -> None:
         self.error = error
 
@@ -96,6 +98,8 @@ class Unreadable(io.RawIOBase):
 
 
 class Request(HTTPRequestParser):
+    """Waitress's request parser, which keeps the body in our `Body`."""
+
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         if self.body_rcv is not None:
@@ -103,4 +107,6 @@ class Request(HTTPRequestParser):
 
 
 class Channel(HTTPChannel):
+    """Waitress's connection, with that parser."""
+
     parser_class = Request

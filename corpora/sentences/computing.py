@@ -18,6 +18,8 @@ from phraselab.semantics.sentences.uploaded import OwnMethod
 
 @dataclass(frozen=True)
 class GeneratedSets:
+    """Candidate sets from a corpus, with what they were made from."""
+
     sets: list[CandidateSet]
     pool: list[str]
     register: list[str]  # empty for an uploaded pool

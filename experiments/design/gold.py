@@ -43,7 +43,7 @@ def read_labelled(table: Table, column: str, labels: Sequence[str]) -> list[Gold
 def add_gold(*, study: Study, gold: Sequence[Gold]) -> Outcome:
     """Store unsaved gold, approved unless it says otherwise, and make its items.
 
-    Approved gold takes the place of a proposal for the same phrase or source.
+    Approved gold takes the place of a proposal for the same text or source.
     """
     with editing(study) as edit:
         known = {plain(each.subject): each for each in study.gold.all()}

@@ -26,6 +26,8 @@ from phraselab.errors import InputError
 
 @dataclass(frozen=True)
 class SettingsSection:
+    """One page of the settings, with the names of the fields that it holds."""
+
     title: str
     about: str
     study: list[str] = field(default_factory=list)

@@ -13,6 +13,8 @@ register = template.Library()
 
 
 class PageLink(NamedTuple):
+    """A link in a study's navigation."""
+
     title: str
     url: str
 

@@ -18,6 +18,8 @@ AHEAD = OpenApiParameter(
 
 
 class AnnotatorTokenScheme(OpenApiAuthenticationExtension):
+    """Describes annotators' tokens in the API's schema."""
+
     target_class = AnnotatorToken
     name = "annotatorToken"
 

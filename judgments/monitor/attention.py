@@ -18,6 +18,8 @@ FEWEST_TO_TELL = 10
 
 @dataclass(frozen=True)
 class Concern:
+    """Something that needs the researcher's attention, as the overview lists it."""
+
     text: str
     page: str = ""  # the name of the study's page that deals with it
     query: str = ""

@@ -23,12 +23,16 @@ ACTIVE_WITHIN = timedelta(minutes=2)
 
 
 class Quota(NamedTuple):
+    """How many answers a study's items have, of those that they want."""
+
     filled: int
     wanted: int
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How far collection has come, as the overview and the API show it."""
+
     judgments: int  # those that count: not gold, not excluded
     filled: int
     wanted: int

@@ -17,6 +17,8 @@ from judgments.models import Annotator, Answer
 
 @dataclass(frozen=True)
 class SearchAndSorts:
+    """The fields that a list is searched in, and what it can be sorted by."""
+
     search: list[str] = field(default_factory=list)
     sorts: Mapping[str, Any] = field(default_factory=dict)
 

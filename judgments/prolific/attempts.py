@@ -25,7 +25,7 @@ def open_attempts(study: Study) -> QuerySet[BonusAttempt]:
 
 
 def overdue_attempts(study: Study) -> QuerySet[BonusAttempt]:
-    """Those that should have been seen long ago."""
+    """The bonuses that were sent long ago, and that Prolific has still not shown."""
     return open_attempts(study).filter(made_at__lt=timezone.now() - OVERDUE_AFTER)
 
 

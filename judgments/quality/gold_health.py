@@ -25,7 +25,7 @@ GOOD_ON_THE_REST = 0.7
 
 @dataclass
 class GoldHealth:
-    """A gold source sentence, or a gold phrase with all the pairs that it is in."""
+    """A gold question with a source, or a gold text with all the questions that it is in."""
 
     text: str
     item_ids: list[int] = field(default_factory=list)
@@ -66,7 +66,7 @@ def gold_health(study: Study) -> list[GoldHealth]:
             unit.item_ids.append(item)
             unit.seen += seen
             unit.right += right
-    # A sound phrase is not listed as retired just because some of its partners were.
+    # A sound text is not listed as retired just because some of its partners were.
     rows = [u for (text, gone), u in units.items() if not gone or (text, False) not in units]
     return sorted(rows, key=lambda u: (not u.suspect, u.retired, u.right - u.seen, u.text))
 

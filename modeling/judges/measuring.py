@@ -22,7 +22,7 @@ _TIE = -1
 
 
 def measure_judges(study: Study, people: pd.DataFrame) -> list[dict[str, Any]]:
-    """For each model that has answered; `people` is from `modeling.answers.load`."""
+    """Compare each model that has answered with `people`, from `modeling.answers.load`."""
     stored = ModelAnswer.objects.of(study)
     texts = [Cast(name, TextField()) for name in ("choice", "order")]
     rows = stored.order_by("pk").values_list("imported__model", "item", *texts)

@@ -44,7 +44,7 @@ def _like(field: Any) -> serializers.Field:
 
 
 class PlannedSizeSerializer(serializers.Serializer):
-    per_item = serializers.IntegerField(help_text="Pairs per phrase and side, or source's answers.")
+    per_item = serializers.IntegerField(help_text="The size, as its task counts it for each item.")
     planned = serializers.BooleanField(help_text="Whether this is the study's own size.")
     judgments = serializers.IntegerField()
     answers = serializers.IntegerField(help_text="With gold and excluded answers.")
@@ -66,7 +66,7 @@ class PlannedSizeSerializer(serializers.Serializer):
 
 
 class PlanSerializer(serializers.Serializer):
-    items = serializers.IntegerField(help_text="Phrases or sources.")
+    items = serializers.IntegerField(help_text="How many units were planned for, such as texts.")
     currency = serializers.CharField()
     assumptions = AssumptionsSerializer()
     sizes = PlannedSizeSerializer(many=True)

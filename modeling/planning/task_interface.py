@@ -13,6 +13,8 @@ Sizes = list[dict[str, Any]]
 
 
 class Planner(Protocol):
+    """The names in a task's `planning` module."""
+
     ASSUMPTIONS: Assumptions  # the usual ones
     WORDING: dict[str, tuple[str, str]]  # label and help for the form's fields that it uses
     FIELDS: dict[str, forms.Field]  # optional: the `Assumptions` that only it asks for

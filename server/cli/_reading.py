@@ -35,7 +35,7 @@ table_parameters = together(
 
 
 def table_options(options: CommandLine) -> dict[str, Any]:
-    """Those options, as arguments of `read_table`."""
+    """A command's options for reading a table, as arguments of `read_table`."""
     return {"header": {"yes": True, "no": False}.get(options.header), "encoding": options.encoding}
 
 
@@ -64,7 +64,7 @@ reading_parameters = together(
 
 
 def reading_settings(options: CommandLine) -> IngestSettings:
-    """Those options, as the settings of a corpus."""
+    """A command's options for reading a corpus, as its settings."""
     names = [setting.name for setting in fields(IngestSettings) if setting.name in vars(options)]
     return IngestSettings(**{name: getattr(options, name) for name in names})
 

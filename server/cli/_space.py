@@ -29,7 +29,7 @@ def space_options(leave_out: Collection[str] = ()) -> Decorator:
 
 
 def chosen_settings(options: CommandLine) -> SpaceSettings:
-    """Those options, as settings."""
+    """A command's options for a semantic space, as its settings."""
     names = {setting.name for setting in fields(SpaceSettings)} & set(vars(options))
     return SpaceSettings(**{name: getattr(options, name) for name in names})
 

@@ -29,7 +29,7 @@ class Output(models.Model):
 
 
 def outputs_in_use(study: Study) -> list[Output]:
-    """Those that are not struck out, in the order of their upload."""
+    """The outputs that are not struck out, in the order of their upload."""
     return list(study.outputs.filter(struck=False).order_by("pk"))
 
 

@@ -65,5 +65,5 @@ def list_order(study_id: int, number: int, person: str) -> list[tuple[str, list[
 
 
 def block_instructions(study: Study) -> dict[str, str]:
-    """As written on the Design page."""
+    """Each block's instructions, as written on the Design page."""
     return arrangement_of(study).blocks

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
 
 from phraselab.stats.best_worst.picks import Picks
 
@@ -37,14 +36,3 @@ class Judges:
         guessing = who < self.careless * self.people
         seen[guessing] = random.random(seen[guessing].shape)
         return Picks.of(shown.tolist(), seen.argmax(axis=1), seen.argmin(axis=1), who)
-
-    def long_run_scores(self, values: np.ndarray, size: int) -> np.ndarray:
-        """The counted score that endless people and tuples would give each text."""
-        spread = np.sqrt(self.noise**2 + self.taste**2 + self.context**2)
-        nodes, weights = np.polynomial.hermite_e.hermegauss(31)
-        seen = values[:, None] + spread * nodes
-        grid = np.linspace(seen.min(), seen.max(), 400)
-        beaten = np.interp(seen, grid, ndtr((grid[:, None] - values) / spread).sum(axis=1))
-        below = (beaten - ndtr(nodes)) / (len(values) - 1)
-        marks = below ** (size - 1) - (1 - below) ** (size - 1)
-        return (1 - self.careless) * marks @ weights / weights.sum()

@@ -4,6 +4,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from harness.simulated_scaling import long_run_scores
 from phraselab.design.tuples import balanced_tuples
 from phraselab.errors import InputError
 from phraselab.stats.best_worst.picks import Picks, counted_scores
@@ -19,7 +20,7 @@ def simulated(judges, overlap=3, seed=1, draw="normal"):
     random = np.random.default_rng(seed)
     values = getattr(random, draw)(size=600)
     picks = judges.answer(values, TUPLES, overlap, random)
-    return picks, judges.long_run_scores(values, 4)[picks.texts]
+    return picks, long_run_scores(judges, values, 4)[picks.texts]
 
 
 def test_counts_by_hand_with_mixed_sizes_and_orders():
@@ -48,7 +49,7 @@ def test_with_every_tuple_and_many_answers_pooling_is_counting():
     picks = Judges().answer(values, list(permutations(range(8), 4)), 10, random)
     table = pooled_scores(picks).join(counted_scores(picks))
     assert table["pooled"].to_numpy() == pytest.approx(table["score"], abs=0.03)
-    true = Judges().long_run_scores(values, 4)[picks.texts]
+    true = long_run_scores(Judges(), values, 4)[picks.texts]
     assert table["score"].to_numpy() == pytest.approx(true, abs=0.03)
 
 

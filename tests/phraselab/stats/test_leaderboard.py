@@ -6,12 +6,12 @@ import pytest
 from scipy import stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
+from harness.simulated_systems import World
 from phraselab.design.matches import design_matches
 from phraselab.errors import InputError
 from phraselab.stats.leaderboard import leaderboard
 from phraselab.stats.leaderboard.answers import Answers
 from phraselab.stats.leaderboard.results import _Board
-from phraselab.stats.leaderboard.simulation import World
 from phraselab.stats.planning.compare import Contest
 
 
