@@ -125,7 +125,7 @@ def test_striking_returns_to_the_same_page_of_the_review(signed_in, study):
     }
     page = signed_in.post("/studies/odd/design/review/", data, follow=True)
     assert page.redirect_chain == [(data["back"], 302)]
-    assert f'<s class="phrase" dir="auto">{PHRASES[3]}</s>' in shown(page) and PHRASES[
+    assert f'<s class="specimen" dir="auto">{PHRASES[3]}</s>' in shown(page) and PHRASES[
         4
     ] not in shown(page)
     downloaded = b"".join(signed_in.get("/studies/odd/design/download/").streaming_content)
