@@ -15,6 +15,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from django.urls import resolve
 from waitress import create_server, wasyncore
 from waitress.buffers import OverflowableBuffer
@@ -23,8 +24,10 @@ from waitress.parser import HTTPRequestParser
 
 LARGEST_REQUEST = 50 * 10**9
 FINISH_SECONDS = 2
+SHORT_REPLY = 64 * 1024
 OPTIONS = {
-    "threads": 4,
+    # On PostgreSQL each costs a connection. On SQLite, the answers that wait share one commit.
+    "threads": 4 if connection.vendor == "postgresql" else 12,
     "connection_limit": 2000,
     "backlog": 2048,
     "asyncore_use_poll": True,  # select() stops at 1,024 sockets
@@ -110,3 +113,7 @@ class Channel(HTTPChannel):
     """Waitress's connection, with that parser."""
 
     parser_class = Request
+
+    def writable(self) -> bool:
+        """Not while its thread is sending a short reply: the loop would spin until that is done."""
+        return (not self.requests or self.total_outbufs_len > SHORT_REPLY) and super().writable()

@@ -10,6 +10,7 @@ from experiments.models import State
 from judgments.assignment import leases, lists, pool
 from judgments.assignment.catching_up import catch_up
 from judgments.assignment.dealing import deal
+from judgments.assignment.group_commit import in_shared_transaction
 from judgments.assignment.sql import Sql, in_transaction
 from judgments.assignment.state import AnnotatorState, Trial
 from judgments.models import Status, Submission
@@ -35,7 +36,7 @@ class NextStep:
 
 def serve(*, token: str, ahead: int = 0, action: Action | None = None) -> NextStep:
     """Carry out `action`, then lease the next trial and up to `ahead` more."""
-    step = in_transaction(partial(_serve, token, ahead, action))
+    step = in_shared_transaction(partial(_serve, token, ahead, action))
     again = partial(_serve, token, ahead, None)
     person = step.state.person
     if step.state.behind:
