@@ -5,6 +5,7 @@ import httpx
 import psutil
 import pytest
 
+from harness.installation import Installation
 from harness.servers import wait_for
 
 HEAVY = {"numpy", "pandas", "scipy", "numba", "pyarrow", "vl_convert", "sqlalchemy"}
@@ -61,3 +62,29 @@ print(*sys.modules)
 def test_the_migrations_match_the_models(offline):
     done = offline.attempt("makemigrations", "--check", "--dry-run")
     assert done.returncode == 0, done.stdout
+
+
+SCHEMA = """
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+cursor, look = connection.cursor(), connection.introspection
+for table in look.table_names():
+    if table.startswith(("auth_", "django_content_type")):
+        continue  # Django's permissions, which we do not use
+    print(table, cursor.execute(f"SELECT COUNT(*) FROM {table}").fetchone())
+    for column in look.get_table_description(cursor, table):
+        print(table, column)
+    for rule in look.get_constraints(cursor, table).values():
+        print(table, rule)
+print(*MigrationRecorder(connection).applied_migrations(), sep="\\n")
+"""
+
+
+@pytest.mark.cold
+def test_a_new_database_is_what_the_migrations_make(offline, tmp_path):
+    offline.run("study", "list")
+    with Installation(tmp_path / "migrated") as migrated:
+        assert migrated.attempt("migrate").returncode == 0
+        made, grown = (set(each.python(SCHEMA).splitlines()) for each in (offline, migrated))
+    assert len(made) > 400
+    assert made ^ grown == set()
