@@ -11,7 +11,6 @@ from common.staging import Staged, scratch
 from exchange.archive.restoring import restore_study
 from exchange.archive.writing import archive_study
 from exchange.dump import writing_zip
-from exchange.export.package import write_package
 from exchange.export.refitting import refit_first
 from exchange.imports.columns import import_fields
 from exchange.imports.options import Options, Unclear
@@ -67,6 +66,9 @@ def _pack(run: Run, study: Study, kind: str, path: Path) -> list[str]:
     if kind == ARCHIVE:
         archive_study(study=study, path=path, progress=run.progress)
         return []
+    # This loads NumPy, and the web process imports this module.
+    from exchange.export.package import write_package
+
     folder = path.parent
     summary = write_package(
         study=study, folder=folder, extension=kind, progress=run.within(0, 0.9).progress

@@ -1,8 +1,9 @@
 """A table of the package: its rows, and what the descriptor and the codebook say about it."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from phraselab.tables.writing import Batches
 
 
 class Column(NamedTuple):
@@ -17,6 +18,6 @@ class Sheet:
     name: str
     description: str
     columns: list[Column]
-    rows: Iterable[Sequence[Any]]  # read once, after the rows of the sheets before it
+    batches: Batches  # as from `in_batches(rows)`; read once, after those of the sheets before it
     key: str = ""
     references: dict[str, str] = field(default_factory=dict)  # column -> the sheet it is the key of

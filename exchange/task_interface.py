@@ -1,9 +1,11 @@
 """What a task's `files` module provides, for exports, imports and archives.
 
 It may also set `REPEATS_ARE_PEOPLE`, if the answers to one question in a file without annotators
-are different people's; and `REFIT_UP_TO`, the most answers that an export analyses unasked.
+are different people's; and `REFIT_UP_TO`, the most answers that an export analyses unasked. With
+`scripts(analysis)`, it adds files that repeat the analysis in other software, by their names.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol
 
@@ -29,16 +31,7 @@ class ItemContent(NamedTuple):
     details: Any
 
 
-class Tally(Protocol):
-    def add(self, answer: tuple) -> None:
-        """Take the `answer_cells` of one answer that counts."""
-
-
-class NoTally:
-    """The `tally` of a task whose export counts nothing."""
-
-    def add(self, answer: tuple) -> None:
-        """Ignore the answer."""
+Tally = dict[str, Counter]  # what `count` has counted; any name starts as an empty counter
 
 
 class TaskFiles(Protocol):
@@ -55,13 +48,8 @@ class TaskFiles(Protocol):
     def item_cells(self, item: ItemContent) -> tuple:
         """An item's values for `ITEM_COLUMNS`."""
 
-    def tally(self) -> Any:
-        """A new `Tally`, which `more_sheets` gets back once it has seen every answer."""
-
-    def more_sheets(self, study: Study, tally: Any) -> list[Sheet]: ...
-
-    def scripts(self, analysis: Any) -> dict[str, str]:
-        """Files that repeat the analysis in other software."""
+    def more_sheets(self, study: Study, tally: Tally) -> list[Sheet]:
+        """Its own tables. By the time that their rows are read, the `tally` is complete."""
 
     def known_columns(self, table: Table, names: list[str]) -> dict[str, str]:
         """The columns for `FIELDS`, among `names`, that their names leave no doubt about."""
@@ -80,6 +68,13 @@ class TaskFiles(Protocol):
         number: int,
     ) -> list[int]:
         """Stage a real item for each question, with its counters, for import `number`."""
+
+
+class CountingFiles(Protocol):
+    """What `files` adds if its `more_sheets` need counts of the answers."""
+
+    def count(self, tally: Tally, *cells: list) -> None:
+        """Count some answers that are analysed, given a list for each of `ANSWER_COLUMNS`."""
 
 
 class IdentifyingFiles(Protocol):

@@ -1,6 +1,7 @@
 """The answers that an analysis uses, and a compact record of which they were."""
 
 import zlib
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -9,44 +10,58 @@ import pandas as pd
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-from experiments.models import Study
+from experiments.models import Item, Study
+from experiments.storage.bulk import with_ids
+from judgments.models import Annotator
 from modeling.models import Result
 from phraselab.tables.memory import without_cycle_collection
 
 ROWS_AT_ONCE = 20_000  # as Python's objects, which take ten times the memory of a table's columns
 
 
-@without_cycle_collection()
 def frame(rows: QuerySet, columns: list[str]) -> pd.DataFrame:
     """A `values_list` as a table. It is one query, and so one consistent snapshot."""
-    remaining, pieces = rows.iterator(), []
-    while piece := list(islice(remaining, ROWS_AT_ONCE)):
-        pieces.append(pd.DataFrame.from_records(piece, columns=columns))
-    if not pieces:
-        return pd.DataFrame(columns=columns)
+    return _joined(frames(rows, columns))
+
+
+def frames(rows: QuerySet, columns: list[str], size: int = ROWS_AT_ONCE) -> Iterator[pd.DataFrame]:
+    """A `values_list` as tables of some rows each. There is at least one."""
+    remaining = rows.iterator()
+    yield pd.DataFrame(list(islice(remaining, size)), columns=columns)
+    while piece := list(islice(remaining, size)):
+        yield pd.DataFrame(piece, columns=columns)
+
+
+@without_cycle_collection()
+def _joined(pieces: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(pieces, ignore_index=True).infer_objects()  # a piece may hold only nulls
 
 
 def load(study: Study, answers: QuerySet) -> pd.DataFrame:
-    """The answers as a table with id, annotator, item, choice, order and response_ms.
+    """The answers as a table with id, annotator, item, choice, order, response_ms and trial.
 
     `choice` and `order` are tuples.
     """
+    return _joined(load_in_pieces(study, answers))
+
+
+def load_in_pieces(study: Study, answers: QuerySet) -> Iterator[pd.DataFrame]:
+    """The table of `load`, some rows at a time."""
+    indexes = (Cast(name, TextField()) for name in ("choice", "order"))
     rows = answers.order_by("id").values_list(
-        "id",
-        "annotator_id",
-        "item_id",
-        Cast("choice", TextField()),
-        Cast("order", TextField()),
-        "response_ms",
-        "number",
+        "id", "annotator_id", "item_id", *indexes, "response_ms", "number"
     )
-    table = frame(rows, ["id", "annotator", "item", "choice", "order", "response_ms", "trial"])
-    # Pseudonyms, unlike ids, are the same on another installation.
-    table["annotator"] = table["annotator"].map(
-        dict(study.annotators.values_list("id", "pseudonym"))
-    )
-    return parse_indexes(table)
+    columns = ["id", "annotator", "item", "choice", "order", "response_ms", "trial"]
+    for piece in frames(rows, columns):
+        # Pseudonyms, unlike ids, are the same on another installation.
+        people = with_ids(Annotator, piece["annotator"].unique().tolist())
+        piece["annotator"] = piece["annotator"].map(dict(people.values_list("id", "pseudonym")))
+        yield parse_indexes(piece)
+
+
+def items_of(answers: pd.DataFrame) -> QuerySet[Item]:
+    """The items of the answers from `load`."""
+    return with_ids(Item, answers["item"].unique().tolist())
 
 
 def parse_indexes(table: pd.DataFrame) -> pd.DataFrame:

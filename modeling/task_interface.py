@@ -3,6 +3,7 @@
 `analysis` runs in a worker or a command. The others are light enough for the web process.
 """
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from experiments.models import Study
@@ -46,6 +47,9 @@ class TaskTable(NamedTuple):
     family: str  # its family: binomial, ordinal or gaussian
 
 
+Tabulator = Callable[["pd.DataFrame"], TaskTable]  # takes answers as from `modeling.answers.load`
+
+
 class Analyst(Protocol):
     def prepare(self, run: "Run", study: Study) -> list[str]:
         """Store what the analysis needs besides answers, such as predictors. Returns any notes."""
@@ -62,8 +66,12 @@ class Analyst(Protocol):
         """Store what other pages and the exports show, such as each phrase's score, and add to
         `analysis` what a reader should know of it."""
 
-    def table(self, study: Study, answers: "pd.DataFrame") -> TaskTable:
-        """The outcome and predictors of `modeling.answers.load`'s answers, which may be none."""
+    def tabulator(self, study: Study) -> Tabulator:
+        """What gives the outcome and predictors of any of the study's answers, or of none.
+
+        An export gives it some answers at a time. So it reads no more than those need, and its
+        columns and their types do not depend on which they are.
+        """
 
 
 def presenter(study: Study) -> Presenter:

@@ -1,43 +1,46 @@
 """The analysis table, and the researcher's own models, as parts of a package."""
 
-from collections.abc import Iterator
+from itertools import chain
 from typing import Any
+
+import pandas as pd
 
 from exchange.sheet import Column, Sheet
 from experiments.models import Study
 from judgments.models import Answer
+from modeling.analysis_table import ItemNumbers, analysis_tabulator
+from modeling.answers import load_in_pieces
 from modeling.own_models.scheduling import result_stamp
 from modeling.own_models.summary import summarise_model
+from phraselab.tables.writing import BATCH_ROWS, Batches
 
 _TYPES = {"i": int, "u": int, "f": float, "b": bool}
-_ROWS_AT_ONCE = 10_000
 
 
-def analysis_sheet(study: Study) -> Sheet:
-    """The table on which own models are fitted."""
-    # The web process imports this module, and stays free of NumPy.
-    from modeling.analysis_table import analysis_table
-    from modeling.answers import load
-
-    table, meanings, formula, family = analysis_table(
-        study, load(study, Answer.objects.counted(study))
-    )
+def analysis_sheet(study: Study, numbers: ItemNumbers) -> Sheet:
+    """The table on which own models are fitted, made from some of the answers at a time."""
+    answers = load_in_pieces(study, Answer.objects.counted(study))
+    tables = map(analysis_tabulator(study, numbers), answers)
+    rows, meanings, formula, family = next(tables)
     columns = [
-        Column(name, _TYPES.get(table[name].dtype.kind, str), meanings.get(name, ""))
-        for name in table
+        Column(name, _TYPES.get(rows[name].dtype.kind, str), meanings.get(name, ""))
+        for name in rows
     ]
-
-    def rows() -> Iterator[tuple]:
-        for start in range(0, len(table), _ROWS_AT_ONCE):
-            piece = table.iloc[start : start + _ROWS_AT_ONCE]
-            cells = (piece[name].to_numpy(object, na_value=None).tolist() for name in piece)
-            yield from zip(*cells, strict=True)
-
     description = (
         "The answers that count, without gold or excluded ones, ready for a mixed model such as "
         f"`{formula}` ({family})."
     )
-    return Sheet("analysis", description, columns, rows())
+    pieces = chain([rows], (table.rows for table in tables))
+    return Sheet("analysis", description, columns, chain.from_iterable(map(_batches, pieces)))
+
+
+def _batches(rows: pd.DataFrame) -> Batches:
+    columns = [
+        cells.to_numpy() if cells.dtype == float else cells.to_numpy(object, na_value=None)
+        for _, cells in rows.items()
+    ]
+    for start in range(0, len(rows), BATCH_ROWS):
+        yield [column[start : start + BATCH_ROWS].tolist() for column in columns]
 
 
 def own_models(study: Study) -> list[dict[str, Any]]:

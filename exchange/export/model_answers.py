@@ -1,41 +1,33 @@
 """Language models' answers in a package: a table of their own, apart from the judgments."""
 
-from bisect import bisect_right
-from collections.abc import Iterator
-
-from orjson import loads
-
-from exchange.export.sheets import ITEM
+from exchange.export.columns import ITEM
+from exchange.export.sheets import content_fields, contents
 from exchange.imports.columns import MODEL_COLUMN
 from exchange.sheet import Column, Sheet
-from exchange.snapshot import raw, stream
-from exchange.task_interface import ItemContent, task_files
+from exchange.snapshot import parsed, raw, stream
+from exchange.task_interface import task_files
 from experiments.models import Study
-from experiments.storage.bulk import ids_of
 from judgments.model_answers import ModelAnswer
+from modeling.analysis_table import ItemNumbers
+from phraselab.tables.writing import Batches, in_batches
 
 
-def model_sheets(study: Study) -> list[Sheet]:
+def model_sheets(study: Study, numbers: ItemNumbers) -> list[Sheet]:
     """That table, if a model has answered."""
     answers, task = ModelAnswer.objects.of(study).order_by("pk"), task_files(study.task)
     if not answers.exists():
         return []
     numbered = all(column.name != ITEM.name for column in task.ANSWER_COLUMNS)
 
-    def rows() -> Iterator[tuple]:
-        item_ids = ids_of(study.items.all())
-        lists = map(raw, ("item__options", "item__methods", "item__details", "order", "choice"))
-        plain = ("imported__model", "item", "item__source", "item__condition")
-        for model, item, source, condition, *texts in stream(answers.values_list(*plain, *lists)):
-            options, methods, details, order, choice = (text and loads(text) for text in texts)
-            content = ItemContent(source, options, methods, condition, details)
-            cells = task.answer_cells(content, order, choice)
-            yield model, *cells, *[bisect_right(item_ids, item)] * numbered
+    def batches() -> Batches:
+        fields = ("imported__model", "item", raw("order"), raw("choice"), *content_fields("item__"))
+        for model, item, order, choice, *content in in_batches(
+            stream(answers.values_list(*fields))
+        ):
+            cells = map(task.answer_cells, contents(content), parsed(order), parsed(choice))
+            yield [model, *zip(*cells, strict=True), *[numbers(item).tolist()] * numbered]
 
     model = Column(MODEL_COLUMN, str, "The language model that gave this answer")
     description = "Answers by LANGUAGE MODELS, not by people. They are in no other table."
-    return [
-        Sheet(
-            "model_answers", description, [model, *task.ANSWER_COLUMNS, *[ITEM] * numbered], rows()
-        )
-    ]
+    columns = [model, *task.ANSWER_COLUMNS, *[ITEM] * numbered]
+    return [Sheet("model_answers", description, columns, batches())]

@@ -1,7 +1,5 @@
 """Writing a study's publishable package."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,14 +13,13 @@ from exchange.export.model_answers import model_sheets
 from exchange.export.provenance import provenance
 from exchange.export.sheets import study_sheets
 from exchange.results import stored_result
+from exchange.sheet import Sheet
 from exchange.snapshot import snapshot
-from exchange.task_interface import task_files
 from experiments.models import Study
+from modeling.analysis_table import ItemNumbers
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
-from phraselab.tables import write_table
-
-_ROWS_PER_REPORT = 1_000
+from phraselab.tables.writing import Batches, write_batches
 
 
 def export_study(
@@ -59,17 +56,18 @@ def write_package(
         study.refresh_from_db()
         result = stored_result(study)
         facts = provenance(study, result)
-        sheets = [*study_sheets(study), analysis_sheet(study), *model_sheets(study)]
+        numbers = ItemNumbers(study)
+        sheets = [*study_sheets(study, numbers), analysis_sheet(study, numbers)]
+        sheets += model_sheets(study, numbers)
         models, script = own_models(study), own_models_script(study)
-        total = facts["counts"]["judgments"] + facts["counts"]["counted"] + study.items.count() + 1
+        total = facts["counts"]["judgments"] + facts["counts"]["counted"] + len(numbers.ids) + 1
         counts: dict[str, int] = {}
         for sheet in sheets:
-            rows = _reporting(sheet.rows, sum(counts.values()), total, progress, sheet.name)
-            counts[sheet.name] = write_table(
+            counts[sheet.name] = write_batches(
                 folder / f"{sheet.name}.{extension}",
                 [column.name for column in sheet.columns],
-                chain.from_iterable(rows),
-                types=[column.type for column in sheet.columns],
+                _reporting(sheet, sum(counts.values()), total, progress),
+                [column.type for column in sheet.columns],
             )
     texts = {"provenance.json": _json(facts)}
     if result:
@@ -77,7 +75,8 @@ def write_package(
         whole = {"simulated": study.simulated, **analysis, "own_models": models}
         texts["results.json"] = _json(whole)
         if extension == "csv":
-            texts |= task_files(study.task).scripts(result["analysis"])
+            if scripts := study.task_app.optional("files", "scripts"):
+                texts |= scripts(result["analysis"])
             if script:
                 texts["analysis.R"] = f"{texts.get('analysis.R', '')}\n{script}".lstrip()
     texts["codebook.md"] = codebook(study, sheets, extension, counts, list(texts))
@@ -96,13 +95,10 @@ def write_package(
     return {**counts, "simulated": study.simulated, "files": files, "notes": notes}
 
 
-def _reporting(
-    rows: Iterable, done: int, total: int, progress: Progress, name: str
-) -> Iterator[list]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, _ROWS_PER_REPORT)):
-        progress(min(done / total, 1), f"Writing the {name}")
-        done += len(batch)
+def _reporting(sheet: Sheet, done: int, total: int, progress: Progress) -> Batches:
+    for batch in sheet.batches:
+        progress(min(done / total, 1), f"Writing the {sheet.name}")
+        done += len(batch[0])
         yield batch
 
 

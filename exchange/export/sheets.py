@@ -1,185 +1,135 @@
 """The tables that every study has: judgments, items and annotators."""
 
-from array import array
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import compress, repeat
+from operator import or_
 
 from orjson import loads
 
+from exchange.export.columns import (
+    ANNOTATOR_COLUMNS,
+    ITEM_COLUMNS,
+    around,
+    item_number,
+    judgment_columns,
+)
 from exchange.export.own_columns import own_cells, with_own
 from exchange.sheet import Column, Sheet
-from exchange.snapshot import raw, stream
-from exchange.task_interface import ItemContent, Tally, TaskFiles, task_files
+from exchange.snapshot import parsed, raw, stream
+from exchange.task_interface import ItemContent, Tally, task_files
 from experiments.design.own_columns import item_columns
-from experiments.models import Study
+from experiments.models import Kind, Study
 from judgments.models import Annotator, Decision, Status
 from judgments.task_interface import Answering, answering, on_a_scale
+from modeling.analysis_table import ItemNumbers
 from phraselab.tables.cells import Memo, name_key
-
-ANNOTATOR = Column("annotator", str, "The annotator's pseudonym, valid in this study only")
-ITEM = Column("item", int, "The item's number")
-ITEM_ID = "item_id"
-EXCLUDED = Column("excluded", bool, "Whether the annotator is left out of the analysis")
-EXPECTED = Column("expected", str, "The right answer, where there is one")
-
-_JUDGMENT_COLUMNS = [
-    Column("gold", bool, "Whether this was a hidden quality check; those are not analysed"),
-    Column("excluded", bool, "Whether the annotator, or this one answer, is not analysed"),
-    Column("response_ms", int, "Milliseconds from showing the question to the answer"),
-    Column("answered_at", datetime, "When the answer was stored, in UTC"),
-    ITEM,
-    Column("trial", int, "The answer's place among this annotator's trials, from 1"),
-    EXPECTED,
-    Column("correct", bool, "For gold: whether the expected option was picked"),
-    Column("late", bool, "Whether the answer arrived after its lease had ended"),
-    Column("simulated", bool, "Whether a program gave this answer instead of a person"),
-    Column(
-        "server_ms",
-        int,
-        "Milliseconds, by the server's clock, from handing the trial out to receiving the answer. "
-        "Trials are handed out ahead, so it exceeds response_ms",
-    ),
-    Column(
-        "impossible_time",
-        bool,
-        "Whether response_ms, after the times claimed before it, is more than the server saw pass",
-    ),
-]
-_ITEM_COLUMNS = [
-    Column("kind", str, "real, gold, practice or quiz"),
-    EXPECTED,
-    Column("retired", bool, "Whether the item is no longer shown"),
-    Column("target", int, "For real items: the answers wanted"),
-    Column("answered", int, "For real items: the answers from annotators who are not excluded"),
-]
-_ANNOTATOR_COLUMNS = [
-    ANNOTATOR,
-    Column("status", str, "One of " + ", ".join(s for s in Status.values if s != "withdrawn")),
-    EXCLUDED,
-    Column("exclusion_reason", str, "Why they were excluded"),
-    Column("answers", int, "Their answers, gold included"),
-    Column("gold_seen", int, "Their answers to gold that has not been retired"),
-    Column("gold_right", int, "How many of those were right"),
-    Column("gold_accuracy", float, "gold_right over gold_seen"),
-    Column("mean_response_ms", float, "Their mean response time"),
-    Column("flags", str, "Warning signs, joined by +. They exclude nobody"),
-    Column("consent_version", str, "The consent text they agreed to; see provenance.json"),
-    Column("joined_at", datetime, "When they joined, or were imported, in UTC"),
-    Column("impossible_times", int, "Their answers with an impossible_time"),
-]
+from phraselab.tables.writing import Batches, in_batches
 
 
-def study_sheets(study: Study) -> list[Sheet]:
+def study_sheets(study: Study, numbers: ItemNumbers) -> list[Sheet]:
     """The tables of a study's package, whose rows are to be read in this order."""
-    task = task_files(study.task)
-    tally, own = task.tally(), item_columns(study)
-    # Items are numbered by rank, so a study gives the same files on every installation.
-    item_ids = array("q", (pk for (pk,) in stream(study.items.order_by("pk").values_list("pk"))))
-    number = _item_number(task)
+    task, own = task_files(study.task), item_columns(study)
+    tally: Tally = defaultdict(Counter)
+    number = item_number(task)
     judgments = Sheet(
         "judgments",
         "One row per answer, in the order of arrival. The analysis uses the rows in which both "
         "gold and excluded are false.",
         with_own(judgment_columns(study.task), own),
-        _judgments(study, item_ids, tally),
+        _judgments(study, numbers, tally),
         references={"annotator": "annotators", number.name: "items"},
     )
     items = Sheet(
         "items",
         "One row per question.",
-        with_own([number, *_around(task.ITEM_COLUMNS, _ITEM_COLUMNS)], own),
-        _items(study),
+        with_own([number, *around(task.ITEM_COLUMNS, task.ITEM_COLUMNS, ITEM_COLUMNS)], own),
+        _items(study, numbers),
         key=number.name,
     )
     return [judgments, items, _annotators(study), *task.more_sheets(study, tally)]
 
 
-def judgment_columns(task: str) -> list[Column]:
-    """The columns of `judgments`, before the researcher's own."""
-    files = task_files(task)
-    common = [_item_number(files) if each is ITEM else each for each in _JUDGMENT_COLUMNS]
-    further = getattr(files, "FURTHER_COLUMNS", ())
-    return [ANNOTATOR, *_around(files.ANSWER_COLUMNS, common), *further]
+def content_fields(path: str = "") -> list:
+    """What to fetch for `contents`, from items or by a `path` to them such as "item__"."""
+    options, methods, details = (raw(path + name) for name in ("options", "methods", "details"))
+    return [f"{path}source", options, methods, f"{path}condition", details]
 
 
-def _item_number(task: TaskFiles) -> Column:
-    """It gives way to a task that has an `item` of its own."""
-    taken = any(column.name == ITEM.name for column in task.ANSWER_COLUMNS)
-    return ITEM._replace(name=ITEM_ID) if taken else ITEM
+def contents(batch: Sequence[Sequence]) -> list[ItemContent]:
+    """The items in a batch of `content_fields`."""
+    sources, options, methods, conditions, details = batch
+    shared = map(Memo(loads).__getitem__, methods)
+    return list(map(ItemContent, sources, parsed(options), shared, conditions, parsed(details)))
 
 
-def _expected(task: Answering, item: ItemContent, correct: int | None) -> str | None:
+def _expected(task: Answering, item: ItemContent, correct: int) -> str:
     """The right option or, on a scale, the range of points that pass."""
-    if correct is None or not on_a_scale(task):
-        return None if correct is None else item.options[correct]
+    if not on_a_scale(task):
+        return item.options[correct]
     right = [text for k, text in enumerate(item.options) if task.passes([k], correct, item.details)]
     return " to ".join(dict.fromkeys((right[0], right[-1])))
 
 
-def _leading(own: list[Column]) -> int:
-    return sum(not column.last for column in own)
+def _all_expected(study: Study, items: list[ItemContent], keys: Sequence) -> list[str | None]:
+    task, rows = answering(study.task), zip(items, keys, strict=True)
+    return [None if key is None else _expected(task, item, key) for item, key in rows]
 
 
-def _around(own: list[Column], common: list[Column]) -> list[Column]:
-    return [*own[: _leading(own)], *common, *own[_leading(own) :]]
-
-
-def _judgments(study: Study, item_ids: array, tally: Tally) -> Iterator[tuple]:
-    people = Annotator.objects.enrolled(study)
-    person = {
-        pk: row for pk, *row in people.values_list("pk", "pseudonym", "excluded", "list_number")
-    }
-    task, asking = task_files(study.task), answering(study.task)
-    further_cells = getattr(task, "further_cells", None)
-    cells, count, leading = task.answer_cells, tally.add, _leading(task.ANSWER_COLUMNS)
-    indexes, methods, simulated = Memo(loads), Memo(loads), study.simulated
-    answers = study.answers.order_by("pk").values_list(
-        *("annotator_id", "item_id", "gold", "response_ms", "answered_at", "number", "correct"),
-        *("late", "item__source", raw("item__options"), raw("item__methods")),
-        *("item__correct", raw("order"), raw("choice"), "rejected", "server_ms", "impossible_time"),
-        *("item__condition", raw("item__details"), raw("item__columns"), raw("details")),
+def _judgments(study: Study, numbers: ItemNumbers, tally: Tally) -> Batches:
+    task, people = task_files(study.task), Annotator.objects.enrolled(study)
+    names, indexes = item_columns(study), Memo(loads).__getitem__
+    pseudonym, is_excluded, list_number = (
+        dict(people.values_list("pk", name)).__getitem__
+        for name in ("pseudonym", "excluded", "list_number")
     )
-    names = item_columns(study)
-    for row in stream(answers):
-        who, item, gold, ms, at, number, correct, late, source, texts, by, key = row[:12]
-        order, pick, rejected, server_ms, impossible, condition, details, columns, further = row[
-            12:
-        ]
-        if who not in person:  # a preview
-            continue
-        pseudonym, excluded, list_number = person[who]
-        options, excluded = loads(texts), excluded or rejected
-        content = ItemContent(source, options, methods[by], condition, details and loads(details))
-        answer = cells(content, indexes[order], indexes[pick])
-        if not gold and not excluded:
-            count(answer)
-        if at is not None and at.tzinfo is None:
-            at = datetime.combine(at, at.time(), UTC)  # a third of the time of replace()
-        item = bisect_right(item_ids, item)
-        expected = None if key is None else _expected(asking, content, key)
-        rest = (gold, excluded, ms, at, item, number, expected, correct, late, simulated)
-        own = own_cells(names, columns, indexes[order]) if names else ()
-        if further_cells:
-            own = [*further_cells(content, list_number, loads(further or "{}")), *own]
-        yield (pseudonym, *answer[:leading], *rest, server_ms, impossible, *answer[leading:], *own)
-
-
-def _items(study: Study) -> Iterator[tuple]:
-    task, methods = task_files(study.task), Memo(loads)
-    leading, names = _leading(task.ITEM_COLUMNS), item_columns(study)
-    items = study.items.order_by("pk").values_list(
-        *("source", raw("options"), raw("methods"), "condition", raw("details"), raw("columns")),
-        *("kind", "correct", "retired", "target", "answered"),
+    answers = study.answers.exclude(annotator__in=study.annotators.exclude(pk__in=people))
+    fields = (
+        *("annotator_id", "item_id", "gold", "rejected", "response_ms", "answered_at", "number"),
+        *("correct", "late", "server_ms", "impossible_time", raw("order"), raw("choice")),
+        *(raw("details"), "item__correct", raw("item__columns"), *content_fields("item__")),
     )
-    for number, row in enumerate(stream(items), 1):
-        source, texts, by, condition, details, columns, kind, correct, retired, *counts = row
-        options = loads(texts)
-        content = ItemContent(source, options, methods[by], condition, details and loads(details))
-        cells, own = task.item_cells(content), own_cells(names, columns)
-        expected = _expected(answering(study.task), content, correct)
-        common = (kind, expected, retired, *(counts if kind == "real" else (None, None)))
-        yield number, *cells[:leading], *common, *cells[leading:], *own
+    for batch in in_batches(stream(answers.order_by("pk").values_list(*fields))):
+        who, item, gold, rejected, ms, at, trial, correct, late, server_ms, impossible = batch[:11]
+        order, choice, further, key, own = batch[11:16]
+        items, orders = contents(batch[16:]), list(map(indexes, order))
+        cells = list(zip(*map(task.answer_cells, items, orders, map(indexes, choice)), strict=True))
+        excluded = list(map(or_, rejected, map(is_excluded, who)))
+        if count := getattr(task, "count", None):
+            counts = [not left_out for left_out in map(or_, gold, excluded)]
+            count(tally, *(list(compress(column, counts)) for column in cells))
+        times = [moment and datetime.combine(moment, moment.time(), UTC) for moment in at]
+        common = (
+            *(gold, excluded, ms, times, numbers(item).tolist(), trial),
+            *(_all_expected(study, items, key), correct, late, [study.simulated] * len(who)),
+            *(server_ms, impossible),
+        )
+        columns = [list(map(pseudonym, who)), *around(task.ANSWER_COLUMNS, cells, common)]
+        if further_cells := getattr(task, "further_cells", None):
+            rows = map(further_cells, items, map(list_number, who), parsed(further, "{}"))
+            columns += zip(*rows, strict=True)
+        if names:
+            columns += zip(*map(own_cells, repeat(names), own, orders), strict=True)
+        yield columns
+
+
+def _items(study: Study, numbers: ItemNumbers) -> Batches:
+    task, names = task_files(study.task), item_columns(study)
+    fields = ("pk", "kind", "correct", "retired", "target", "answered", raw("columns"))
+    rows = study.items.order_by("pk").values_list(*fields, *content_fields())
+    for pk, kind, key, retired, target, answered, own, *content in in_batches(stream(rows)):
+        items, are_real = contents(content), list(map(Kind.REAL.value.__eq__, kind))
+        counts = (
+            [count if real else None for count, real in zip(column, are_real, strict=True)]
+            for column in (target, answered)
+        )
+        common = (kind, _all_expected(study, items, key), retired, *counts)
+        cells = list(zip(*map(task.item_cells, items), strict=True))
+        columns = [numbers(pk).tolist(), *around(task.ITEM_COLUMNS, cells, common)]
+        if names:
+            columns += zip(*map(own_cells, repeat(names), own), strict=True)
+        yield columns
 
 
 def _annotators(study: Study) -> Sheet:
@@ -188,7 +138,7 @@ def _annotators(study: Study) -> Sheet:
     decisions = Decision.objects.filter(annotator__study=study, excluded=True).order_by("pk")
     reasons = dict(decisions.values_list("annotator_id", "reason"))
     consent = dict(study.consent_versions.values_list("pk", "digest"))
-    columns = list(_ANNOTATOR_COLUMNS)
+    columns = list(ANNOTATOR_COLUMNS)
     for question in questions:
         name = name_key(question) or "question"
         while any(name == column.name for column in columns):
@@ -206,4 +156,4 @@ def _annotators(study: Study) -> Sheet:
         for each in people.defer("hand", "training").iterator()
     )
     description = "One row per person who joined, without previews and those who withdrew."
-    return Sheet("annotators", description, columns, rows, key="annotator")
+    return Sheet("annotators", description, columns, in_batches(rows), key="annotator")

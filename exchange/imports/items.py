@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q
 from orjson import loads
 
-from exchange.export.sheets import ITEM_ID
+from exchange.export.columns import ITEM_ID
 from exchange.imports.questions import Question
 from exchange.imports.reading import ImportedRows
 from exchange.snapshot import raw, stream

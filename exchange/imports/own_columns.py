@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import orjson
 
-from exchange.export.sheets import judgment_columns
+from exchange.export.columns import judgment_columns
 from experiments.design.own_columns import Values
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo

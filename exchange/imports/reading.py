@@ -12,7 +12,7 @@ from statistics import median
 from typing import Any
 
 from common.phrasing import counted
-from exchange.export.sheets import ITEM_ID
+from exchange.export.columns import ITEM_ID
 from exchange.imports.columns import (
     MODEL_COLUMN,
     PCIBEX_PERSON,

@@ -9,7 +9,7 @@ from typing import Any
 
 from accounts.teams import log_change
 from common.phrasing import counted
-from exchange.export.sheets import ITEM_ID
+from exchange.export.columns import ITEM_ID
 from exchange.imports.enrolling import Enrolment
 from exchange.imports.items import Items
 from exchange.imports.model_answers import store_model_rows

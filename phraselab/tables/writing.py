@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,10 @@ from phraselab.tables.memory import without_cycle_collection
 
 FORMATS = ("csv", "tsv", "xlsx", "parquet", "jsonl")
 
-Batches = Iterator[list[Sequence[Any]]]  # each a list of columns
+Batches = Iterable[Sequence[Sequence[Any]]]  # each a list of columns
 Types = Sequence[type] | None
 
-_BATCH_ROWS = 1_000
+BATCH_ROWS = 1_000  # few enough to stay in the processor's cache
 _ROW_GROUP = 20_000
 SHEET_ROWS = 1_048_576
 # Semicolons and tabs too, or a spreadsheet set to split on them would start a new cell there.
@@ -31,35 +32,42 @@ _SPELLED_AS_IN_JSON = {int, float, bool, datetime, type(None)}
 _NATIVE = {str, list, dict, *_SPELLED_AS_IN_JSON}
 
 
-@without_cycle_collection()
-def write_table(
-    path: Path | str,
-    columns: Sequence[str],
-    rows: Iterable[Sequence[Any]],
-    *,
-    types: Types = None,
-) -> int:
+def write_table(path: Path | str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
     """Write rows in the format that the path's extension names (CSV if it names none).
 
     Rows are streamed, and the file appears only when complete. None and NaN are empty; NumPy and
-    pandas values are fine, so `frame.itertuples(index=False)` will do. `types` (str, int, float,
-    bool or datetime for each column) fixes Parquet's schema. Returns the number of rows.
+    pandas values are fine, so `frame.itertuples(index=False)` will do. Returns the number of rows.
     """
-    path = Path(path)
+    batches = (list(map(_native, batch)) for batch in in_batches(rows))
+    return write_batches(Path(path), columns, batches)
+
+
+def in_batches(rows: Iterable[Sequence[Any]]) -> Iterator[list[tuple]]:
+    """The rows, some at a time, as a tuple for each column."""
+    remaining = iter(rows)
+    while batch := list(islice(remaining, BATCH_ROWS)):
+        yield list(zip(*batch, strict=True))
+
+
+@without_cycle_collection()
+def write_batches(path: Path, columns: Sequence[str], batches: Batches, types: Types = None) -> int:
+    """As `write_table`, for batches of Python's own values.
+
+    `types` (str, int, finite float, bool or datetime for each column) saves a look at every value.
+    """
     count = 0
 
-    def batches() -> Batches:
+    def counted() -> Batches:
         nonlocal count
-        remaining = iter(rows)
-        while batch := list(islice(remaining, _BATCH_ROWS)):
-            count += len(batch)
-            yield [_native(column) for column in zip(*batch, strict=True)]
+        for batch in batches:
+            count += len(batch[0])
+            yield batch
 
     suffixes = [suffix.lower() for suffix in path.suffixes[-2:]]
     write = next((_WRITERS[s] for s in reversed(suffixes) if s in _WRITERS), _csv)
     try:
         with replacing(path) as partial:
-            write(partial, list(columns), batches(), types)
+            write(partial, list(columns), counted(), types)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
     return count
@@ -95,18 +103,21 @@ def _native_value(value: Any) -> Any:
 
 def _csv(path: Path, columns: list[str], batches: Batches, types: Types, sep: str = ",") -> None:
     """Spelled by columns, which takes a fraction of the time of the csv module's writer."""
-    separator = sep.encode()
     with xopen(path, "wb", threads=0) as file:
-        file.write(separator.join(_field(as_text(name)) for name in columns) + b"\r\n")
+        file.write((sep.join(_field(as_text(name)) for name in columns) + "\r\n").encode())
         for batch in batches:
-            parts: list[Iterable[bytes]] = []
-            for as_in_json, neighbours in groupby(batch, _is_spelled_as_in_json):
+            kinds = (
+                (kind is not str for kind in types) if types else map(_is_spelled_as_in_json, batch)
+            )
+            parts: list[Iterable[str]] = []
+            for as_in_json, run in groupby(zip(kinds, batch, strict=True), itemgetter(0)):
+                neighbours = map(itemgetter(1), run)
                 if as_in_json:
-                    parts.append(_number_fields(neighbours, separator))
+                    parts.append(_number_fields(neighbours, sep))
                 else:
                     parts += map(_text_fields, neighbours)
-            lines = map(separator.join, zip(*parts, strict=True))
-            file.write(b"\r\n".join([line or b'""' for line in lines]) + b"\r\n")
+            lines = map(sep.join, zip(*parts, strict=True))
+            file.write(("\r\n".join([line or '""' for line in lines]) + "\r\n").encode())
 
 
 def _is_spelled_as_in_json(column: Sequence[Any]) -> bool:
@@ -114,27 +125,26 @@ def _is_spelled_as_in_json(column: Sequence[Any]) -> bool:
     return kinds <= _SPELLED_AS_IN_JSON and (float not in kinds or _are_finite(column))
 
 
-def _number_fields(columns: Iterable[Sequence[Any]], separator: bytes) -> list[bytes]:
+def _number_fields(columns: Iterable[Sequence[Any]], sep: str) -> list[str]:
     """For each row, its fields in these columns, joined."""
     rows = orjson.dumps(list(zip(*columns, strict=True)))[2:-2].replace(b"null", b"")
-    return rows.translate(bytes.maketrans(b",", separator), b'"').split(b"]%b[" % separator)
+    return rows.translate(bytes.maketrans(b",", sep.encode()), b'"').decode().split(f"]{sep}[")
 
 
-def _text_fields(column: Sequence[Any]) -> Iterable[bytes]:
+def _text_fields(column: Sequence[Any]) -> Iterable[str]:
     try:
         lines = "\n".join(column)
     except TypeError:  # some are missing, or are no texts
-        return _text_fields(list(map(as_text, column)))
-    if not (may_need_escaping(lines) or any(mark in lines for mark in _QUOTED)):
-        fields = lines.encode().split(b"\n")
-        if len(fields) == len(column):
-            return fields
+        return _text_fields(["" if cell is None else as_text(cell) for cell in column])
+    is_plain = lines.count("\n") < len(column) and not any(mark in lines for mark in _QUOTED)
+    if is_plain and not may_need_escaping(lines):
+        return column
     return map(Memo(_field).__getitem__, column)
 
 
-def _field(text: str) -> bytes:
+def _field(text: str) -> str:
     text = escape(text)
-    return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES(text) else text).encode()
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES(text) else text
 
 
 def _tsv(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
@@ -163,7 +173,7 @@ def _parquet(path: Path, columns: list[str], batches: Batches, types: Types) -> 
     converted = (
         pa.record_batch(
             [
-                pa.array(cells, kind, memory_pool=pool)
+                pa.array(cells, kind, from_pandas=True, memory_pool=pool)
                 for cells, kind in zip(batch, schema.types, strict=True)
             ],
             schema=schema,
@@ -171,7 +181,7 @@ def _parquet(path: Path, columns: list[str], batches: Batches, types: Types) -> 
         for batch in batches
     )
     with pq.ParquetWriter(path, schema, memory_pool=pool) as writer:
-        while group := list(islice(converted, _ROW_GROUP // _BATCH_ROWS)):
+        while group := list(islice(converted, _ROW_GROUP // BATCH_ROWS)):
             writer.write_table(pa.Table.from_batches(group))
 
 

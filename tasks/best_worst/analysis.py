@@ -1,18 +1,20 @@
 """The answers and texts of a best-worst study, handed to the analysis."""
 
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from experiments.design.own_columns import free_names
-from experiments.models import Kind, Study
+from experiments.models import Study
 from jobs.run import Run
 from judgments.imported import Import
 from modeling.analysis_table import typed_columns
+from modeling.answers import items_of
 from modeling.stimuli import store_scores
-from modeling.task_interface import TaskTable
+from modeling.task_interface import Tabulator, TaskTable
 from phraselab.stats.best_worst.picks import Picks
 from phraselab.stats.best_worst.study import analyse as analyse_picks
 from phraselab.stats.pooling.posterior import UnsettledWarning
@@ -35,24 +37,32 @@ def prepare(run: Run, study: Study) -> list[str]:
 
 def inputs(study: Study, answers: pd.DataFrame) -> ScalingInputs:
     """The answers with the positions of their picks, and the tuples as they were shown."""
-    # Numbered by their first answer, since ids differ from one installation to the next.
-    numbers, seen = pd.factorize(pd.Series(zip(answers["item"], answers["order"], strict=True)))
-    stored = dict(read_tuples(study.items.filter(kind=Kind.REAL)))
-    tuples = [tuple(stored[item][place] for place in order) for item, order in seen]
-    picks = list(zip(answers["order"], answers["choice"], strict=True))
+    judgments, tuples = _as_shown(answers)
     nameless = study.imports.filter(state=Import.State.IMPORTED)
     nameless = nameless.exclude(columns__has_key="annotator")
     stand_ins = study.annotators.filter(imported__in=nameless).values_list("pseudonym", flat=True)
+    judgments.insert(1, "named", ~answers["annotator"].isin(list(stand_ins)))
+    judged = {text for row in tuples["texts"] for text in row}
+    columns = typed_columns({text: own for text, own in _described(study) if text in judged})
+    return ScalingInputs((judgments, tuples, columns))
+
+
+def _as_shown(answers: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    # Numbered by their first answer, since ids differ from one installation to the next.
+    numbers, seen = pd.factorize(pd.Series(zip(answers["item"], answers["order"], strict=True)))
+    stored = dict(read_tuples(items_of(answers)))
+    tuples = [tuple(stored[item][place] for place in order) for item, order in seen]
+    picks = list(zip(answers["order"], answers["choice"], strict=True))
     judgments = answers[["annotator"]].assign(
-        named=~answers["annotator"].isin(list(stand_ins)),
         shown=numbers,
         best=[order.index(choice[0]) for order, choice in picks],
         worst=[order.index(choice[1]) for order, choice in picks],
     )
-    described = study.stimuli.exclude(columns=None).order_by("pk").values_list("text", "columns")
-    judged = {text for row in tuples for text in row}
-    columns = typed_columns({text: own for text, own in described if text in judged})
-    return ScalingInputs((judgments, pd.DataFrame({"texts": tuples}), columns))
+    return judgments, pd.DataFrame({"texts": tuples})
+
+
+def _described(study: Study) -> list[tuple[str, Any]]:
+    return list(study.stimuli.exclude(columns=None).order_by("pk").values_list("text", "columns"))
 
 
 def analyse(run: Run, inputs: ScalingInputs, previous: Any) -> Any:
@@ -75,9 +85,13 @@ def publish(run: Run, study: Study, inputs: ScalingInputs, analysis: Any) -> Non
     store_scores(study, scores.assign(converged=converged), UNSCORED | {"converged": True})
 
 
-def table(study: Study, answers: pd.DataFrame) -> TaskTable:
+def tabulator(study: Study) -> Tabulator:
     """A row for each text of each answer."""
-    judgments, tuples, columns = inputs(study, answers)
+    return partial(_table, typed_columns(dict(_described(study))))
+
+
+def _table(columns: pd.DataFrame, answers: pd.DataFrame) -> TaskTable:
+    judgments, tuples = _as_shown(answers)
     texts = tuples["texts"].take(judgments["shown"]).set_axis(answers.index).explode()
     place = texts.groupby(level=0).cumcount().to_numpy()
     best, worst = (judgments[end].loc[texts.index].to_numpy() == place for end in ("best", "worst"))

@@ -1,11 +1,8 @@
 """Best-worst scaling in files: its columns in an export, and how an import reads its answers."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import chain, compress
-from typing import Any
 
 import orjson
 
@@ -15,8 +12,8 @@ from exchange.imports.options import Options
 from exchange.imports.picks import first_position, is_texts, naming_the_row, position
 from exchange.imports.questions import Question, Responses, is_blank
 from exchange.sheet import Column, Sheet
-from exchange.snapshot import raw, stream
-from exchange.task_interface import ItemContent
+from exchange.snapshot import parsed, raw, stream
+from exchange.task_interface import ItemContent, Tally
 from experiments.design.own_columns import stimulus_columns
 from experiments.design.plain_items import NewItem, stage_items
 from experiments.design.stimuli import stage_stimuli, stored_stimuli
@@ -27,6 +24,7 @@ from phraselab.design.tuples import SIZES
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo
 from phraselab.tables.mapping import Field, guess_mapping
+from phraselab.tables.writing import in_batches
 
 ARCHIVED: list = []
 UNMAPPED = ("expected_worst",)
@@ -85,50 +83,30 @@ def _expected_worst(item: ItemContent) -> str | None:
     return item.options[item.details["worst"]] if item.details else None
 
 
-@dataclass
-class EndCounts:
-    """How often each tuple was answered, and each text was at either end."""
-
-    tuples: Counter[str] = field(default_factory=Counter)
-    best: Counter[str] = field(default_factory=Counter)
-    worst: Counter[str] = field(default_factory=Counter)
-
-    def add(self, answer: tuple) -> None:
-        """Count one answer's cells."""
-        self.tuples[answer[0]] += 1
-        self.best[answer[1]] += 1
-        self.worst[answer[2]] += 1
+def count(tally: Tally, options: list[str], best: list[str], worst: list[str], _: list) -> None:
+    """Count how often each text was shown, and was at either end."""
+    tally["shown"].update(chain.from_iterable(parsed(options)))
+    tally["best"].update(best)
+    tally["worst"].update(worst)
 
 
-tally = EndCounts
-
-
-def more_sheets(study: Study, tally: EndCounts) -> list[Sheet]:
+def more_sheets(study: Study, tally: Tally) -> list[Sheet]:
     """The scores, with the researcher's own columns."""
     names = stimulus_columns(study)
 
     def rows() -> Iterator[tuple]:
-        shown: Counter[str] = Counter()
-        for texts, answers in tally.tuples.items():
-            for text in orjson.loads(texts):
-                shown[text] += answers
         fields = ("text", "struck", raw("columns"), "pooled", "low", "high", "shown", "converged")
         for text, struck, own, *pooling in stream(
             study.stimuli.order_by("pk").values_list(*fields)
         ):
-            times, best, worst = shown[text], tally.best[text], tally.worst[text]
+            times, best, worst = (tally[name][text] for name in ("shown", "best", "worst"))
             if times or not struck:
                 score = (best - worst) / times if times else None
                 pooling = [None] * len(pooling) if pooling[0] is None else pooling
                 yield text, times, best, worst, score, *pooling, *own_cells(names, own)
 
-    columns = with_own(_SCORE_COLUMNS, names)
-    return [Sheet("scores", "One row per text, with its scores.", columns, rows(), key="text")]
-
-
-def scripts(analysis: Any) -> dict[str, str]:
-    """None: the counted scores need no other software."""
-    return {}
+    description, columns = "One row per text, with its scores.", with_own(_SCORE_COLUMNS, names)
+    return [Sheet("scores", description, columns, in_batches(rows()), key="text")]
 
 
 def known_columns(table: Table, names: list[str]) -> dict[str, str]:

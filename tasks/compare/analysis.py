@@ -1,5 +1,6 @@
 """The answers of a study that compares systems, handed to the leaderboard."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ from orjson import loads
 
 from common.phrasing import counted, listed
 from exchange.snapshot import raw, stream
-from experiments.models import Kind, Study
+from experiments.models import Study
 from jobs.run import Run
-from modeling.task_interface import TaskTable
+from modeling.answers import items_of
+from modeling.task_interface import Tabulator, TaskTable
 from phraselab.design.matches import implied_ties
 from phraselab.stats.leaderboard import leaderboard
 from phraselab.stats.leaderboard.results import MOST_VALUES
@@ -30,10 +32,10 @@ def prepare(run: Run, study: Study) -> list[str]:
 
 
 @without_cycle_collection()
-def _as_shown(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
+def _as_shown(answers: pd.DataFrame) -> pd.DataFrame:
     """The columns `_PAIR`, `turned` and `winner`, with the sides that each annotator saw."""
-    items = study.items.filter(kind=Kind.REAL)
-    rows = items.values_list("pk", "source", *map(raw, ("options", "methods", "columns")))
+    lists = map(raw, ("options", "methods", "columns"))
+    rows = items_of(answers).values_list("pk", "source", *lists)
     shared = Memo(lambda text: text and loads(text))
     ids, pairs = [], []
     for pk, prompt, options, methods, own in stream(rows):
@@ -55,7 +57,7 @@ def _as_shown(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
 
 def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     """The answers as shown, with the ties that identical outputs imply, and the own columns."""
-    given = _as_shown(study, answers).assign(annotator=answers["annotator"], implied=False)
+    given = _as_shown(answers).assign(annotator=answers["annotator"], implied=False)
     systems = {*given["left"], *given["right"]}
     outputs = [output for output in outputs_in_use(study) if output.system in systems]
     # Only our own design is known to have left identical outputs out.
@@ -152,10 +154,15 @@ def publish(run: Run, study: Study, inputs: Inputs, analysis: Any) -> None:
     """No other page shows a part of this analysis."""
 
 
-def table(study: Study, answers: pd.DataFrame) -> TaskTable:
+def tabulator(study: Study) -> Tabulator:
     """A row for each answer. Outputs are named, so that a model can give each an effect."""
-    shown = _as_shown(study, answers)
-    prompt = pd.Series(pd.factorize(shown["prompt"])[0] + 1, shown.index)
+    return partial(_table, {})
+
+
+def _table(numbers: dict[str, int], answers: pd.DataFrame) -> TaskTable:
+    shown = _as_shown(answers)
+    numbered = [numbers.setdefault(text, len(numbers) + 1) for text in shown["prompt"]]
+    prompt = pd.Series(numbered, shown.index, int)
     lengths = shown[["left_length", "right_length"]].astype(float)
     rows = pd.DataFrame(
         {

@@ -8,12 +8,13 @@ from exchange.imports.pair_columns import CHOICE_NAMES, known_pair_columns
 from exchange.imports.sides import TIE_COLUMN
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from exchange.task_interface import ItemContent, NoTally
+from exchange.task_interface import ItemContent, Tally
 from experiments.design.own_columns import item_columns
 from experiments.models import Study
 from modeling.freshness import latest_result
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
+from phraselab.tables.writing import in_batches
 from tasks.compare import imported
 from tasks.compare.models import Output
 
@@ -93,27 +94,20 @@ def item_cells(item: ItemContent) -> tuple:
     return item.source, *_systems(item), *item.options
 
 
-tally = NoTally  # the scores come from the latest result
-
-
-def more_sheets(study: Study, tally: NoTally) -> list[Sheet]:
+def more_sheets(study: Study, tally: Tally) -> list[Sheet]:
     """The outputs, and the latest result's leaderboard and win rates."""
     result, names = latest_result(study), item_columns(study)
     analysis = result.analysis if result else {}
     stored = study.outputs.order_by("pk").values_list(
         "prompt", "system", "text", "struck", raw("columns")
     )
-
-    def outputs() -> Iterator[tuple]:
-        return ((*row, *own_cells(names, columns)) for *row, columns in stream(stored))
-
-    scores = [[row[each.name] for each in _SCORE_COLUMNS] for row in analysis.get("systems", [])]
+    outputs = in_batches((*row, *own_cells(names, columns)) for *row, columns in stream(stored))
+    systems, rates = analysis.get("systems", []), in_batches(_rates(analysis))
+    scores = in_batches([row[each.name] for each in _SCORE_COLUMNS] for row in systems)
     return [
-        Sheet(
-            "outputs", "One row per uploaded output.", with_own(_OUTPUT_COLUMNS, names), outputs()
-        ),
+        Sheet("outputs", "One row per uploaded output.", with_own(_OUTPUT_COLUMNS, names), outputs),
         Sheet("scores", "One row per system, best first.", _SCORE_COLUMNS, scores, key="system"),
-        Sheet("win_rates", "Each system against each other.", _WIN_RATE_COLUMNS, _rates(analysis)),
+        Sheet("win_rates", "Each system against each other.", _WIN_RATE_COLUMNS, rates),
     ]
 
 
@@ -125,11 +119,6 @@ def _rates(analysis: dict[str, Any]) -> Iterator[tuple]:
         for j, against in enumerate(rates["systems"]):
             if i != j:
                 yield system, against, *(matrix[i][j] for matrix in matrices)
-
-
-def scripts(analysis: Any) -> dict[str, str]:
-    """No other software gives these intervals."""
-    return {}
 
 
 def known_columns(table: Table, names: list[str]) -> dict[str, str]:

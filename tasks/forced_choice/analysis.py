@@ -2,33 +2,30 @@
 
 import warnings
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
-import orjson
 import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype
 
 from corpora.models import Corpus
 from corpora.spaces.score_sets import save_scores
-from exchange.snapshot import raw, stream
+from exchange.snapshot import parsed, raw, stream
 from experiments.design.own_columns import free_names
 from experiments.models import Item, Kind, Study
 from experiments.storage.bulk import as_json, with_ids
 from jobs.run import Run
 from modeling.analysis_table import typed_columns
-from modeling.answers import ROWS_AT_ONCE, frame
+from modeling.answers import ROWS_AT_ONCE, frame, frames
 from modeling.freshness import space_stamp
 from modeling.stimuli import store_scores, update_stimuli
-from modeling.task_interface import TaskTable
+from modeling.task_interface import Tabulator, TaskTable
 from phraselab.corpus.store import TokenStore
 from phraselab.errors import InputError
 from phraselab.progress import within
 from phraselab.semantics.measures import BASELINE, LABELS, MEASURES, PREDICTORS, letters
-from phraselab.semantics.profiles import WordProfiles
 from phraselab.semantics.rows import TooSmall
-from phraselab.stats.pooling.posterior import UNSETTLED, UnsettledWarning
-from phraselab.stats.pooling.scores import pool_answers
 from phraselab.tables.memory import without_cycle_collection
 from tasks.forced_choice.models import WORDS, PredictorSource
 
@@ -73,19 +70,27 @@ def _score_phrases(run: Run, study: Study, corpus: Corpus) -> None:
 def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     """The judgments with their sides as shown, and the phrases with their predictors."""
     judgments = _judgments(answers)
-    rows = study.stimuli.values_list("text", *WORDS, "struck", raw("predictors"), raw("uploaded"))
-    columns = ["text", "adjective", "noun", "struck", "predictors", "uploaded"]
-    stimuli = frame(rows, columns).set_index("text")
     # A phrase that was shown keeps its answers, even if it has since been struck or deleted.
-    live = stimuli.index[~stimuli["struck"].astype(bool)]
-    texts = pd.concat([live.to_series(), judgments["left"], judgments["right"]]).unique().tolist()
+    live = pd.Series(
+        list(study.stimuli.filter(struck=False).values_list("text", flat=True)), dtype=str
+    )
+    texts = pd.concat([live, judgments["left"], judgments["right"]]).unique().tolist()
     index = pd.Index(sorted(texts), name="phrase")  # in Python: databases collate differently
-    stimuli = stimuli[_are_in(stimuli.index, index)]
-    computed, uploaded = _numbers(stimuli["predictors"]), _numbers(stimuli["uploaded"])
+    return judgments, _phrases(study, index).reindex(index)
+
+
+def _phrases(study: Study, texts: pd.Index | None = None) -> pd.DataFrame:
+    """The words and predictors of the study's phrases, or of those among the `texts`."""
+    rows = study.stimuli.values_list("text", *WORDS, raw("predictors"), raw("uploaded"))
+    pieces = []
+    for piece in frames(rows, ["text", "adjective", "noun", "computed", "uploaded"], 4_000):
+        some = (piece if texts is None else piece[_are_in(piece["text"], texts)]).set_index("text")
+        numbers = [_numbers(some.pop(name)) for name in ("computed", "uploaded")]
+        pieces.append((some, *numbers))
+    words, computed, uploaded = map(pd.concat, zip(*pieces, strict=True))
     # Isolation is exported but, as in the paper, not tested: it all but repeats density.
     tested = [name for name in (*BASELINE, *MEASURES) if name in computed and name not in uploaded]
-    parts = [stimuli[["adjective", "noun"]], computed[tested], uploaded.sort_index(axis=1)]
-    return judgments, pd.concat(parts, axis=1).reindex(index)
+    return pd.concat([words, computed[tested], uploaded.sort_index(axis=1)], axis=1)
 
 
 def _are_in(texts: Any, index: pd.Index) -> np.ndarray:
@@ -95,12 +100,7 @@ def _are_in(texts: Any, index: pd.Index) -> np.ndarray:
 
 def _numbers(objects: pd.Series) -> pd.DataFrame:
     """A column for each key in these JSON objects."""
-    pieces = [
-        pd.DataFrame(list(map(orjson.loads, some.tolist())), some.index, dtype=float)
-        for start in range(0, len(objects) + 1, ROWS_AT_ONCE)
-        for some in [objects.iloc[start : start + ROWS_AT_ONCE]]
-    ]
-    return pd.concat(pieces)
+    return pd.DataFrame(parsed(objects.tolist()), objects.index, dtype=float)
 
 
 def _judgments(answers: pd.DataFrame) -> pd.DataFrame:
@@ -124,32 +124,39 @@ def _judgments(answers: pd.DataFrame) -> pd.DataFrame:
 def _pairs(ids: np.ndarray) -> pd.DataFrame:
     # Read from the items themselves, which say what was on screen whatever became of a phrase.
     items = with_ids(Item, ids.tolist()).order_by("pk").values_list("source", raw("options"))
-    rows = [(prompt, *orjson.loads(options)) for prompt, options in stream(items)]
+    rows = list(stream(items))
     if len(rows) < len(ids):
         raise InputError("Some answers were removed while they were being read. Try again.")
-    return pd.DataFrame(rows, columns=["prompt", "first", "second"], dtype=str)
+    pairs = pd.DataFrame(parsed([row[1] for row in rows]), columns=["first", "second"], dtype=str)
+    return pairs.assign(prompt=pd.Series([row[0] for row in rows], dtype=str))
 
 
-def table(study: Study, answers: pd.DataFrame) -> TaskTable:
+def tabulator(study: Study) -> Tabulator:
     """A row for each answer. A phrase's numbers are given as right minus left."""
-    judgments, phrases = inputs(study, answers)
+    phrases = _phrases(study)
+    own = typed_columns(dict(study.stimuli.exclude(columns=None).values_list("text", "columns")))
+    for name in own.columns.difference(phrases.columns):
+        phrases[name] = own[name]
+    words = ["adjective", "noun"]
+    phrases[words] = phrases[words].mask(phrases[words] == "")
+    has_prompts = study.items.filter(kind=Kind.REAL).exclude(source="").exists()
+    return partial(_table, phrases.dropna(axis=1, how="all"), has_prompts)
+
+
+def _table(phrases: pd.DataFrame, has_prompts: bool, answers: pd.DataFrame) -> TaskTable:
+    judgments = _judgments(answers)
     meanings = {
         "chose_right": "1 if the phrase on the right was chosen, 0 if the one on the left",
         "left": "The phrase that this annotator saw on the left",
         "right": "The phrase that they saw on the right",
-        **({"prompt": "The text above the pair"} if "prompt" in judgments else {}),
+        **({"prompt": "The text above the pair"} if has_prompts else {}),
     }
-    columns = dict(judgments[list(meanings)].astype({"chose_right": int}).items())
-    own = typed_columns(dict(study.stimuli.exclude(columns=None).values_list("text", "columns")))
-    for name in own.columns.difference(phrases.columns):
-        phrases[name] = own[name]
-    phrases = phrases.mask(phrases.isin([""])).dropna(axis=1, how="all")
-    places = {side: phrases.index.get_indexer(judgments[side]) for side in ("left", "right")}
+    shown = judgments.reindex(columns=list(meanings), fill_value="")
+    columns = dict(shown.astype({"chose_right": int}).items())
+    by_side = {s: phrases.reindex(judgments[s]).set_axis(answers.index) for s in ("left", "right")}
     differences = []
     for name in phrases.columns:
-        sides = {
-            side: phrases[name].iloc[at].set_axis(answers.index) for side, at in places.items()
-        }
+        sides = {side: theirs[name] for side, theirs in by_side.items()}
         found = {}
         if is_any_real_numeric_dtype(phrases[name]):
             meaning = f"{LABELS.get(name, name)}: right minus left"
@@ -177,7 +184,7 @@ def _first_formula(rows: pd.DataFrame, differences: list[str]) -> str:
 
 def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
     """The tables, fitted from where the `previous` analysis ended."""
-    # Slow to load, and an export needs only `table`.
+    # Slow to load, and an export needs only `tabulator`.
     from phraselab.stats.forced_choice import analyse as analyse_choices
 
     judgments, phrases = inputs
@@ -186,6 +193,8 @@ def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
 
 def publish(run: Run, study: Study, inputs: Inputs, analysis: Any) -> None:
     """Each phrase's raw counts, and its pooled score beside them."""
+    from phraselab.stats.pooling.posterior import UNSETTLED
+
     judgments, phrases = inputs
     winners = judgments["right"].where(judgments["chose_right"], judgments["left"])
     counts = {
@@ -214,6 +223,10 @@ def publish(run: Run, study: Study, inputs: Inputs, analysis: Any) -> None:
 
 
 def _pooled(run: Run, study: Study, inputs: Inputs) -> pd.DataFrame:
+    from phraselab.semantics.profiles import WordProfiles
+    from phraselab.stats.pooling.posterior import UnsettledWarning
+    from phraselab.stats.pooling.scores import pool_answers
+
     judgments, phrases = inputs
     if judgments.empty:
         return pd.DataFrame()

@@ -1,8 +1,7 @@
 """Forced choice in files: its columns in an export, and how an import reads pairs."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from operator import eq
 from typing import Any
 
@@ -17,7 +16,7 @@ from exchange.imports.questions import Question, Responses, is_blank
 from exchange.imports.sides import TIE_COLUMN, read_sides
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from exchange.task_interface import ItemContent
+from exchange.task_interface import ItemContent, Tally
 from experiments.design.own_columns import stimulus_columns
 from experiments.models import MAX_TEXT_LENGTH, Kind, Stimulus, Study
 from experiments.storage.edits import Edit
@@ -25,6 +24,7 @@ from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHO
 from phraselab.stats.lme4_script import lme4_script
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field
+from phraselab.tables.writing import in_batches
 from tasks.forced_choice.models import PROMPT_NAMES, WORDS, Word
 from tasks.forced_choice.phrases.pairs import stage_pairs
 
@@ -81,28 +81,17 @@ def item_cells(item: ItemContent) -> tuple:
     return *item.options, item.source
 
 
-@dataclass
-class Scores:
-    shown: Counter[str] = field(default_factory=Counter)
-    chosen: Counter[str] = field(default_factory=Counter)
-
-    def add(self, answer: tuple) -> None:
-        left, right, chosen, _ = answer
-        self.shown[left] += 1
-        self.shown[right] += 1
-        self.chosen[chosen] += 1
+def count(tally: Tally, left: list[str], right: list[str], chosen: list[str], _: list) -> None:
+    """Count each phrase's showings and wins."""
+    tally["shown"].update(left + right)
+    tally["chosen"].update(chosen)
 
 
-def tally() -> Scores:
-    """What counts each phrase's showings and wins while the answers are exported."""
-    return Scores()
-
-
-def more_sheets(study: Study, tally: Scores) -> list[Sheet]:
+def more_sheets(study: Study, tally: Tally) -> list[Sheet]:
     """The export's tables of phrases and of their scores."""
     description = "One row per phrase, with how acceptable it was found."
-    scores = Sheet("scores", description, _SCORE_COLUMNS, _scores(study, tally), key="phrase")
-    return [_predictors(study), scores]
+    scores = in_batches(_scores(study, tally))
+    return [_predictors(study), Sheet("scores", description, _SCORE_COLUMNS, scores, key="phrase")]
 
 
 def _in_use(study: Study) -> QuerySet[Stimulus]:
@@ -112,11 +101,11 @@ def _in_use(study: Study) -> QuerySet[Stimulus]:
     return study.stimuli.filter(Q(struck=False) | withdrawn).order_by("pk")
 
 
-def _scores(study: Study, tally: Scores) -> Iterator[tuple]:
+def _scores(study: Study, tally: Tally) -> Iterator[tuple]:
     stimuli = _in_use(study)
     fields = ("text", "pooled", "low", "high", "shown", "converged")
     for text, *pooled, then, converged in stream(stimuli.values_list(*fields)):
-        shown, chosen = tally.shown[text], tally.chosen[text]
+        shown, chosen = tally["shown"][text], tally["chosen"][text]
         score = chosen / shown if shown else None
         pooling = (None, None) if pooled[0] is None else (then, converged)
         yield text, shown, chosen, score, *pooled, *pooling
@@ -153,7 +142,7 @@ def _predictors(study: Study) -> Sheet:
     ]
     description = "One row per phrase, with its predictors."
     columns = with_own([_PHRASE, *words, *predictors], own)
-    return Sheet("predictors", description, columns, rows(), key="phrase")
+    return Sheet("predictors", description, columns, in_batches(rows()), key="phrase")
 
 
 def _meaning(predictor: str) -> str:

@@ -1,6 +1,7 @@
 """The answers and candidate sets of a rank-two study, handed to the analysis."""
 
 import re
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,8 @@ import pandas as pd
 from experiments.design.own_columns import free_names
 from experiments.models import Kind, Study
 from jobs.run import Run
-from modeling.task_interface import TaskTable
+from modeling.answers import items_of
+from modeling.task_interface import Tabulator, TaskTable
 from phraselab.design.candidate_sets import CandidateSet
 from phraselab.stats import rank_two
 
@@ -24,7 +26,7 @@ def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     """The answers, and the candidate sets that they are to."""
     # Sets are numbered by their first answer, since ids differ from one installation to the next.
     numbers, ids = pd.factorize(answers["item"])
-    items = study.items.filter(kind=Kind.REAL).values_list("pk", "source", "options", "methods")
+    items = items_of(answers).values_list("pk", "source", "options", "methods")
     stored = {pk: content for pk, *content in items}
     sets = [
         (source, tuple(options), tuple(map(tuple, methods or [()] * len(options))))
@@ -38,8 +40,16 @@ def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     return judgments, pd.DataFrame(sets, columns=["source", "options", "methods"])
 
 
-def table(study: Study, answers: pd.DataFrame) -> TaskTable:
+def tabulator(study: Study) -> Tabulator:
     """A row for each answer. Rows for its candidates would not be independent: two always win."""
+    in_use = study.items.filter(kind=Kind.REAL).exclude(retired=True, answered=0)
+    methods = in_use.values_list("methods", flat=True).distinct()
+    return partial(
+        _table, study, sorted({name for each in methods for names in each for name in names})
+    )
+
+
+def _table(study: Study, compared: list[str], answers: pd.DataFrame) -> TaskTable:
     judgments, sets = inputs(study, answers)
     numbers, orders = judgments["item"].tolist(), judgments["order"].tolist()
     picks = list(zip(judgments["first"], judgments["second"], strict=True))
@@ -53,7 +63,7 @@ def table(study: Study, answers: pd.DataFrame) -> TaskTable:
         return name
 
     outcomes = []
-    for method in sorted({name for each in methods for names in each for name in names}):
+    for method in compared:
         own = [{k for k, names in enumerate(each) if method in names} for each in methods]
         stem = re.sub(r"\W+", "_", method)
         for prefix, places, what in (("picked", 2, "among the two"), ("first", 1, "ranked first")):

@@ -1,9 +1,6 @@
 """Rank two in files: its columns in an export, and how an import reads rankings."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
 
 import orjson
 
@@ -13,7 +10,7 @@ from exchange.imports.picks import first_position, is_texts, naming_the_row, pos
 from exchange.imports.questions import Question, Responses, is_blank
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
-from exchange.task_interface import ItemContent
+from exchange.task_interface import ItemContent, Tally
 from experiments.models import Kind, Study
 from experiments.storage.bulk import as_json
 from experiments.storage.edits import Edit
@@ -21,6 +18,7 @@ from phraselab.design.candidate_sets import JOINER, MOST_OPTIONS, CandidateSet
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo
 from phraselab.tables.mapping import Field, guess_mapping
+from phraselab.tables.writing import in_batches
 from tasks.rank_two.models import Candidate, Method, Sentence
 from tasks.rank_two.sentences.candidates import stage_sets
 
@@ -77,40 +75,25 @@ def item_cells(item: ItemContent) -> tuple:
     return item.source, as_json(item.options), as_json(item.methods)
 
 
-@dataclass
-class PlaceCounts:
-    shown: Counter[str] = field(default_factory=Counter)
-    first: Counter[tuple] = field(default_factory=Counter)
-    second: Counter[tuple] = field(default_factory=Counter)
-
-    def add(self, answer: tuple) -> None:
-        source, first, second = answer[:3]
-        self.shown[source] += 1
-        self.first[source, first] += 1
-        self.second[source, second] += 1
+def count(tally: Tally, source: list[str], first: list[str], second: list[str], *_: list) -> None:
+    """Count each source's showings, and each candidate's first and second places."""
+    tally["shown"].update(source)
+    tally["first"].update(zip(source, first, strict=True))
+    tally["second"].update(zip(source, second, strict=True))
 
 
-def tally() -> PlaceCounts:
-    """What counts each candidate's first and second places while the answers are exported."""
-    return PlaceCounts()
-
-
-def more_sheets(study: Study, tally: PlaceCounts) -> list[Sheet]:
+def more_sheets(study: Study, tally: Tally) -> list[Sheet]:
     """The export's table of candidates."""
 
     def rows() -> Iterator[tuple]:
         items = study.items.filter(kind=Kind.REAL).exclude(retired=True, answered=0).order_by("pk")
         for source, *lists in stream(items.values_list("source", raw("options"), raw("methods"))):
             for text, methods in zip(*map(orjson.loads, lists), strict=True):
-                places = tally.first[source, text], tally.second[source, text]
-                yield source, text, JOINER.join(methods), tally.shown[source], *places
+                places = tally["first"][source, text], tally["second"][source, text]
+                yield source, text, JOINER.join(methods), tally["shown"][source], *places
 
-    return [Sheet("scores", "One row per candidate, with its places.", _SCORE_COLUMNS, rows())]
-
-
-def scripts(analysis: Any) -> dict[str, str]:
-    """This task's export has no script."""
-    return {}
+    description = "One row per candidate, with its places."
+    return [Sheet("scores", description, _SCORE_COLUMNS, in_batches(rows()))]
 
 
 def known_columns(table: Table, names: list[str]) -> dict[str, str]:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from exchange.sheet import Column, Sheet
-from exchange.task_interface import ItemContent, NoTally
+from exchange.task_interface import ItemContent, Tally
 from experiments.models import Study
 from phraselab.design.rating.scale import value_of
+from phraselab.tables.writing import in_batches
 from tasks.rating.breakdown import breakdown
 from tasks.rating.importing import (  # noqa: F401 (the rest of what a task's `files` provides)
     ANSWER_FIELD,
@@ -75,13 +76,11 @@ def further_cells(item: ItemContent, list_number: int, details: dict[str, str]) 
     return number, *ratings, details.get("comment", ""), answer, correct
 
 
-tally = NoTally
-
-
-def more_sheets(study: Study, tally: NoTally) -> list[Sheet]:
+def more_sheets(study: Study, tally: Tally) -> list[Sheet]:
     """Each text's mean and pooled score."""
     rows = ([row[column.name] for column in _SCORE_COLUMNS] for row in breakdown(study, "items"))
-    return [Sheet("scores", "One row per text, from the latest analysis.", _SCORE_COLUMNS, rows)]
+    description = "One row per text, from the latest analysis."
+    return [Sheet("scores", description, _SCORE_COLUMNS, in_batches(rows))]
 
 
 def scripts(analysis: Any) -> dict[str, str]:

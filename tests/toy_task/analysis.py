@@ -8,7 +8,7 @@ def prepare(run, study):
 
 
 def inputs(study, answers):
-    return (table(study, answers).rows,)
+    return (table(answers).rows,)
 
 
 def analyse(run, inputs, previous):
@@ -20,7 +20,11 @@ def publish(run, study, inputs, analysis):
     pass
 
 
-def table(study, answers):
+def tabulator(study):
+    return table
+
+
+def table(answers):
     rows = pd.DataFrame({"agreed": [int(choice == (0,)) for choice in answers["choice"]]})
     meanings = {"agreed": "1 if they called it true"}
     return TaskTable(rows.set_axis(answers.index), meanings, "agreed ~ (1|annotator)", "binomial")

@@ -1,9 +1,8 @@
-from collections import Counter
-
 from exchange.imports.questions import Responses
 from exchange.sheet import Column, Sheet
 from experiments.design.plain_items import NewItem, stage_items
 from phraselab.tables.mapping import Field, guess_mapping
+from phraselab.tables.writing import in_batches
 from tests.toy_task.design import VERDICTS
 
 ARCHIVED, UNMAPPED = [], ()
@@ -21,21 +20,14 @@ def item_cells(item):
     return (item.source,)
 
 
-class Verdicts(Counter):
-    def add(self, answer):
-        self[answer[1]] += 1
-
-
-tally = Verdicts
+def count(tally, statements, verdicts):
+    tally["verdicts"].update(verdicts)
 
 
 def more_sheets(study, tally):
     columns = [VERDICT, Column("answers", int, "How often")]
-    return [Sheet("verdicts", "One row per verdict.", columns, ((v, tally[v]) for v in VERDICTS))]
-
-
-def scripts(analysis):
-    return {}
+    rows = ((verdict, tally["verdicts"][verdict]) for verdict in VERDICTS)
+    return [Sheet("verdicts", "One row per verdict.", columns, in_batches(rows))]
 
 
 def known_columns(table, names):
