@@ -1,4 +1,4 @@
-"""The one reader and writer of tables. Importing it loads neither NumPy, pandas nor pyarrow."""
+"""The one reader and writer of tables. Only Parquet and large files load NumPy and pyarrow."""
 
 from phraselab.tables.reading import read_table
 from phraselab.tables.table import Table

@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
@@ -24,10 +25,25 @@ class BadQuote(InputError):
     """A quote that is never closed, or is closed only by one in a later row."""
 
 
-def split_rows(
-    text: str, name: str, names: Collection[str]
-) -> tuple[Iterator[list[str]], str, bool]:
-    """The rows, empty ones included; their separator; and whether any NA left in them is a word."""
+@dataclass
+class Delimited:
+    """A text that is ready to be cut into cells."""
+
+    text: str
+    separator: str
+    literal: bool  # quotes are part of the cells
+    na_is_word: bool  # any NA that is left is text
+    rows: Iterator[list[str]]  # empty ones included
+    _batches: Generator
+
+    def let_go(self) -> None:
+        """Free the text's memory. No more rows follow."""
+        self.text = ""
+        self._batches.close()
+
+
+def split_rows(text: str, name: str, names: Collection[str]) -> Delimited:
+    """Find how a text is separated and quoted. Known column `names` help to tell."""
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     quoted_names = r_tables.QUOTED_NAMES.match(text)
@@ -43,13 +59,14 @@ def split_rows(
     literal = separator in ("\t", NO_SEPARATOR) and _has_bad_quote(text, name, separator)
     if na_is_word := not literal and r_tables.quotes_text(text):
         text = r_tables.without_bare_na(text, separator)
-    rows = chain.from_iterable(_batches(text, name, separator, literal=literal))
-    return r_tables.without_row_names(rows, quoted=bool(quoted_names)), separator, na_is_word
+    batches = _batches(text, name, separator, literal=literal)
+    rows = r_tables.without_row_names(chain.from_iterable(batches), quoted=bool(quoted_names))
+    return Delimited(text, separator, literal, na_is_word, rows, batches)
 
 
 def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Any:
     return csv.reader(
-        chain.from_iterable(map(_lines, _pieces(text))),
+        chain.from_iterable(map(_lines, pieces(text, _PIECE_CHARACTERS))),
         delimiter=separator,
         quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         strict=strict,
@@ -57,10 +74,10 @@ def _reader(text: str, separator: str, *, literal: bool, strict: bool) -> Any:
     )
 
 
-def _pieces(text: str) -> Iterator[str]:
+def pieces(text: str, size: int) -> Iterator[str]:
     """Some whole lines at a time, so that a long text is never held twice."""
     start = 0
-    while line_end := _LINE_END.search(text, start + _PIECE_CHARACTERS):
+    while line_end := _LINE_END.search(text, start + size):
         yield text[start : line_end.end()]
         start = line_end.end()
     yield text[start:]
@@ -79,7 +96,7 @@ def _has_bad_quote(text: str, name: str, separator: str) -> bool:
     return False
 
 
-def _batches(text: str, name: str, separator: str, *, literal: bool) -> Iterator[list[list[str]]]:
+def _batches(text: str, name: str, separator: str, *, literal: bool) -> Generator:
     """Rows, some hundreds at a time, so that only those near a line break are looked at singly."""
     reader = _reader(text, separator, literal=literal, strict=True)
     # A writer that ends rows with CRLF, or that quotes its commas, meant a line break in a cell.

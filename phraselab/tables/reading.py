@@ -4,6 +4,7 @@ import math
 import re
 from array import array
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import chain, compress, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ from phraselab.tables.table import Table
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?")
 _BATCH_ROWS = 500  # few enough to stay in the processor's cache while they are turned to columns
 _PROBED_CELLS = 16
+# Characters. For fewer, and so for all that the web process reads itself, pyarrow is not loaded.
+LARGE_TEXT = 10_000_000
 
 
 @without_cycle_collection()
@@ -48,13 +51,14 @@ def read_table(
     name = name or "The table"
     names = USUAL_NAMES | {name_key(column) for column in expect if column}
     opened = open_source(source, name, names, encoding)
-    table = Table(name, [], [], [], continental=opened.semicolons, notes=opened.notes)
+    semicolons = opened.delimited is not None and opened.delimited.separator == ";"
+    table = Table(name, [], [], [], continental=semicolons, notes=opened.notes)
     table.na_is_word, table.format = opened.na_is_word, opened.format
     if opened.columns is None:
         rows, first_number = _below_the_header(table, opened, header, names)
     else:
         table.columns, rows, first_number = opened.columns, opened.rows, 1
-    _fill(table, rows, first_number, Memo(opened.clean))
+    _fill(table, _batches(table, opened, rows, first_number - 1), first_number)
     if not table.row_numbers:
         raise InputError(f"{name} has no rows of data.")
     _name_columns(table)
@@ -111,36 +115,49 @@ def _shown(row: Sequence[str]) -> str:
     return ", ".join(filter(None, row))[:60]
 
 
-def _fill(table: Table, rows: Iterator[Sequence[str]], number: int, cleaned: Memo) -> None:
+def _batches(
+    table: Table, source: TableSource, rows: Iterator[Sequence[str]], skipped: int
+) -> Iterator[list[Sequence[str]]]:
+    """The `rows` below the `skipped` ones, some at a time, as cleaned columns."""
+    clean, count, width = partial(_clean, Memo(source.clean)), 0, max(len(table.columns), 1)
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        is_first, count, width = not count, count + len(batch), max(width, *map(len, batch))
+        if width > MAX_COLUMNS or count * width > MAX_CELLS:
+            raise too_large(table.name, f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells")
+        if is_first and source.delimited and len(source.delimited.text) > LARGE_TEXT:
+            from phraselab.tables.even_rows import even_columns
+
+            if whole := even_columns(source.delimited, skipped, max(map(len, batch)), clean):
+                whole += [[""] * len(whole[0])] * (width - len(whole))
+                yield whole
+                return
+        columns = list(map(clean, zip_longest(*batch, fillvalue="")))
+        yield columns + [[""] * len(batch)] * (width - len(columns))
+
+
+def _fill(table: Table, batches: Iterator[list[Sequence[str]]], number: int) -> None:
     numbers = array("L")
     table.row_numbers = numbers
     cells = table.cells = [[] for _ in table.columns]
     # Files joined end to end repeat their header; but "left" against "right" may be a real pair.
     header = tuple(table.columns) if len(table.columns) > 2 else None
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        width = max(len(cells), *map(len, batch))
-        if width > MAX_COLUMNS or (len(numbers) + len(batch)) * width > MAX_CELLS:
-            raise too_large(table.name, f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells")
-        columns = [_clean(column, cleaned) for column in zip_longest(*batch, fillvalue="")]
-        columns += [[""] * len(batch) for _ in range(width - len(columns))]
-        batch_numbers: Sequence[int] = range(number, number + len(batch))
-        number += len(batch)
-        if not columns:
-            continue
+    for columns in batches:
+        batch_numbers: Sequence[int] = range(number, number + len(columns[0]))
+        number += len(batch_numbers)
         if "" in columns[0] or (header and header[0] in columns[0]):
             keep = [any(row) and row != header for row in zip(*columns, strict=True)]
             columns = [list(compress(column, keep)) for column in columns]
             batch_numbers = list(compress(batch_numbers, keep))
-        cells += [[""] * len(numbers) for _ in range(width - len(cells))]
-        for column, more in zip(cells, columns, strict=True):
-            column += more
+        cells += [[""] * len(numbers) for _ in range(len(columns) - len(cells))]
+        for column in cells:
+            column += columns.pop(0)  # so that a large table is never held twice
         numbers.extend(batch_numbers)
-        if len(cleaned) > 500_000:
-            cleaned.clear()
 
 
-def _clean(cells: Sequence[str], cleaned: Memo) -> Sequence[str]:
+def _clean(cleaned: Memo, cells: Sequence[str]) -> Sequence[str]:
     """The cells, cleaned. To save memory, equal ones become one object."""
+    if len(cleaned) > 500_000:
+        cleaned.clear()
     if not are_clean(cells):
         return list(map(cleaned.__getitem__, cells))
     first = cells[:_PROBED_CELLS]

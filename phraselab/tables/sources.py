@@ -18,7 +18,7 @@ from phraselab.errors import InputError
 from phraselab.json_text import parse_json
 from phraselab.tables import writing
 from phraselab.tables.cells import as_text, tidy, unescape, without_nul
-from phraselab.tables.delimited import split_rows
+from phraselab.tables.delimited import Delimited, split_rows
 from phraselab.tables.layout import known_names
 from phraselab.tables.pcibex import is_pcibex, pcibex_records
 
@@ -38,7 +38,7 @@ class TableSource:
     rows: Iterator[Sequence[str]]
     clean: Callable[[str], str] = without_nul
     columns: list[str] | None = None  # given by formats that name their columns
-    semicolons: bool = False
+    delimited: Delimited | None = None
     na_is_word: bool = False
     format: str = ""
     notes: list[str] = field(default_factory=list)
@@ -60,12 +60,12 @@ def open_source(
     if is_pcibex(text):
         records = list(pcibex_records(text, name))
         return replace(_from_records(records), clean=tidy, notes=notes, format="PCIbex")
-    rows, separator, na_is_word = split_rows(text, name, names)
+    found = split_rows(text, name, names)
     return TableSource(
-        rows,
+        found.rows,
         lambda cell: unescape(tidy(cell)),
-        semicolons=separator == ";",
-        na_is_word=na_is_word,
+        delimited=found,
+        na_is_word=found.na_is_word,
         notes=notes,
     )
 

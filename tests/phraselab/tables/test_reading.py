@@ -4,15 +4,18 @@ import lzma
 import random
 import subprocess
 import sys
+from unittest.mock import patch
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phraselab.errors import InputError
-from phraselab.tables import FORMATS, read_table, sources, write_table
+from phraselab.tables import FORMATS, read_table, reading, sources, write_table
 from phraselab.tables.cells import are_clean, tidy, unescape
+from phraselab.tables.delimited import split_rows
+from phraselab.tables.even_rows import even_columns
 from phraselab.tables.mapping import Field, apply_mapping
 
 CLEAN = "phrase,score\nred café,0.25\nnull,-1.5\n007,1234.5\n"
@@ -291,6 +294,36 @@ def test_row_numbers_are_the_spreadsheets():
     table = read_table(workbook([[], ["Title"], [], ["phrase", "n"], ["a", 1], [], ["b", "x"]]))
     with pytest.raises(InputError, match="row 7: “x” in “n” is not a number"):
         table.numbers("N")
+
+
+CELL = st.one_of(
+    st.sampled_from(["a", "", "NA", " b ", '"c, d"', '"e ""f"""', '""', "'=1", "e\u0301", "left"]),
+    st.text('a ,\t"\r\n\0\ufeff', max_size=3),
+)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.lists(CELL, min_size=3, max_size=3) | st.lists(CELL, max_size=4), max_size=3),
+    st.sampled_from(",\t;"),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from([[], [["A title"], []], [['"left"', '"right"', '"n"']]]),
+)
+def test_a_large_text_gives_the_same_table_or_error_as_a_small_one(rows, separator, end, above):
+    lines = [*above, ["left", "right", "n"], *[["x", "y", "1"]] * 250, *rows, ["z", "y", "2"]]
+    data, outcomes = end.join(map(separator.join, lines)).encode(), []
+    for size in (0, len(data)):
+        with patch.object(reading, "LARGE_TEXT", size):
+            try:
+                outcomes.append(read_table(data, "a.csv", expect=["left"], encoding="utf-8"))
+            except InputError as error:
+                outcomes.append(str(error))
+    assert outcomes[0] == outcomes[1]
+
+
+def test_an_even_text_is_cut_by_pyarrow():
+    found = split_rows('Title\nphrase,n\n"a, ""b""",1\n\nc,1\n', "a.csv", ["phrase"])
+    assert even_columns(found, 2, 2, list) == [['a, "b"', "", "c"], ["1", "", "1"]]
 
 
 def test_reading_loads_no_numerical_library():
