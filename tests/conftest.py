@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import shutil
@@ -16,6 +17,12 @@ os.nice(19)
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector all that has been imported, as the `phraselab` command does."""
+    gc.set_threshold(100_000)
+    gc.freeze()
 
 
 def pytest_make_parametrize_id(val, argname):

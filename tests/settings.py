@@ -8,6 +8,8 @@ import tempfile
 os.environ["PHRASELAB_HOME"] = tempfile.mkdtemp(prefix="phraselab-test-")
 # No test, nor any process that one starts, may reach Prolific. Nothing can listen on port 0.
 os.environ["PHRASELAB_PROLIFIC_API"] = "http://127.0.0.1:0"
+# Tests run side by side on every core, where a library's idle threads would only spin.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 atexit.register(shutil.rmtree, os.environ["PHRASELAB_HOME"], ignore_errors=True)
 
 from server.settings import DATABASES, PHRASELAB_HOME  # noqa: E402

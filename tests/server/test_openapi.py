@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 
 import httpx
 
@@ -32,6 +34,26 @@ values = ["pairs", "sentences"]
 """
 
 
+@contextmanager
+def plans_cancelled(url, header):
+    """Generated requests ask for plans that would keep every core busy, and nobody reads them."""
+    ended = threading.Event()
+
+    def cancel():
+        with httpx.Client(base_url=f"{url}/api/v1/", headers={"Authorization": header}) as api:
+            while not ended.wait(0.5):
+                for job in api.get("jobs/", timeout=60).json()["results"]:
+                    if job["title"].startswith("Planning") and not job["finished_at"]:
+                        api.post(f"jobs/{job['id']}/cancel/", timeout=60)
+
+    (thread := threading.Thread(target=cancel)).start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
+
+
 def test_the_description_is_valid_and_has_no_gaps(offline):
     done = offline.attempt("spectacular", "--validate", "--fail-on-warn")
     assert done.returncode == 0, done.stderr
@@ -52,9 +74,11 @@ def test_no_request_gives_a_server_error_or_an_undescribed_reply(offline, corpus
     ]
     # Deleting comes last, so that the other requests find something to work on.
     for selection in ("--exclude-method", "--include-method"):
-        done = subprocess.run(
-            [*command, selection, "DELETE"], cwd=tmp_path, capture_output=True, text=True
-        )
+        with plans_cancelled(offline.url, header):
+            done = subprocess.run(
+                [*command, selection, "DELETE"], cwd=tmp_path, capture_output=True, text=True
+            )
+        print(done.stdout[-1500:])
         assert done.returncode == 0, (
             done.stdout[-12_000:] + done.stderr + offline.log.read_text()[-8000:]
         )
