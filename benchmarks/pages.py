@@ -42,22 +42,23 @@ PAGES = [
     *("launch/", "annotators/", "annotators/?sort=-gold", "annotators/5/", "annotators/gold/"),
     *("annotators/payments/", "items/", "items/?sort=-score", "items/?q=abc", "items/?page=400"),
     *("items/?questions=1", "items/?questions=1&q=abc", "items/?questions=1&sort=-answers"),
-    *("items/77/", "items/phrases/77/", "results/", "files/"),
+    *("items/?questions=1&q=abcdei", "items/77/", "items/phrases/77/", "results/", "files/"),
 ]
 
 
-def measure(answers: int) -> dict[str, float]:
+def measure(answers: int) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder, Installation(Path(folder, "home")) as lab:
         lab.run("study", "list")
         session = lab.python(SET_UP.format(answers=answers)).strip()
         began = time.perf_counter()
         lab.run("study", "results", "large")
-        times = {"(`study results`, cold)": 1000 * (time.perf_counter() - began)}
+        times = {"(`study results`, cold)": f"{1000 * (time.perf_counter() - began):,.0f}"}
         lab.start()
         with httpx.Client(base_url=lab.url, cookies={"sessionid": session}, timeout=60) as client:
             for path in ["/", *(f"/studies/large/{page}" for page in PAGES)]:
                 replies = [client.get(path).raise_for_status() for _ in range(5)]
-                times[path] = 1000 * statistics.median(r.elapsed.total_seconds() for r in replies)
+                ms = [1000 * reply.elapsed.total_seconds() for reply in replies]
+                times[path] = f"{statistics.median(ms):,.0f} ({ms[0]:,.0f})"
     return times
 
 
@@ -66,10 +67,14 @@ def main() -> None:
     parser.add_argument("--answers", type=int, nargs="+", default=[125_000, 1_250_000])
     sizes = parser.parse_args().answers
     columns = [measure(answers) for answers in sizes]
-    print("| page |", " | ".join(f"ms at {answers:,} answers" for answers in sizes), "|")
+    print(
+        "| page: median (first request) |",
+        " | ".join(f"ms at {answers:,} answers" for answers in sizes),
+        "|",
+    )
     print("|---|" + "--:|" * len(sizes))
     for page in columns[0]:
-        print(f"| {page} |", " | ".join(f"{times[page]:,.0f}" for times in columns), "|")
+        print(f"| {page} |", " | ".join(times[page] for times in columns), "|")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial, wraps
 from importlib.metadata import version
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,6 +36,11 @@ def design_size(study: Study) -> DesignSize:
         )
 
     return DesignSize(**recalled(study, "size", count))
+
+
+def kept_until_edited(count: Callable[[Study], T]) -> Callable[[Study], T]:
+    """Decorate a function of a study's items and materials, so that its JSON is `recalled`."""
+    return wraps(count)(lambda study: recalled(study, count.__name__, partial(count, study)))
 
 
 def recalled(study: Study, name: str, count: Callable[[], T], *settings: Any) -> T:

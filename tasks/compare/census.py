@@ -8,6 +8,7 @@ from orjson import loads
 
 from exchange.snapshot import raw
 from experiments.changes import real_items
+from experiments.design.recall import kept_until_edited
 from experiments.models import Study
 from phraselab.design.matches import count_pairs
 from tasks.compare.models import texts_of
@@ -24,6 +25,7 @@ class SystemCounts(TypedDict):
     pairs: int
 
 
+@kept_until_edited
 def count_outputs(study: Study) -> dict[str, Any]:
     """The outputs in use, and the pairs that they could make."""
     outputs = _in_use(study)
@@ -39,6 +41,13 @@ def count_outputs(study: Study) -> dict[str, Any]:
     }
 
 
+@kept_until_edited
+def count_prompts(study: Study) -> int:
+    """The prompts that have a pair in use."""
+    return real_items(study).values("source").distinct().count()
+
+
+@kept_until_edited
 def count_systems(study: Study) -> list[SystemCounts]:
     """Each system that has an output or a pair in use, by name."""
     rows = study.outputs.filter(struck=False).values_list("system", flat=True)
@@ -52,6 +61,7 @@ def count_systems(study: Study) -> list[SystemCounts]:
     ]
 
 
+@kept_until_edited
 def self_naming(study: Study) -> list[int]:
     """The ids of the outputs that hold their own system's name, and so give it away."""
     return [

@@ -5,14 +5,13 @@ from statistics import median
 from typing import Any
 
 from common.phrasing import counted, listed
-from experiments.changes import real_items
 from experiments.design.interface import Check, Preset, TaskDesign, Upload
 from experiments.models import Study
 from experiments.storage.copying import Ids, copy_rows
 from experiments.storage.edits import Edit
 from phraselab.tables.mapping import Field
 from tasks.compare import gold, outputs
-from tasks.compare.census import count_outputs, count_systems, self_naming
+from tasks.compare.census import count_outputs, count_prompts, count_systems, self_naming
 from tasks.compare.models import FEW_PROMPTS, outputs_in_use
 from tasks.compare.options import ComparisonOptions, details_for
 from tasks.compare.pairs import make_pairs
@@ -37,7 +36,7 @@ def _copy_materials(original: Study, study: Study) -> dict[str, Ids]:
 
 def _checks(study: Study) -> list[Check]:
     checks = []
-    if (prompts := real_items(study).values("source").distinct().count()) < FEW_PROMPTS:
+    if (prompts := count_prompts(study)) < FEW_PROMPTS:
         text = f"With {counted(prompts, 'prompt')}, only large differences can show."
         checks.append(Check("warn", text, "study-plan"))
     if text := falling_behind(study):
