@@ -14,7 +14,7 @@ from modeling import answers, freshness
 from modeling.analysis_table import DESCRIBED_ANSWERS, describe_table
 from modeling.judges.measuring import measure_judges
 from modeling.models import FORMAT, Result
-from modeling.task_interface import analyst, presenter
+from modeling.task_interface import analyst, prepare, presenter, publish
 from phraselab.errors import InputError
 
 RECORDED_PACKAGES = ("phraselab", "numpy", "scipy", "pandas", "statsmodels", "numba")
@@ -31,7 +31,7 @@ def current_result(run: Run, study: Study) -> Result:
         if previous and freshness.is_current(study):
             return previous
         task = analyst(study)
-        notes = task.prepare(run.within(0, 0.3), study)
+        notes = prepare(run.within(0, 0.3), study)
         # Stamped before reading: an answer that arrives in between causes one more refit.
         study.refresh_from_db()
         stamp = freshness.stamp(study)
@@ -44,7 +44,7 @@ def current_result(run: Run, study: Study) -> Result:
         analysis["table"] = _described(study, used, stamp, previous)
         if judges := measure_judges(study, used):
             analysis["judges"] = judges
-        task.publish(run.within(0.85, 1), study, inputs, analysis)
+        publish(run.within(0.85, 1), study, inputs, analysis)
         result = Result.objects.create(
             study=study,
             stamp=stamp,

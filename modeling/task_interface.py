@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Presenter(Protocol):
+    """The names in a task's `results` module."""
+
     def sections(self, analysis: Any) -> list[Section]:
         """The figures and tables of the Results page and the report."""
 
@@ -24,13 +26,15 @@ class Presenter(Protocol):
 
 
 class MethodsWriter(Protocol):
+    """The names in a task's `methods` module. `modeling.methods.prose` helps to write them."""
+
     CITATIONS: list[str]
 
     def describe_design(self, study: Study) -> str:
         """The methods paragraph's sentences on the stimuli and the task."""
 
     def describe_analysis(self, study: Study, analysis: Any) -> str:
-        """Its sentences on the statistics."""
+        """The paragraph's sentences on the statistics."""
 
 
 class TaskTable(NamedTuple):
@@ -51,20 +55,13 @@ Tabulator = Callable[["pd.DataFrame"], TaskTable]  # takes answers as from `mode
 
 
 class Analyst(Protocol):
-    def prepare(self, run: "Run", study: Study) -> list[str]:
-        """Store what the analysis needs besides answers, such as predictors. Returns any notes."""
+    """The names in a task's `analysis` module, which may also have `prepare` and `publish`."""
 
     def inputs(self, study: Study, answers: "pd.DataFrame") -> "tuple[pd.DataFrame, ...]":
         """All that the analysis reads, from `modeling.answers.load`'s table. It is digested."""
 
     def analyse(self, run: "Run", inputs: "tuple[pd.DataFrame, ...]", previous: Any) -> Any:
         """JSON values with at least `judgments`, `models` and `messages`. Stores nothing."""
-
-    def publish(
-        self, run: "Run", study: Study, inputs: "tuple[pd.DataFrame, ...]", analysis: Any
-    ) -> None:
-        """Store what other pages and the exports show, such as each phrase's score, and add to
-        `analysis` what a reader should know of it."""
 
     def tabulator(self, study: Study) -> Tabulator:
         """What gives the outcome and predictors of any of the study's answers, or of none.
@@ -87,3 +84,18 @@ def methods_writer(study: Study) -> MethodsWriter:
 def analyst(study: Study) -> Analyst:
     """The study's `analysis` module, which loads NumPy."""
     return study.task_app.part("analysis")
+
+
+def prepare(run: "Run", study: Study) -> list[str]:
+    """Have the task store what its analysis needs besides answers, if anything. Returns notes."""
+    own = study.task_app.optional("analysis", "prepare")
+    return own(run, study) if own else []
+
+
+def publish(run: "Run", study: Study, inputs: "tuple[pd.DataFrame, ...]", analysis: Any) -> None:
+    """Have the task store what other pages and the exports show, if anything, such as scores.
+
+    It may add to `analysis` what a reader should know of them.
+    """
+    if own := study.task_app.optional("analysis", "publish"):
+        own(run, study, inputs, analysis)

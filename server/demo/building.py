@@ -22,7 +22,7 @@ from jobs.calls import Call
 from jobs.queue import enqueue
 from jobs.run import Run
 from judgments.simulated_crowd import SimulatedCrowd
-from modeling.task_interface import analyst
+from modeling.task_interface import prepare
 
 CORPUS = "state-of-the-union"
 CROWD = 30
@@ -91,6 +91,6 @@ def _offer(run: Run, task: Task, corpus: Corpus) -> None:
         **shared,
     )
     copy_design(run.within(0.5, 0.6), copy, original=study)
-    analyst(copy).prepare(run.within(0.6, 1), copy)  # the crowd's choices follow the predictors
+    prepare(run.within(0.6, 1), copy)  # the crowd's choices follow the predictors
     set_state(study=copy, state=State.OPEN)
     SimulatedCrowd(copy, CROWD).deliver(FIRST_SHARE)

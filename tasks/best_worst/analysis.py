@@ -30,11 +30,6 @@ class ScalingInputs(tuple[pd.DataFrame, ...]):
     scores: pd.DataFrame
 
 
-def prepare(run: Run, study: Study) -> list[str]:
-    """Answers are all that the analysis needs."""
-    return []
-
-
 def inputs(study: Study, answers: pd.DataFrame) -> ScalingInputs:
     """The answers with the positions of their picks, and the tuples as they were shown."""
     judgments, tuples = _as_shown(answers)

@@ -26,11 +26,6 @@ Inputs = tuple[pd.DataFrame, ...]
 _PAIR = ["prompt", "left", "right", "left_length", "right_length", "columns"]
 
 
-def prepare(run: Run, study: Study) -> list[str]:
-    """The leaderboard needs nothing but the answers."""
-    return []
-
-
 @without_cycle_collection()
 def _as_shown(answers: pd.DataFrame) -> pd.DataFrame:
     """The columns `_PAIR`, `turned` and `winner`, with the sides that each annotator saw."""
@@ -148,10 +143,6 @@ def _cautions(found: dict[str, Any]) -> list[str]:
             f"{listed(found['unlinked'])}."
         )
     return cautions
-
-
-def publish(run: Run, study: Study, inputs: Inputs, analysis: Any) -> None:
-    """No other page shows a part of this analysis."""
 
 
 def tabulator(study: Study) -> Tabulator:

@@ -17,11 +17,6 @@ from phraselab.stats import rank_two
 Inputs = tuple[pd.DataFrame, ...]
 
 
-def prepare(run: Run, study: Study) -> list[str]:
-    """Nothing needs computing before the analysis."""
-    return []  # the measures have had their say in choosing the candidates
-
-
 def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     """The answers, and the candidate sets that they are to."""
     # Sets are numbered by their first answer, since ids differ from one installation to the next.
@@ -97,7 +92,3 @@ def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
     }
     run.progress(0, "Counting the votes")
     return rank_two.analyse(judgments, sets)
-
-
-def publish(run: Run, study: Study, inputs: Inputs, analysis: Any) -> None:
-    """No other page shows a part of this analysis."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from common.charts import Spec, quantity
-from common.templatetags.workbench import fixed, p_value, percent
+from common.templatetags.workbench import fixed, percent
 from modeling.columns import HOLM_P, P, TableColumn, interval, number, share, table_of, whole, words
 from modeling.findings import Claim, as_wins, family_findings
 from modeling.presentation import (
@@ -15,6 +15,7 @@ from modeling.presentation import (
     effect_of,
     filled,
     interval_chart,
+    p_clause,
     with_interval,
 )
 from phraselab.design.candidate_sets import CONTROL
@@ -147,7 +148,7 @@ def _time(analysis: Analysis) -> Section | None:
     if time["spearman"] is not None:
         note += (
             f" Over {time['sources']:,} sources, Spearman's correlation of agreement with median "
-            f"time is {fixed(time['spearman'])} (p: {p_value(time['p'])})."
+            f"time is {fixed(time['spearman'])} ({p_clause(time['p'])})."
         )
     agreement = quantity("agreement", "Agreement on first place")
     seconds = quantity("seconds", "Median seconds")

@@ -27,11 +27,6 @@ Inputs = tuple[pd.DataFrame, ...]
 ITEMS_KEPT = 2_000  # with every result; a longer table is only in the latest `Breakdown`
 
 
-def prepare(run: Run, study: Study) -> list[str]:
-    """Ratings need nothing but themselves."""
-    return []
-
-
 def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     """The ratings, and one row with the scale and each experiment's factors."""
     rated = _RatedTexts(study)

@@ -73,6 +73,7 @@ def distribution_chart(rows: Sequence[Row], names: list[str], scale: Row) -> Spe
     ]
     axis, height = named_rows(names)
     colours = {"domain": labels, "scheme": {"name": "brownbluegreen", "extent": [0.05, 0.95]}}
+    legend = {"columns": {"expr": "width < 450 ? 4 : 0"}}  # a phone has no room for one row
     share = quantity("share", "Share of answers")
     return {
         "height": height,
@@ -81,7 +82,7 @@ def distribution_chart(rows: Sequence[Row], names: list[str], scale: Row) -> Spe
         "encoding": {
             "y": {"field": "name", "type": "nominal", "sort": None, "title": None, "axis": axis},
             "x": share | {"axis": {"format": ".0%", "tickCount": 5}, "scale": {"domain": [0, 1]}},
-            "color": {"field": "rating", "type": "ordinal", "scale": colours},
+            "color": {"field": "rating", "type": "ordinal", "scale": colours, "legend": legend},
             "order": {"field": "place"},
             "tooltip": [{"field": "name"}, {"field": "rating"}, share | {"format": ".0%"}],
         },

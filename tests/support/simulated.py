@@ -8,7 +8,7 @@ from experiments.lifecycle.studies import create_study
 from experiments.models import Gold
 from jobs.run import Run
 from judgments.simulated_crowd import SimulatedCrowd
-from modeling.task_interface import analyst
+from modeling.task_interface import prepare
 from phraselab.design.candidate_sets import CandidateSet
 from tasks.forced_choice.phrases.pairs import add_phrases
 from tasks.rank_two.sentences.candidates import add_sets
@@ -37,7 +37,7 @@ def designed_study(task="forced-choice", slug="study", **fields):
 def simulated_study(task="forced-choice", share=1, **fields):
     """The study, and the crowd that has delivered this share of its answers."""
     study = designed_study(task, simulated=True, **fields)
-    analyst(study).prepare(Run(), study)
+    prepare(Run(), study)
     crowd = SimulatedCrowd(study, 8)
     crowd.deliver(share)
     return study, crowd

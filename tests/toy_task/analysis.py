@@ -3,10 +3,6 @@ import pandas as pd
 from modeling.task_interface import TaskTable
 
 
-def prepare(run, study):
-    return []
-
-
 def inputs(study, answers):
     return (table(answers).rows,)
 
@@ -14,10 +10,6 @@ def inputs(study, answers):
 def analyse(run, inputs, previous):
     agreed = inputs[0]["agreed"]
     return {"judgments": len(agreed), "models": [], "messages": [], "agreed": int(agreed.sum())}
-
-
-def publish(run, study, inputs, analysis):
-    pass
 
 
 def tabulator(study):
