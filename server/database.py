@@ -14,10 +14,12 @@ def migrate() -> None:
     """Bring the database up to this release. The lock is for processes that start together."""
     with FileLock(settings.PHRASELAB_HOME / "run" / "migrate.lock"):
         recorder = MigrationRecorder(connection)
-        if not (applied := recorder.applied_migrations().keys()):
-            _create_tables(recorder)
-        elif _migrations() - applied:
+        if _migrations() <= recorder.applied_migrations().keys():
+            return
+        if connection.introspection.django_table_names(only_existing=True):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        else:
+            _create_tables(recorder)
 
 
 def _create_tables(recorder: MigrationRecorder) -> None:

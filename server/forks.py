@@ -5,11 +5,11 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Sequence
 from multiprocessing.process import BaseProcess
 
+from common.orphans import end_with_parent
 from server.supervisor import stop_requested
 
 GRACE_SECONDS = 3
@@ -37,14 +37,9 @@ def keep_running(duties: Sequence[Callable[[], None]]) -> None:
 def _fork(duty: Callable[[], None]) -> BaseProcess:
     parent = os.getpid()
 
-    def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
     def begin() -> None:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        threading.Thread(target=end_with_parent, daemon=True).start()
+        end_with_parent(parent)
         duty()
 
     child = multiprocessing.get_context("fork").Process(target=begin)

@@ -15,6 +15,7 @@ atexit.register(shutil.rmtree, os.environ["PHRASELAB_HOME"], ignore_errors=True)
 from server.settings import DATABASES, PHRASELAB_HOME  # noqa: E402
 from tests.toy_task.settings import *  # noqa: E402, F403
 
+WHITENOISE_AUTOREFRESH = True  # or every test client would first look at all the static files
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # In a file, so that threads and other processes meet the same locks as in production.
 DATABASES["default"]["TEST"] = {
