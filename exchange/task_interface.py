@@ -6,7 +6,6 @@ are different people's; and `REFIT_UP_TO`, the most answers that an export analy
 """
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol
 
 from django.db.models import Model
@@ -62,12 +61,12 @@ class TaskFiles(Protocol):
     def add_items(
         self,
         edit: Edit,
-        questions: Iterable[Question],
+        asked: Responses,
         answered: list[int],
         turned: list[int],
         number: int,
     ) -> list[int]:
-        """Stage a real item for each question, with its counters, for import `number`."""
+        """Stage a real item for each row, with its columns and counters, for import `number`."""
 
 
 class CountingFiles(Protocol):

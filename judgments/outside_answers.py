@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import compress, repeat
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -113,15 +114,15 @@ class ItemCounts:
         self.answers: Counter[int] = Counter()
         self.turned: Counter[int] = Counter()
 
-    def count(self, item: int, order: Sequence[int]) -> None:
-        self.answers[item] += 1
-        if len(order) == 2 and order[0]:
-            self.turned[item] += 1
+    def count(self, items: Sequence[int], orders: Iterable[Sequence[int]]) -> None:
+        """Count an answer to each item, given the order in which it showed the options."""
+        self.answers.update(items)
+        self.turned.update(compress(items, [len(order) == 2 and order[0] for order in orders]))
 
     def take(self, items: Sequence[int]) -> tuple[list[int], list[int]]:
         """These items' answers, and how many were turned. All counts are then let go."""
         answers, turned, self.answers, self.turned = self.answers, self.turned, Counter(), Counter()
-        return [answers.get(item, 0) for item in items], [turned.get(item, 0) for item in items]
+        return list(map(answers.get, items, repeat(0))), list(map(turned.get, items, repeat(0)))
 
     def changes(self, sign: int = 1) -> Iterator[tuple[list[int], int, int]]:
         """The arguments of `count_on_items`, once for all stored items with the same counts."""
@@ -158,7 +159,7 @@ def store_answers(
     last_trials = dict(people.values_list("pk", "dealt"))
     excluded = set(people.filter(excluded=True).values_list("pk", flat=True))
     tallies, rows, adapt_time = Tallies(study), [], connection.ops.adapt_datetimefield_value
-    counts = ItemCounts()
+    counts, counted = ItemCounts(), []
     for who, item, order, choice, response_ms, answered_at, late, number in answers:
         if who not in last_trials:
             raise InputError(f"Annotator {who} is not in this study.")
@@ -166,9 +167,10 @@ def store_answers(
         last_trials[who] = max(last_trials[who], number)
         gold, correct = tallies.count(who, item, order, choice, response_ms)
         if not gold and who not in excluded:
-            counts.count(item, order)
+            counted.append((item, order))
         shown = (who, item, number, as_json(order), as_json(choice))
         rows.append((*shown, gold, correct, response_ms, adapt_time(answered_at), late))
+    counts.count([item for item, _ in counted], (order for _, order in counted))
     insert_rows(Answer, [*COLUMNS, "late"], rows, study_id=study.pk)
     for items, *change in counts.changes():
         for some in batches(items):

@@ -20,7 +20,13 @@ def model_sheets(study: Study, numbers: ItemNumbers) -> list[Sheet]:
     numbered = all(column.name != ITEM.name for column in task.ANSWER_COLUMNS)
 
     def batches() -> Batches:
-        fields = ("imported__model", "item", raw("order"), raw("choice"), *content_fields("item__"))
+        fields: tuple = (
+            "imported__model",
+            "item",
+            raw("order"),
+            raw("choice"),
+            *content_fields("item__"),
+        )
         for model, item, order, choice, *content in in_batches(
             stream(answers.values_list(*fields))
         ):

@@ -85,7 +85,7 @@ def _judgments(study: Study, numbers: ItemNumbers, tally: Tally) -> Batches:
         for name in ("pseudonym", "excluded", "list_number")
     )
     answers = study.answers.exclude(annotator__in=study.annotators.exclude(pk__in=people))
-    fields = (
+    fields: tuple = (
         *("annotator_id", "item_id", "gold", "rejected", "response_ms", "answered_at", "number"),
         *("correct", "late", "server_ms", "impossible_time", raw("order"), raw("choice")),
         *(raw("details"), "item__correct", raw("item__columns"), *content_fields("item__")),

@@ -1,8 +1,8 @@
 """Finding a file's questions among the study's items, and adding those that it lacks."""
 
 from array import array
-from collections.abc import Hashable, Sequence
-from itertools import chain, compress, count, filterfalse
+from collections.abc import Callable, Hashable, Sequence
+from itertools import chain, compress, count, filterfalse, repeat
 from operator import invert
 from typing import Any
 
@@ -15,6 +15,7 @@ from exchange.imports.reading import ImportedRows
 from exchange.snapshot import raw, stream
 from exchange.task_interface import task_files
 from experiments.changes import check_texts
+from experiments.design.own_columns import Values
 from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Study, new_shuffle
 from experiments.storage.bulk import as_json, json_or_null
 from experiments.storage.edits import Edit
@@ -38,7 +39,7 @@ class Items:
         self.labels: Sequence[tuple] = said.options  # what tells each row's options apart
         if identify:
             shared = Memo(tuple)
-            identities = [shared[identify(said.question(row))] for row in range(len(rows.gold))]
+            identities = map(shared.__getitem__, map(identify, said.questions()))
             subjects, self.labels = zip(*identities, strict=True)
         keys = map(_key, subjects, self.labels, rows.gold)
         self.group = array("q", map(groups.setdefault, keys, count()))
@@ -85,10 +86,18 @@ class Items:
             self.orders.append(order if ordered else ())
             self.choices.append(picks)
 
-    def add(self, edit: Edit, fresh: Sequence[int], counts: ItemCounts, number: int) -> int:
+    def add(
+        self,
+        edit: Edit,
+        fresh: Sequence[int],
+        counts: ItemCounts,
+        number: int,
+        own: Callable[[int], Values] | None,
+    ) -> int:
         """Stage the items that the `fresh` rows lack, for import `number`. Returns how many.
 
-        They start with their `counts` of answers, which saves writing them a second time.
+        They start with their `counts` of answers, which saves writing them a second time, and
+        with the values that `own` gives for a row.
         """
         rows, ids = self.rows, self.ids
         is_first = bytearray(len(ids))  # a set of a million rows would fill 70 MB
@@ -100,9 +109,15 @@ class Items:
             firsts = array("q", sorted(firsts, key=numbers.__getitem__))
         real = array("q", filterfalse(rows.gold.__getitem__, firsts))
         gold = list(filter(rows.gold.__getitem__, firsts))
+        del firsts
         answered, turned = counts.take(array("q", map(invert, real)))
-        questions = map(rows.said.question, real)
-        added = task_files(self.study.task).add_items(edit, questions, answered, turned, number)
+        asked = rows.said.take(real)
+        if own:
+            pairs = zip(asked.columns or repeat(None), map(own, real), strict=False)
+            asked = asked._replace(
+                columns=[(tasks or {}) | files or None for tasks, files in pairs]
+            )
+        added = task_files(self.study.task).add_items(edit, asked, answered, turned, number)
         added += self._add_gold(edit, gold, number)
         new_ids = array("q", bytes(8 * len(ids)))
         for row, pk in zip(chain(real, gold), added, strict=True):
@@ -120,8 +135,8 @@ class Items:
             if expected is not None:
                 right.setdefault(pk, options[expected])
         values = []
-        for row in firsts:
-            source, options, *_, details, _ = said.question(row)
+        for row, asked in zip(firsts, said.take(firsts).questions(), strict=True):
+            source, options, *_, details, _ = asked
             check_texts(list(filter(None, options)), MAX_TEXT_LENGTH)
             correct = options.index(right[~row]) if ~row in right else None
             content = source, as_json(options), json_or_null(details)
@@ -141,7 +156,7 @@ def _order(options: tuple, shown: tuple) -> Indexes:
     return tuple(order)
 
 
-def _key(source: Hashable, options: tuple, gold: bool) -> tuple:
+def _key(source: Hashable, options: tuple, gold: int) -> tuple:
     ordered = tuple(sorted(options))
     if source or gold:
         return ordered, source, gold

@@ -1,6 +1,8 @@
 """What a file's rows say was asked and picked, in the same terms for every task."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import count, repeat
+from operator import eq
 from typing import Any, NamedTuple
 
 # What programs write where a trial timed out or took no answer. MTurk writes {}.
@@ -45,11 +47,16 @@ class Responses(NamedTuple):
     places: Sequence[float | None] = ()  # in the person's order, for a file without times
     further: Sequence[dict[str, str] | None] = ()  # as `Answer.details`
 
-    def question(self, row: int) -> Question:
-        """What was asked in this row."""
-        asked = self.sources[row], self.options[row], self.methods[row], self.ordered[row]
-        details = self.details[row] if self.details else None
-        return Question(*asked, details, self.columns[row] if self.columns else None)
+    def questions(self) -> Iterator[Question]:
+        """What was asked in each row."""
+        asked = self.sources, self.options, self.methods, self.ordered
+        return map(Question, *asked, self.details or repeat(None), self.columns or repeat(None))
+
+    def take(self, rows: Sequence[int]) -> "Responses":
+        """Just these rows."""
+        if len(rows) == len(self.picks) and all(map(eq, rows, count())):
+            return self
+        return Responses._make(list(map(part.__getitem__, rows)) if part else () for part in self)
 
 
 def is_blank(cell: str) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
-from itertools import compress, count
+from itertools import compress, count, islice
+from operator import le
 from statistics import median
 from typing import Any
 
@@ -22,8 +23,8 @@ from exchange.imports.columns import (
     settle_mapping,
 )
 from exchange.imports.digests import digests_of
+from exchange.imports.further_columns import FurtherColumns, further_columns
 from exchange.imports.options import DAY_FIRST, Options, Unclear
-from exchange.imports.own_columns import exported_names, exported_values
 from exchange.imports.questions import Responses, is_blank
 from exchange.imports.wide import unroll
 from exchange.task_interface import task_files
@@ -65,11 +66,12 @@ class ImportedRows:
     ties: int  # answers if the task takes them, and else skipped
     names: list[str]
     said: Responses
-    gold: list[bool]
-    excluded: list[bool]
+    gold: bytes  # 0 or 1, in an eighth of a list's memory
+    excluded: bytes
     response_ms: list[int | None]
     answered_at: list[datetime | None]
     exported: dict[str, list]  # further columns of `Answer`, and our own export's item numbers
+    further: FurtherColumns
 
 
 @without_cycle_collection()
@@ -84,19 +86,16 @@ def read_rows(
         file = _of_one_model(file, options.model)
     task, ours = task_files(study.task), is_our_export(file)
     extras = [*task.UNMAPPED, *_EXPORTED] if ours else task.UNMAPPED
-    own = exported_names(study.task, file) if ours else {}
     numbers = {ITEM_ID: "item"} if ours else {}  # unless the task has an `item` of its own
     trials = _without_repeats(_answer_events(file, mapping), mapping, notes)
     if real_trials := study.task_app.optional("files", "real_trials"):
         trials = real_trials(trials, mapping, notes)
-    table = unroll(
-        trials,
-        numbers | {name: name for name in extras if file.has(name)} | own | dict(mapping),
-    )
+    known = numbers | {name: name for name in extras if file.has(name)} | mapping
+    further = further_columns(study.task, file, known)
+    keys = {name: f"further {place}" for place, name in enumerate(further.sources)}
+    table = unroll(trials, {keys[name]: each for name, each in further.sources.items()} | known)
     digests = digests_of(study, file, table, mapping, options)
     said = task.read_answers(study, table, options, notes)
-    if own:
-        said = said._replace(columns=exported_values(table, own, said.options))
     takes_ties = 0 in answering(study.task).PICKS
     blanks, all_ties = said.picks.count(None), said.picks.count(())
     ties = 0 if takes_ties else all_ties
@@ -109,17 +108,17 @@ def read_rows(
     if blanks or ties:
         kept = [bool(picks) or (takes_ties and picks is not None) for picks in said.picks]
         table = table.where(kept)
-        said = Responses._make(list(compress(part, kept)) for part in said)
+        said = said.take(list(compress(count(), kept)))
     size, times = len(table), _times(file, table, options)
     answered: Sequence[int] = range(size)
     order: Sequence[Any] = times if all(times) or not said.places else said.places
-    if None not in order and not ours:  # reports come sorted by item
+    # Reports come sorted by item.
+    if None not in order and not ours and not all(map(le, order, islice(order, 1, None))):
         answered = array("l", sorted(answered, key=order.__getitem__))
     gold, exported = _flags(table, "gold"), _exported(table)
     if said.gold:
-        gold = [
-            flag if known is None else known for flag, known in zip(gold, said.gold, strict=True)
-        ]
+        both = zip(gold, said.gold, strict=True)
+        gold = bytes(flag if known is None else known for flag, known in both)
     if said.further:
         exported["details"] = list(map(json_or_null, said.further))
     if table.has("annotator"):
@@ -154,6 +153,7 @@ def read_rows(
         response_ms=_milliseconds(table, "response_ms", options.time_unit),
         answered_at=times,
         exported=exported,
+        further=replace(further, cells={name: table.text(key) for name, key in keys.items()}),
     )
 
 
@@ -216,13 +216,13 @@ def _times(file: Table, table: Table, options: Options) -> list[datetime | None]
     return table.times("answered_at", day_first=day_first)
 
 
-def _flags(table: Table, column: str) -> list[bool]:
+def _flags(table: Table, column: str) -> bytes:
     """True or false in any spelling, or an assignment's status. A missing value is false."""
     if not table.has(column):
-        return [False] * len(table)
+        return bytes(len(table))
     spelling = Memo(lambda cell: "" if is_blank(cell) else _STATUSES.get(cell.lower(), cell))
     cells = list(map(spelling.__getitem__, table.text(column)))
-    return replace(table, columns=[column], cells=[cells]).flags(column)
+    return bytes(replace(table, columns=[column], cells=[cells]).flags(column))
 
 
 def _milliseconds(table: Table, column: str, unit: str = "") -> list[int | None]:

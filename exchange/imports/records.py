@@ -1,5 +1,6 @@
 """A study's imports, as pages, the API and commands list them."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
@@ -15,6 +16,7 @@ from judgments.imported import Import
 from judgments.quality.sides import forgive_shared_sides
 from phraselab.errors import InputError
 
+KEPT = "kept_columns"  # in `Import.options`: the columns that it gave to its items
 LISTED_FIELDS = (
     "number", "state", "file", "model", "answers", "people", "columns", "options", "notes",
     "created_at", "undone_at",
@@ -61,7 +63,9 @@ def next_number(study: Study) -> int:
     return study.imports.aggregate(last=Max("number", default=0))["last"] + 1
 
 
-def stage_record(edit: Edit, rows: ImportedRows, answers: int, people: int, user: Any) -> Import:
+def stage_record(
+    edit: Edit, rows: ImportedRows, answers: int, people: int, user: Any, kept: Collection[str] = ()
+) -> Import:
     """If the edit is abandoned, this record is dropped, and its answers and people with it."""
     (pk,) = edit.insert(
         Import,
@@ -70,7 +74,7 @@ def stage_record(edit: Edit, rows: ImportedRows, answers: int, people: int, user
         digests=rows.digests,
         user_id=user and user.pk,
         columns=rows.columns,
-        options=asdict(rows.options),
+        options=asdict(rows.options) | ({KEPT: list(kept)} if kept else {}),
         notes=rows.notes,
     )
     return Import.objects.get(pk=pk)

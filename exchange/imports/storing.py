@@ -5,7 +5,12 @@ short transactions while nobody sees them, and appear together when its record s
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import chain, compress, count, repeat
+from operator import not_, or_
 from typing import Any
+
+import orjson
 
 from accounts.teams import log_change
 from common.phrasing import counted
@@ -14,6 +19,7 @@ from exchange.imports.enrolling import Enrolment
 from exchange.imports.items import Items
 from exchange.imports.model_answers import store_model_rows
 from exchange.imports.options import Options
+from exchange.imports.own_columns import KeptColumns
 from exchange.imports.people import Namesakes
 from exchange.imports.reading import ImportedRows, read_rows
 from exchange.imports.recognising import recognise
@@ -31,7 +37,7 @@ from phraselab.tables import Table
 from phraselab.tables.cells import Memo
 from phraselab.tables.memory import without_cycle_collection
 
-_ROWS_PER_REPORT = 10_000
+_ROWS_AT_ONCE = 2_000
 
 
 def import_judgments(
@@ -68,10 +74,13 @@ def store_rows(
         people = Enrolment(rows, fresh, known, namesakes, removal.leaving if removal else set())
         summary = f"Imported {counted(len(fresh), 'answer')} from {rows.file}"
         summary += f" in place of {replaced}" if replaced else ""
-        record, new_items = None, 0
+        record, new_items, own = None, 0, KeptColumns(items)
         if fresh:
-            record = stage_record(edit, rows, len(fresh), len(people.names), user)
-            new_items = _stage_answers(edit, record, rows, fresh, items, people, removal, progress)
+            own.settle(edit, fresh, replaced)
+            record = stage_record(edit, rows, len(fresh), len(people.names), user, own.kept)
+            new_items = _stage_answers(
+                edit, record, rows, fresh, items, own, people, removal, progress
+            )
         elif removal:
             removal.hide()
         if removal:
@@ -90,6 +99,8 @@ def store_rows(
             "annotators": len(people.new),
             "items": new_items,
             "columns": rows.columns,
+            "kept_columns": list(own.kept) if fresh else [],
+            "unkept_columns": own.left_out if fresh else {},
             "notes": rows.notes,
         }
     return edit.result
@@ -101,6 +112,7 @@ def _stage_answers(
     rows: ImportedRows,
     fresh: Sequence[int],
     items: Items,
+    own: KeptColumns,
     people: Enrolment,
     removal: Removal | None,
     progress: Progress,
@@ -108,19 +120,21 @@ def _stage_answers(
     """Write what the `fresh` rows add, and note the steps that show it. Returns the new items."""
     progress(0.3, "Storing the items")
     counts = ItemCounts()
-    for row in fresh:
-        if not (rows.gold[row] or rows.excluded[row] or rows.names[row] in people.excluded):
-            counts.count(items.ids[row], items.orders[row])
-    on_stored_items = list(counts.changes())
+    marked = map(or_, rows.gold, rows.excluded)
+    counts_in = bytes(map(not_, map(or_, marked, map(people.excluded.__contains__, rows.names))))
+    for some in batches(fresh, _ROWS_AT_ONCE):
+        counting = list(filter(counts_in.__getitem__, some))
+        counts.count(_at(counting, items.ids), _at(counting, items.orders))
+    on_stored_items = list(counts.changes()) if items.stored else []
     whole_run, edit.run = edit.run, edit.run.within(0.1, 0.6)
-    new_items = items.add(edit, fresh, counts, record.number)
+    new_items = items.add(edit, fresh, counts, record.number, own.values if own.kept else None)
     edit.run = whole_run
     people.add(edit, record)
     tallies, extras = Tallies(edit.study), _extra_columns(rows, people)
     insert_in_pieces(
         Answer,
         [*COLUMNS, *extras],
-        _answer_rows(rows, fresh, items, people, tallies, list(extras.values()), progress),
+        chain.from_iterable(_answer_rows(rows, fresh, items, people, tallies, extras, progress)),
         study_id=edit.study.pk,
         imported_id=record.pk,
     )
@@ -143,7 +157,9 @@ def _extra_columns(rows: ImportedRows, people: Enrolment) -> dict[str, list]:
     extras = {name: values for name, values in rows.exported.items() if name != ITEM_ID}
     if any(rows.excluded):
         pairs = zip(rows.excluded, rows.names, strict=True)
-        extras["rejected"] = [marked and name not in people.excluded for marked, name in pairs]
+        extras["rejected"] = [
+            bool(marked) and name not in people.excluded for marked, name in pairs
+        ]
     return extras
 
 
@@ -153,22 +169,33 @@ def _answer_rows(
     items: Items,
     people: Enrolment,
     tallies: Tallies,
-    extras: list[list],
+    extras: dict[str, list],
     progress: Progress,
-) -> Iterator[tuple]:
-    ids, trials, encoded = people.ids, people.last_trials, Memo(as_json)
-    impossible = rows.exported.get("impossible_time")
-    for done, batch in enumerate(batches(fresh, _ROWS_PER_REPORT)):
-        progress(0.55 + 0.35 * done * _ROWS_PER_REPORT / len(fresh), "Storing the answers")
-        for row in batch:
-            name, item, ms = rows.names[row], items.ids[row], rows.response_ms[row]
-            who, order, choice = ids[name], items.orders[row], items.choices[row]
-            rejected = rows.excluded[row] and name not in people.excluded
-            graded = tallies.count(who, item, order, choice, ms, rejected)
-            if impossible:
-                tallies.people[who].person.impossible_times += impossible[row]
-            trials[who] += 1
-            # UTC without its zone, as both databases take it. Django's adapter is much slower.
-            at = (moment := rows.answered_at[row]) and moment.isoformat(" ")[:-6]
-            values = (who, item, trials[who], encoded[order], encoded[choice], *graded, ms, at)
-            yield (*values, *(column[row] for column in extras)) if extras else values
+) -> Iterator[Iterator[tuple]]:
+    """The values for `COLUMNS` and the `extras`, some rows at a time."""
+    encoded = Memo(as_json).__getitem__
+    trials = {who: count(last + 1) for who, last in people.last_trials.items()}
+    for done, some in enumerate(batches(fresh, _ROWS_AT_ONCE)):
+        progress(0.55 + 0.35 * done * _ROWS_AT_ONCE / len(fresh), "Storing the answers")
+        parts = rows.names, items.ids, items.orders, items.choices, rows.response_ms
+        names, item, order, choice, ms = (_at(some, part) for part in parts)
+        who = list(map(people.ids.__getitem__, names))
+        more = {name: _at(some, values) for name, values in extras.items()}
+        rejected = more.get("rejected", repeat(False))
+        graded = zip(*map(tallies.count, who, item, order, choice, ms, rejected), strict=True)
+        for person in compress(who, more.get("impossible_time", ())):
+            tallies.people[person].person.impossible_times += 1
+        numbers = list(map(next, map(trials.__getitem__, who)))
+        people.last_trials.update(zip(who, numbers, strict=True))
+        shown = who, item, numbers, map(encoded, order), map(encoded, choice)
+        times = _for_the_database(_at(some, rows.answered_at))
+        yield zip(*shown, *graded, ms, times, *more.values(), strict=True)
+
+
+def _at(rows: Sequence[int], column: Sequence[Any]) -> list[Any]:
+    return list(map(column.__getitem__, rows))
+
+
+def _for_the_database(moments: list[datetime | None]) -> list[str | None]:
+    """UTC without its zone, as both databases take it. Django's adapter is many times slower."""
+    return orjson.loads(orjson.dumps(moments).replace(b"T", b" ").replace(b"+00:00", b""))

@@ -8,9 +8,10 @@ from orjson import loads
 from accounts.teams import log_change
 from common.phrasing import counted
 from exchange.imports.people import require_unchanged
-from exchange.imports.records import publish, review_flags, standing_import
+from exchange.imports.records import KEPT, publish, review_flags, standing_import
 from exchange.snapshot import raw, stream
 from experiments.design.materials import remove_items
+from experiments.design.own_columns import forget_item_columns
 from experiments.models import Study
 from experiments.storage.bulk import delete_rows
 from experiments.storage.edits import Edit, editing
@@ -35,6 +36,7 @@ def undo_import(
         removal = Removal(edit, record)
         removal.hide()
         answers = removal.delete()
+        forget_item_columns(edit, record.options.get(KEPT, []), removal.staying)
         edit.later(review_flags, study.pk)
         summary = f"Undid {record}, removing {counted(answers, 'answer')}"
         edit.at_commit(lambda: log_change(study.team, user, summary))
@@ -56,6 +58,7 @@ class Removal:
 
     def __init__(self, edit: Edit, record: Import) -> None:
         self.edit, self.record = edit, record
+        self.staying = edit.study.items.all()
         self.models_lose = 0  # answers to the items that go
         others = Answer.objects.filter(annotator=OuterRef("pk")).exclude(imported=record)
         people = Annotator.objects.filter(study=edit.study, imported=record)
@@ -87,6 +90,7 @@ class Removal:
         theirs = study.items.filter(import_number__in=[self.record.number, *undone])
         unneeded = theirs.exclude(Exists(needed))
         self.models_lose = ModelAnswer.objects.filter(study=study, item__in=unneeded).count()
+        self.staying = study.items.exclude(pk__in=unneeded)
         remove_items(edit, unneeded)
         for change in counts.changes(sign=-1):
             edit.for_batches(count_on_items, *change)
@@ -99,14 +103,17 @@ class Removal:
         excluded, seen = dict(study.annotators.values_list("pk", "excluded")), set()
         fields = ("annotator", "item", "gold", "rejected", "response_ms", "impossible_time")
         answers = Answer.objects.filter(study=study, imported=self.record)
+        items, orders = [], []
         for row in stream(answers.values_list(*fields, raw("order"), raw("choice"))):
             who, item, gold, rejected, response_ms, impossible, order, choice = row
             seen.add(who)
             if not (gold or rejected or excluded[who]):
-                counts.count(item, indexes[order])
+                items.append(item)
+                orders.append(indexes[order])
             if who not in self.leaving:
                 tallies.count(who, item, indexes[order], indexes[choice], response_ms, rejected)
                 tallies.people[who].person.impossible_times += impossible
+        counts.count(items, orders)
         require_unchanged(self.edit, {who: excluded[who] for who in seen})
         return tallies, counts
 

@@ -6,11 +6,14 @@ provenance, so that listing them needs no pass over the items.
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
+from django.db.models import QuerySet
+
 from common.phrasing import quoted
-from experiments.models import MAX_TEXT_LENGTH, Study
+from experiments.models import MAX_TEXT_LENGTH, Item, Study
+from experiments.storage.bulk import json_or_null, update_column, with_ids
 from experiments.storage.edits import Edit
 from phraselab.errors import InputError
 from phraselab.tables import Table
@@ -77,6 +80,27 @@ def record_stimulus_columns(edit: Edit, names: Iterable[str]) -> None:
     """Note the names of columns that this edit stores on stimuli."""
     if joined := _joined(stimulus_columns(edit.study), names):
         edit.record(stimulus_columns=joined)
+
+
+def add_item_values(edit: Edit, rows: Sequence[tuple[int, Values | None]]) -> None:
+    """Give each item, by its id, these values beside or in place of its own. "" removes one."""
+    edit.for_batches(_add_item_values, [row for row in rows if row[1]])
+
+
+def _add_item_values(rows: list[tuple[int, Values]]) -> None:
+    stored = dict(with_ids(Item, dict(rows)).values_list("pk", "columns"))
+    merged = [((stored.get(pk) or {}) | new, pk) for pk, new in rows]
+    filled = (({k: v for k, v in values.items() if v} or None, pk) for values, pk in merged)
+    update_column(Item, "columns", ((json_or_null(values), pk) for values, pk in filled))
+
+
+def forget_item_columns(edit: Edit, names: Collection[str], staying: QuerySet[Item]) -> None:
+    """Strike from the record those of the names that none of the `staying` items has."""
+    stored = staying.exclude(columns=None).values_list("columns", flat=True)
+    if names and (
+        gone := set(names).difference(chain.from_iterable(filter(None, stored.iterator())))
+    ):
+        edit.record(item_columns=[name for name in item_columns(edit.study) if name not in gone])
 
 
 def free_names(names: Sequence[str], taken: Iterable[str]) -> list[str]:

@@ -22,8 +22,8 @@ T = TypeVar("T")
 PIECE_SECONDS = 0.05  # about as long as an answer waits; a busy machine stretches it
 _REST_SECONDS = 0.01  # or this writer could take the next turn before a waiting one has woken
 _LARGEST_PIECE = 10_000
-_SQLITE_VALUES = 8_000
-_SQLITE_CACHE_KB = 64_000
+_SQLITE_VALUES = 2_000
+_SQLITE_CACHE_KB = 32_000
 
 
 def as_json(value: Any) -> str:
@@ -64,11 +64,11 @@ def in_pieces(rows: Iterable[T], write: Callable[[list[T]], object], first: int 
         with short_transaction():
             start = time.monotonic()
             write(piece)
-        pace = PIECE_SECONDS / (time.monotonic() - start)
-        size = min(max(1, int(size * min(pace, 2))), _LARGEST_PIECE)
+        end = time.monotonic()
+        size = min(max(1, int(size * min(PIECE_SECONDS / (end - start), 2))), _LARGEST_PIECE)
         piece = list(islice(rest, size))
         if piece and connection.vendor == "sqlite" and not connection.in_atomic_block:
-            time.sleep(_REST_SECONDS)
+            time.sleep(max(0, end + _REST_SECONDS - time.monotonic()))
 
 
 def insert_in_pieces(
@@ -143,28 +143,37 @@ def insert_rows(
         for field, value in values.items()
         if value is not None
     }
-    quote = connection.ops.quote_name
-    columns = [*names, *constants]
-    into = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
-    tail = tuple(constants.values())
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {into} FROM STDIN") as copy:
+            tail = tuple(constants.values())
+            with cursor.copy(f"COPY {_into(model, [*names, *constants])} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row + tail)
         else:
-            _insert_in_sqlite(connection.connection, into, len(names), iter(rows), tail)
+            rest = iter(rows)
+            while some := list(islice(rest, _LARGEST_PIECE)):
+                columns = dict(zip(names, zip(*some, strict=True), strict=True))
+                _insert_in_sqlite(model, columns, constants)
+
+
+def _into(model: type[models.Model], names: Iterable[str]) -> str:
+    quote = connection.ops.quote_name
+    return f"{quote(model._meta.db_table)} ({', '.join(map(quote, names))})"
 
 
 def _insert_in_sqlite(
-    database: Any, into: str, width: int, rows: Iterator[tuple], tail: tuple
+    model: type[models.Model], columns: dict[str, tuple], constants: dict[str, Any]
 ) -> None:
-    """Many rows to a statement, with what they share bound once: twice as fast as executemany."""
+    """Many rows to a statement, with what they share bound once: thrice as fast as executemany."""
+    alike = {n: c[0] for n, c in columns.items() if c[0] == c[-1] and c.count(c[0]) == len(c)}
+    varying = [name for name in columns if name not in alike] or [alike.popitem()[0]]
+    shared, width = alike | constants, len(varying)
+    values = list(chain.from_iterable(zip(*map(columns.__getitem__, varying), strict=True)))
+    head = f"INSERT INTO {_into(model, [*varying, *shared])} SELECT *{', ?' * len(shared)} FROM"
     marks = f"({', '.join(['?'] * width)})"
-    head = f"INSERT INTO {into} SELECT *{', ?' * len(tail)} FROM"
-    while batch := list(islice(rows, _SQLITE_VALUES // width)):
-        values = ", ".join([marks] * len(batch))
-        database.execute(f"{head} (VALUES {values})", (*tail, *chain.from_iterable(batch)))
+    for some in batches(values, _SQLITE_VALUES // width * width):
+        statement = f"{head} (VALUES {', '.join([marks] * (len(some) // width))})"
+        connection.connection.execute(statement, [*shared.values(), *some])
 
 
 def update_column(model: type[models.Model], name: str, rows: Iterable[tuple[Any, int]]) -> None:

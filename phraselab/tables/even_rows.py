@@ -72,7 +72,7 @@ def _as_list(column: pa.ChunkedArray, clean: Cleaner) -> Sequence[str]:
     if len(column.chunk(0).unique()) == len(column.chunk(0)):  # times and ids never recur
         return _cleaned(column, clean)
     chunks = column.dictionary_encode().chunks
-    places = np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks])
+    places: np.ndarray = np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks])
     return np.array(_cleaned(chunks[-1].dictionary, clean), object)[places].tolist()
 
 

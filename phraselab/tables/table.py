@@ -119,10 +119,8 @@ class Table:
 
     def times(self, column: Column, *, day_first: bool | None = None) -> list[datetime | None]:
         """Moments in UTC. Without `day_first`, the column itself must settle what 4/12 means."""
-        cells = self.text(column)
         with self._naming_the_row(column):
-            values = parse_times(cells, day_first=day_first)
-        return list(map(values.__getitem__, cells))
+            return parse_times(self.text(column), day_first=day_first)
 
     def select(self, columns: dict[str, Column]) -> "Table":
         """A table of just these columns, under new names: {new name: column}."""

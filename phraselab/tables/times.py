@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
@@ -27,10 +28,11 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _NO_DATE = datetime.min.replace(tzinfo=UTC)
 
 
-def parse_times(
-    cells: Collection[str], *, day_first: bool | None = None
-) -> dict[str, datetime | None]:
-    """The moment that each distinct cell names."""
+def parse_times(cells: Sequence[str], *, day_first: bool | None = None) -> list[datetime | None]:
+    """The moment that each cell names."""
+    if {cell[4:5] for cell in cells} == {"-"} and min(cells) >= "1900":
+        with suppress(ValueError, ArithmeticError):  # a column of ISO 8601 needs nothing below
+            return list(map(_in_utc, map(datetime.fromisoformat, cells)))
     values: dict[str, datetime | None] = dict.fromkeys(cells)
     filled = [cell for cell in values if cell.lower() not in MISSING]
     if day_first is None:
@@ -41,14 +43,16 @@ def parse_times(
                 moment = _parse(cell, day_first)
                 if moment.year < 1900:
                     raise ValueError
-                values[cell] = (
-                    moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-                )
+                values[cell] = _in_utc(moment)
             except parser.UnknownTimezoneWarning:
                 raise BadCell(cell, "has an unknown time zone; write it like +01:00") from None
             except (ValueError, ArithmeticError):
                 raise BadCell(cell, "is not a date and time such as 2024-12-31 14:05") from None
-    return values
+    return list(map(values.__getitem__, cells))
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC) if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
 
 
 def _is_day_first(cells: list[str]) -> bool:

@@ -1,7 +1,7 @@
 """Best-worst scaling in files: its columns in an export, and how an import reads its answers."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, compress
 
 import orjson
@@ -181,15 +181,18 @@ def _repeats(texts: tuple[str, ...]) -> bool:
 
 
 def add_items(
-    edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
+    edit: Edit, asked: Responses, answered: list[int], turned: list[int], number: int
 ) -> list[int]:
     """Stage the tuples, and the texts that are new. Nobody here is shown a tuple that holds a
     struck text, or one text twice."""
-    tuples = [each.options for each in questions]
+    tuples = asked.options
     texts = dict.fromkeys(chain.from_iterable(tuples))
     known = {text for text, _, _ in stored_stimuli(edit.study, texts)}
     stage_stimuli(edit, [text for text in texts if text not in known])
-    items = [NewItem("", row, answered=count) for row, count in zip(tuples, answered, strict=True)]
+    items = [
+        NewItem("", each.options, columns=each.columns, answered=answers)
+        for each, answers in zip(asked.questions(), answered, strict=True)
+    ]
     ids = stage_items(edit, items, import_number=number)
     struck = set(edit.study.stimuli.filter(struck=True).values_list("text", flat=True))
     unfit = (_repeats(row) or not struck.isdisjoint(row) for row in tuples)

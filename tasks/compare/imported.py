@@ -1,6 +1,5 @@
 """Reading comparisons that were collected elsewhere, with or without their texts."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from common.phrasing import counted, quoted
@@ -117,12 +116,12 @@ def _own_columns(
 
 
 def add_items(
-    edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
+    edit: Edit, asked: Responses, answered: list[int], turned: list[int], number: int
 ) -> list[int]:
     """Stage the pairs. One whose texts are unknown or identical is never to be shown."""
     names: dict[str, None] = {}
     rows = []
-    for each, count, turns in zip(questions, answered, turned, strict=True):
+    for each, count, turns in zip(asked.questions(), answered, turned, strict=True):
         names |= dict.fromkeys(each.columns or ())
         hidden = reading(each.options[0]) == reading(each.options[1])
         row = pair_row(each.source, each.options, [name for (name,) in each.methods], each.columns)

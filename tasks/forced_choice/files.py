@@ -1,6 +1,6 @@
 """Forced choice in files: its columns in an export, and how an import reads pairs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from operator import eq
 from typing import Any
@@ -12,13 +12,14 @@ from common.phrasing import quoted
 from exchange.export.own_columns import own_cells, with_own
 from exchange.imports.options import Options
 from exchange.imports.pair_columns import CHOICE_NAMES, known_pair_columns
-from exchange.imports.questions import Question, Responses, is_blank
+from exchange.imports.questions import Responses, is_blank
 from exchange.imports.sides import TIE_COLUMN, read_sides
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
 from exchange.task_interface import ItemContent, Tally
 from experiments.design.own_columns import stimulus_columns
 from experiments.models import MAX_TEXT_LENGTH, Kind, Stimulus, Study
+from experiments.storage.bulk import json_or_null
 from experiments.storage.edits import Edit
 from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHOLE_NUMBERS
 from phraselab.stats.lme4_script import lme4_script
@@ -187,8 +188,8 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
 
 
 def add_items(
-    edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
+    edit: Edit, asked: Responses, answered: list[int], turned: list[int], number: int
 ) -> list[int]:
     """Add the pairs that an import brings."""
-    pairs = [(each.source, each.options[0], each.options[1]) for each in questions]
-    return stage_pairs(edit, pairs, answered, number, turned)
+    own = [(json_or_null(values), None) for values in asked.columns]
+    return stage_pairs(edit, asked.sources, asked.options, answered, number, turned, own)

@@ -1,6 +1,6 @@
 """Rank two in files: its columns in an export, and how an import reads rankings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import orjson
 
@@ -11,6 +11,7 @@ from exchange.imports.questions import Question, Responses, is_blank
 from exchange.sheet import Column, Sheet
 from exchange.snapshot import raw, stream
 from exchange.task_interface import ItemContent, Tally
+from experiments.design.own_columns import add_item_values
 from experiments.models import Kind, Study
 from experiments.storage.bulk import as_json
 from experiments.storage.edits import Edit
@@ -177,11 +178,13 @@ def _question(source: str, options: str, methods: str) -> Question:
 
 
 def add_items(
-    edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
+    edit: Edit, asked: Responses, answered: list[int], turned: list[int], number: int
 ) -> list[int]:
     """Add the candidate sets that an import brings."""
     sets = [
         CandidateSet(each.source, list(each.options), list(map(list, each.methods)))
-        for each in questions
+        for each in asked.questions()
     ]
-    return stage_sets(edit, sets, answered, number)
+    ids = stage_sets(edit, sets, answered, number)
+    add_item_values(edit, list(zip(ids, asked.columns, strict=False)))
+    return ids

@@ -1,6 +1,5 @@
 """Reading ratings that were collected elsewhere: L-Rex's results, or any long table."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
 
@@ -43,9 +42,9 @@ FIELDS = [
     Field("position", "Place in the person's order", False, ("trial_index", "trial_number")),
     Field("comment", "Comment", False, ("comment1",)),
 ]
-UNMAPPED = ("question_answer",)
 _STIMULUS = ("set", "item", "condition", "text", "context", "expected")
 _TEST_TRIAL = "is_test_trial"
+UNMAPPED = ("question_answer", _TEST_TRIAL)
 
 
 def known_columns(table: Table, names: list[str]) -> dict[str, str]:
@@ -224,20 +223,20 @@ def _further(table: Table, scale: Scale, notes: list[str]) -> list[dict[str, str
 
 
 def add_items(
-    edit: Edit, questions: Iterable[Question], answered: list[int], turned: list[int], number: int
+    edit: Edit, asked: Responses, answered: list[int], turned: list[int], number: int
 ) -> list[int]:
     """Stage the texts that the study lacks, with the scale and factors that they came with."""
-    if not (asked := list(questions)):
+    if not asked.options:
         return []
-    study, points = edit.study, asked[0].options
+    study, points = edit.study, asked.options[0]
     options = dict(study.options)
     if points != scale_of(study).points:
         options |= {"scale": str(Scale.of_points(points)), "labels": ""}
-    factors = [*factor_columns(options), *asked[0].methods[0]]
+    factors = [*factor_columns(options), *asked.methods[0][0]]
     edit.set(options=options | {"factors": ", ".join(dict.fromkeys(factors))})
     new = [
         replace(as_material(each.source, each.details, each.columns), expected=None)
-        for each in asked
+        for each in asked.questions()
     ]
     arrangement = arrangement_of(study)
     sets = sets_of([*materials_of(study), *new], arrangement.designs)

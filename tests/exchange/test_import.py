@@ -49,7 +49,7 @@ def test_a_choice_in_any_coding(study, column, left, right):
 def test_the_deviance_papers_columns(study):
     result = take(study, "unit_id,an1,an2,which_makes_more_sense\n7,a a,b b,2\n8,c c,a a,1\n")
     assert choices(study) == ["b b", "c c"]
-    assert "No column names the annotator" in result["notes"][-1]
+    assert "No column names the annotator" in result["notes"][1]
     assert study.stimuli.count() == 3
 
 

@@ -40,9 +40,9 @@ def read_answers(study, table, options, notes):
     return Responses(table.text("statement"), *alike, picks, [None] * len(table))
 
 
-def add_items(edit, questions, answered, turned, number):
+def add_items(edit, asked, answered, turned, number):
     items = [
-        NewItem(each.source, each.options, answered=count)
-        for each, count in zip(questions, answered, strict=True)
+        NewItem(each.source, each.options, columns=each.columns, answered=count)
+        for each, count in zip(asked.questions(), answered, strict=True)
     ]
     return stage_items(edit, items, import_number=number)

@@ -6,7 +6,8 @@ new design has replaced it.
 
 import random
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, repeat
+from itertools import chain, compress, repeat, starmap, tee
+from operator import eq, itemgetter, or_
 
 from django.db.models import Q, QuerySet
 
@@ -103,7 +104,8 @@ def add_pairs(
         known = _known_pairs(study, list({left for _, left, _ in distinct}))
         new = [pair for pair in distinct if pair not in known]
         refuse_gold(study, chain.from_iterable(pair[1:] for pair in new))
-        stage_pairs(edit, new, own=_own_values(edit, columns, [distinct[pair] for pair in new]))
+        own = _own_values(edit, columns, [distinct[pair] for pair in new])
+        stage_pairs(edit, [pair[0] for pair in new], [pair[1:] for pair in new], own=own)
         struck = set(phrases_of(study).filter(struck=True).values_list("text", flat=True))
     notes = skipped(len(pairs) - len(distinct), len(distinct) - len(new), "pair")
     if waiting := sum(left in struck or right in struck for _, left, right in new):
@@ -113,33 +115,30 @@ def add_pairs(
 
 def stage_pairs(
     edit: Edit,
-    pairs: Sequence[ReadyPair],
+    prompts: Sequence[str],
+    pairs: Sequence[tuple[str, ...]],
     answered: Sequence[int] | None = None,
     import_number: int | None = None,
     turned: Sequence[int] | None = None,
-    own: Iterable[tuple] | None = None,
+    own: Sequence[tuple] | None = None,
 ) -> list[int]:
     """Stage an item for every ready pair, and return the ids.
 
     Each brings `answered` answers, of which `turned` saw its options reversed. `own` has
     each one's `columns` and `group`.
     """
-    for _, left, right in pairs:
-        if left == right:
-            raise InputError(f"{quoted(left)} is paired with itself.")
-    check_texts(list({prompt for prompt, _, _ in pairs} - {""}), MAX_TEXT_LENGTH)
-    texts = list(dict.fromkeys(chain.from_iterable(pair[1:] for pair in pairs)))
-    ids, struck = phrase_ids(edit, texts), struck_ids(edit.study)
-    encoded = {text: as_json(text) for text in texts}
-    rows = (
-        (
-            *(prompt, f"[{encoded[left]},{encoded[right]}]", ids[left], ids[right]),
-            *(ids[left] in struck or ids[right] in struck, count, count, turns, random.random()),
-            *more,
-        )
-        for (prompt, left, right), count, turns, more in zip(
-            pairs, answered or repeat(0), turned or repeat(0), own or repeat(()), strict=False
-        )
+    if alike := next(compress(pairs, starmap(eq, pairs)), None):
+        raise InputError(f"{quoted(alike[0])} is paired with itself.")
+    check_texts(list(set(prompts) - {""}), MAX_TEXT_LENGTH)
+    ids = phrase_ids(edit, list(dict.fromkeys(chain.from_iterable(pairs))))
+    struck = struck_ids(edit.study)
+    lefts, rights = (tee(map(ids.__getitem__, map(itemgetter(side), pairs))) for side in (0, 1))
+    retired = map(or_, map(struck.__contains__, lefts[0]), map(struck.__contains__, rights[0]))
+    rows = zip(
+        *(prompts, map(as_json, pairs), lefts[1], rights[1], retired),
+        *(answered or repeat(0), answered or repeat(0), turned or repeat(0)),
+        *(iter(random.random, None), *zip(*own or (), strict=True)),
+        strict=False,
     )
     names = [
         *("source", "options", "left_id", "right_id", "retired", "answered", "taken", "turned"),

@@ -36,7 +36,7 @@ def test_the_leaderboard_follows_the_answers_on_either_side(make):
     assert (new["system"], new["wins"], old["wins"]) == ("new", 96, 0)
     assert sections(found)[0].findings[0].startswith("model-3 is ahead of every other")
 
-    rows = analysis.table(study, load(study, Answer.objects.counted(study))).rows
+    rows = analysis.tabulator(study)(load(study, Answer.objects.counted(study))).rows
     assert ((rows.preference == 1) == (rows.left_system > rows.right_system)).all()
 
 
