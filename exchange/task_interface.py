@@ -84,7 +84,10 @@ class IdentifyingFiles(Protocol):
 
 
 class FurtherFiles(Protocol):
-    """What `files` adds if people get lists, or answers have `details`."""
+    """What `files` adds if people get lists, or answers have `details`.
+
+    With `computed_details(study)`, it gives answers, by their ids, details that are not stored.
+    """
 
     FURTHER_COLUMNS: list[Column]
 

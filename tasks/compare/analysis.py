@@ -13,13 +13,13 @@ from experiments.models import Study
 from jobs.run import Run
 from modeling.answers import items_of
 from modeling.task_interface import Tabulator, TaskTable
-from phraselab.design.matches import implied_ties
 from phraselab.stats.leaderboard import leaderboard
 from phraselab.stats.leaderboard.results import MOST_VALUES
 from phraselab.tables.cells import Memo, name_key
 from phraselab.tables.memory import without_cycle_collection
-from tasks.compare.models import FEW_PROMPTS, outputs_in_use, texts_of
-from tasks.compare.own_columns import PROMPT_ID, OwnColumns
+from tasks.compare.models import FEW_PROMPTS
+from tasks.compare.own_columns import PROMPT_ID
+from tasks.compare.ties import TIE_FIELDS, short_prompt, ties_by_answer
 
 # The answers, and for each the own columns of its prompt, its left output and its right one.
 Inputs = tuple[pd.DataFrame, ...]
@@ -53,19 +53,15 @@ def _as_shown(answers: pd.DataFrame) -> pd.DataFrame:
 def inputs(study: Study, answers: pd.DataFrame) -> Inputs:
     """The answers as shown, with the ties that identical outputs imply, and the own columns."""
     given = _as_shown(answers).assign(annotator=answers["annotator"], implied=False)
-    systems = {*given["left"], *given["right"]}
-    outputs = [output for output in outputs_in_use(study) if output.system in systems]
-    # Only our own design is known to have left identical outputs out.
-    imported = study.answers.filter(imported__isnull=False).values_list("pk", flat=True)
-    if ties := implied_ties(texts_of(outputs), int((~answers["id"].isin(set(imported))).sum())):
-        own = OwnColumns(outputs)
-        implied = pd.DataFrame(ties).assign(
+    given["prompt"] = given["prompt"].map(Memo(short_prompt).__getitem__)
+    carried = ties_by_answer(study, answers["id"].tolist(), {*given["left"], *given["right"]})
+    if ties := [tie for each in carried.values() for tie in each]:
+        carriers = [pk for pk, each in carried.items() for _ in each]
+        implied = pd.DataFrame(ties, columns=TIE_FIELDS).assign(
             winner="tie",
             implied=True,
             turned=False,
-            columns=[own.of_pair(*tie) for tie in ties],
-            # They borrow annotators, since new ones would make a small crowd look large.
-            annotator=np.resize(given["annotator"].to_numpy(), len(ties)),
+            annotator=answers.set_index("id")["annotator"].loc[carriers].to_numpy(),
         )
         given = pd.concat([given, implied], ignore_index=True)
     return given.drop(columns=["turned", "columns"]), *_own_columns(given)

@@ -17,6 +17,7 @@ from phraselab.tables.mapping import Field
 from phraselab.tables.writing import in_batches
 from tasks.compare import imported
 from tasks.compare.models import Output
+from tasks.compare.ties import TIES, implied_details
 
 ARCHIVED = [Output]
 _PROMPT = Column("prompt", str, "What both systems were given")
@@ -35,6 +36,14 @@ ANSWER_COLUMNS = [
     Column("winner", str, "left, right or tie"),
     Column("left_text", str, "The output shown first, unless imported without it", last=True),
     Column("right_text", str, "The output shown second", last=True),
+]
+FURTHER_COLUMNS = [
+    Column(
+        TIES,
+        str,
+        "Ties that identical outputs imply, which count in the scores though nobody gave them. "
+        "They are spread over the answers, as JSON lists of prompt, systems and own columns",
+    )
 ]
 _SCORE_COLUMNS = [
     _SYSTEM,
@@ -74,7 +83,7 @@ FIELDS = [
     Field("right_text", "Right output", False, ("text_b", "response_b", "output_b", "output_2")),
     Field("category", "Category", False, help_text="Of the prompt. Results are split by it."),
 ]
-UNMAPPED = (TIE_COLUMN,)
+UNMAPPED = (TIE_COLUMN, TIES)
 
 
 def _systems(item: ItemContent) -> list[str]:
@@ -87,6 +96,14 @@ def answer_cells(item: ItemContent, order: list[int], choice: list[int]) -> tupl
     winner = "tie" if not choice else "left" if choice[0] == left else "right"
     texts = item.options[left], item.options[right]
     return item.source, systems[left], systems[right], winner, *texts
+
+
+def further_cells(item: ItemContent, list_number: int, details: dict[str, str]) -> tuple:
+    """The ties that an answer carries."""
+    return (details.get(TIES, ""),)
+
+
+computed_details = implied_details
 
 
 def item_cells(item: ItemContent) -> tuple:

@@ -18,6 +18,7 @@ from tasks.compare.options import details_for
 from tasks.compare.outputs import LONGEST_NAME, check_lengths, check_systems
 from tasks.compare.own_columns import OwnColumns, prompt_ids
 from tasks.compare.pairs import COLUMNS, pair_row
+from tasks.compare.ties import read_ties
 
 _TEXTS = ("left_text", "right_text")
 UNKNOWN = ("", "")  # the texts of a pair that came without them
@@ -69,6 +70,7 @@ def read_answers(study: Study, table: Table, options: Options, notes: list[str])
         ],
         details=[details_for(study)] * size,
         columns=_own_columns(table, OwnColumns(outputs), prompts, pairs),
+        further=read_ties(table),
     )
 
 

@@ -21,6 +21,7 @@ from experiments.models import MAX_TEXT_LENGTH, Item, Study
 from experiments.registry import task_named
 from jobs.run import Run
 from judgments.task_interface import Answering
+from modeling import answers
 from modeling.refitting import current_result, reproduce
 from modeling.task_interface import Analyst, MethodsWriter, Presenter
 from phraselab.errors import InputError
@@ -84,6 +85,13 @@ def test_texts_and_own_columns_reach_annotators_the_export_and_the_archive(study
     copy = restore_study(path=tmp_path / "study.zip", slug="copy")
     assert exported(copy, tmp_path / "after") == tables
     assert copy.options == study.options
+
+
+def test_its_analysis_table_is_the_same_in_pieces(study, tmp_path, monkeypatch):
+    work_through(study)
+    whole = exported(study, tmp_path / "whole")["analysis"]
+    monkeypatch.setattr(answers.frames, "__defaults__", (len(whole) // 8 + 1,))
+    assert exported(study, tmp_path / "pieces")["analysis"] == whole
 
 
 def test_its_export_imports_once_and_that_can_be_undone(study, tmp_path):

@@ -112,6 +112,28 @@ def test_an_export_gives_the_same_results_elsewhere_with_gold_and_columns(make, 
     assert {answer.correct for answer in empty.answers.filter(gold=True)} == {True}
 
 
+def test_an_export_carries_the_ties_that_identical_outputs_imply(make, empty, tmp_path):
+    long = "Easy " * 60
+    same = [(f"{long}{n}", f"model-{s}", "Yes.", "code") for n in range(16) for s in range(2)]
+    study = make([*outputs(4, range(3)), *same], overlap=2)
+    for side in (0, 1):
+        Person(study).work(choose=lambda trial, side=side: [side * (trial["source"][-1] < "3")])
+    export_study(study=study, folder=tmp_path / "export")
+    table = read_table(tmp_path / "export" / "judgments.csv")
+    import_judgments(study=empty, table=table)
+
+    here, there = (current_result(Run(), each).analysis for each in (study, empty))
+    assert here["implied_ties"] == 32
+    assert all(here[key] == there[key] for key in ("implied_ties", "systems", "by", "win_rates"))
+    export_study(study=empty, folder=tmp_path / "again")
+    again = read_table(tmp_path / "again" / "judgments.csv")
+    assert again.text("implied_ties") == table.text("implied_ties")
+
+    table.text("implied_ties")[0] = '[["p", "a", "a", {}]]'
+    with pytest.raises(InputError, match="row 2: “implied_ties” is not as Phraselab exported"):
+        import_judgments(study=empty, table=table)
+
+
 def test_llmfao_comes_in_whole_and_finds_its_texts(empty, shared_data):
     kind, table = read_items("compare", shared_data / "compare" / "llmfao-outputs.csv.xz")
     kind.store(empty, table, "")
