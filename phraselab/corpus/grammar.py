@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from phraselab.corpus.phrase_reader import Entries, PhraseReader, WordOrder
 from phraselab.corpus.store import Shard, TokenStore
 from phraselab.corpus.tags import Tag
+from phraselab.corpus.tokens import look_up
 
 SAMPLE_TOKENS = 30_000_000  # of a larger corpus, evenly spaced shards show the grammar
 MOST_READINGS = 100_000  # the commonest, of adjectives and of nouns
@@ -80,7 +81,7 @@ class Grammar:
         return words
 
     def _adjectives_in(self, shard: Shard) -> np.ndarray:
-        return np.flatnonzero((self.store.lemmas.tags == Tag.ADJ).take(shard.lemmas))
+        return np.flatnonzero(look_up(self.store.lemmas.tags, shard.lemmas) == Tag.ADJ.value)
 
     def _sides(self) -> Iterator[tuple[int, np.ndarray, int]]:
         """(1 if after a noun, the lemmas of the adjectives there, how many are inflected)"""

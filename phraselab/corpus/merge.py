@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from phraselab.corpus import pieces
 from phraselab.corpus.spelling import Spelling
 from phraselab.corpus.tags import Tag
-from phraselab.corpus.tokens import distinct
+from phraselab.corpus.tokens import distinct, look_up
 from phraselab.parallel import in_threads
 from phraselab.progress import Progress, within
 from phraselab.storage import ArrayFolder, FolderWriter
@@ -48,8 +48,8 @@ def merge(folders: Sequence[Path], writer: FolderWriter, progress: Progress) -> 
     def write_shard(index: int) -> tuple[int, int]:
         piece = filled[index]
         shared, ids, starts = (piece.array(name) for name in ("shared", "ids", "starts"))
-        writer.array(f"shard-{index:05}.forms", form_of[shared][ids])
-        writer.array(f"shard-{index:05}.lemmas", lemma_of[shared][ids])
+        writer.array(f"shard-{index:05}.forms", look_up(form_of[shared], ids))
+        writer.array(f"shard-{index:05}.lemmas", look_up(lemma_of[shared], ids))
         writer.array(f"shard-{index:05}.starts", starts)
         if index in feature_ids:
             writer.array(f"shard-{index:05}.features", feature_ids[index][piece.array("features")])

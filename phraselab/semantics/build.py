@@ -13,10 +13,11 @@ from phraselab.progress import Progress, silent, within
 from phraselab.semantics.assembly import assemble
 from phraselab.semantics.cooccurrence import count_cooccurrences
 from phraselab.semantics.counting import count_pairs
+from phraselab.semantics.products import TiledMatrix
 from phraselab.semantics.rows import SpaceRows, TooSmall, choose_columns, choose_rows
 from phraselab.semantics.settings import SpaceSettings, departures
 from phraselab.semantics.space import KIND, VERSION, Space, write_sparse
-from phraselab.semantics.vectors import blocks
+from phraselab.semantics.vectors import blocks, row_block
 from phraselab.semantics.weighting import reduce, weigh
 from phraselab.storage import writing
 
@@ -50,7 +51,7 @@ def _build(
     progress: Progress,
     spread: Spread,
 ) -> Space:
-    assert settings.dimensions and settings.phrase_threshold and settings.skipped is not None
+    assert settings.phrase_threshold and settings.skipped is not None
     pairs = count_pairs(store, within(progress, 0, 0.05))
     rows, columns = choose_rows(store, pairs, settings), choose_columns(store, settings)
     scratch = scratch_folder(folder)
@@ -59,26 +60,11 @@ def _build(
     )
 
     progress(0.35, "Weighting the counts")
-    word_blocks = blocks(len(rows.words), _BLOCK)
-    totals = np.sum([counts[block].sum(axis=0, dtype=np.int64) for block in word_blocks], axis=0)
+    totals = _column_totals(counts, len(rows.words))
     full, length = _weigh_all(counts, totals)
     del counts
     rows, full, length = _without_empty_rows(rows, full, length)
-    words = len(rows.words)
-    vectors, projection = reduce(
-        full[:words],
-        length[:words],
-        settings.dimensions,
-        settings.svd_power,
-        within(progress, 0.4, 0.7),
-    )
-
-    def project(block: slice) -> np.ndarray:
-        block = slice(words + block.start, words + block.stop)
-        return full[block] @ projection * length[block, None]
-
-    progress(0.7, "Projecting phrases")
-    vectors = np.vstack([vectors, *in_threads(project, blocks(len(rows.phrases), _BLOCK))])
+    vectors, projection = _reduced(full, length, len(rows.words), settings, progress)
     reached = {
         "adjectives": len(rows.adjectives),
         "nouns": len(rows.nouns),
@@ -119,10 +105,36 @@ def scratch_folder(folder: Path | str) -> Path:
     return Path(folder).with_name(f".{Path(folder).name}.counts")
 
 
+def _column_totals(counts: csr_array, words: int) -> np.ndarray:
+    def of_block(block: slice) -> np.ndarray:
+        return row_block(counts, block).sum(axis=0, dtype=np.int64)
+
+    return np.sum(list(in_threads(of_block, blocks(words, _BLOCK))), axis=0)
+
+
 def _weigh_all(counts: csr_array, totals: np.ndarray) -> tuple[csr_array, np.ndarray]:
-    parts = in_threads(lambda block: weigh(counts[block], totals), blocks(counts.shape[0], _BLOCK))
+    parts = in_threads(
+        lambda block: weigh(row_block(counts, block), totals), blocks(counts.shape[0], _BLOCK)
+    )
     rows, lengths = zip(*parts, strict=True)
     return vstack(rows, format="csr"), np.concatenate(lengths)
+
+
+def _reduced(
+    full: csr_array, length: np.ndarray, words: int, settings: SpaceSettings, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Every row in the reduced space, and the projection, which is fitted on the word rows."""
+    assert settings.dimensions
+    vectors, projection = reduce(
+        row_block(full, slice(0, words)),
+        length[:words],
+        settings.dimensions,
+        settings.svd_power,
+        within(progress, 0.4, 0.7),
+    )
+    progress(0.7, "Projecting phrases")
+    phrases = TiledMatrix(row_block(full, slice(words, len(length)))) @ projection
+    return np.vstack([vectors, phrases * length[words:, None]]), projection
 
 
 def _without_empty_rows(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from phraselab.parallel import in_threads
 from phraselab.semantics.neighbours import nearest
 from phraselab.semantics.vectors import blocks
 
@@ -16,7 +17,7 @@ def find_exemplars(vectors: np.ndarray) -> np.ndarray:
     """The rows that stand for the clusters. Every word's preference is the median cosine."""
     count = len(vectors)
     sample = vectors[:: -(-count // _MEDIAN_SAMPLE)]
-    found = [nearest(vectors[block], vectors, CANDIDATES) for block in blocks(count, 512)]
+    found = in_threads(lambda rows: nearest(vectors[rows], vectors, CANDIDATES), blocks(count, 512))
     others, similarity = (np.vstack(part) for part in zip(*found, strict=True))
     # Column 0 is each word itself.
     own = np.arange(count)[:, None]

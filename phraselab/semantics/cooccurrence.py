@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
+from phraselab.corpus.tokens import look_up
 from phraselab.parallel import Spread
 from phraselab.progress import Progress, within
 from phraselab.semantics.counting import Occurrences, count_contexts
@@ -21,7 +22,7 @@ from phraselab.semantics.space import read_sparse, write_sparse
 from phraselab.semantics.vectors import ranks
 from phraselab.storage import ArrayFolder, is_written, writing
 
-PART_TOKENS = 25_000_000  # under 1 GB for each worker
+PART_TOKENS = 100_000_000  # under 1 GB for each worker
 KIND = "co-occurrence count"
 
 
@@ -71,7 +72,7 @@ def count_part(*, store_folder: str, work: str, shards: list[int]) -> str:
 
     def occurrences(index: int) -> Occurrences:
         shard = store.shard(index)
-        row = row_of_lemma.take(shard.lemmas)
+        row = look_up(row_of_lemma, shard.lemmas)
         singles = np.flatnonzero(row >= 0)
         adjectives, nouns = grammar_of(store).phrases_in(shard)
         keys = row[adjectives].astype(np.int64) * len(words) + row[nouns]
@@ -85,7 +86,7 @@ def count_part(*, store_folder: str, work: str, shards: list[int]) -> str:
         )
 
     shape = (len(words) + len(phrases), len(columns))
-    counts = count_contexts(map(occurrences, shards), ranks(columns, len(store.lemmas)), shape)
+    counts = count_contexts(occurrences, shards, ranks(columns, len(store.lemmas)), shape)
     with writing(part, KIND, 1, durable=False) as writer:
         write_sparse(writer, "counts", counts)
     return str(part)

@@ -1,18 +1,21 @@
 """Adjacent adjective-noun pairs and same-sentence co-occurrences, counted from a token store."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import Shard, TokenStore
 from phraselab.parallel import in_threads
 from phraselab.progress import Progress
+from phraselab.semantics.vectors import blocks
+from phraselab.simd_rows import prefetch
 
 _SHARDS_AT_ONCE = 16
+_ROWS_AT_ONCE = 32  # their tallies stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -49,41 +52,46 @@ def count_pairs(store: TokenStore, progress: Progress) -> csr_array:
 
 
 def count_contexts(
-    found: Iterable[Occurrences], column_of_lemma: np.ndarray, shape: tuple[int, int]
+    find: Callable[[int], Occurrences],
+    keys: Sequence[int],
+    column_of_lemma: np.ndarray,
+    shape: tuple[int, int],
 ) -> csr_array:
-    """How often each column's lemma shares a sentence with an occurrence of each row.
+    """How often each column's lemma shares a sentence with what `find` gives for any of `keys`.
 
     The occurrence's own tokens do not count. Other tokens of the same lemmas do.
     """
-    contexts, rows, listings, offset = [], [], [], 0
-    for part in found:
-        shard, order = part.shard, np.argsort(part.positions, kind="stable")
-        context = np.empty(len(shard.lemmas) + 1, np.uint16)
-        listing = np.empty((len(order), 4), np.int32)
-        places = (part.positions[order].astype(np.int64), part.others[order].astype(np.int64))
-        size = _gather(
-            shard.lemmas, shard.starts, column_of_lemma, *places, offset, context, listing
-        )
-        offset += size
-        contexts.append(context[:size].copy())
-        rows.append(part.rows[order].astype(np.int32))
-        listings.append(listing)
+    gathered = list(in_threads(lambda key: _by_row(find(key), column_of_lemma, shape[0]), keys))
 
-    row, listing, context = _joined(rows), _joined(listings), _joined(contexts)
-    ends = np.cumsum(np.bincount(row, minlength=shape[0]))
-    room = int(np.minimum(np.bincount(row, listing[:, 1] - listing[:, 0]), shape[1]).sum()) + 1
-    result = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(shape[0] + 1, np.int32)
-    tallies = np.zeros(shape[1] + 1, np.int32)  # the last one takes column -1
-    _add_up(row, listing, ends, np.empty_like(listing), context, tallies, *result)
-    counts, columns, starts = result
-    return csr_array((counts[: starts[-1]], columns[: starts[-1]], starts), shape)
+    def count(block: slice) -> csr_array:
+        tallies = np.zeros((block.stop - block.start, shape[1] + 1), np.int32)
+        for starts, listing, context in gathered:
+            _add_up(starts[block.start :], listing, context, tallies)
+        tallies[:, -1] = 0  # took column -1
+        at = np.flatnonzero(tallies != 0)
+        rows = np.arange(len(tallies) + 1) * tallies.shape[1]
+        starts = np.searchsorted(at, rows)
+        columns = at - np.repeat(rows[:-1], np.diff(starts))
+        places = columns.astype(np.int32), starts.astype(np.int32)
+        return csr_array((tallies.take(at), *places), (len(tallies), shape[1]))
+
+    parts = list(in_threads(count, blocks(shape[0], _ROWS_AT_ONCE)))
+    gathered.clear()  # a third of a worker's memory
+    return vstack(parts, format="csr")
 
 
-def _joined(parts: list[np.ndarray]) -> np.ndarray:
-    """Empties `parts`, which would otherwise take a third of a worker's memory."""
-    whole = np.concatenate(parts)
-    parts.clear()
-    return whole
+def _by_row(found: Occurrences, column_of_lemma: np.ndarray, rows: int) -> tuple[np.ndarray, ...]:
+    """Where each row starts in the listing of occurrences, that listing, and their contexts."""
+    shard, order = found.shard, np.argsort(found.positions, kind="stable")
+    starts = np.cumsum(np.bincount(found.rows, minlength=rows + 1))
+    context = np.empty(len(shard.lemmas) + 1, np.uint16)
+    listing = np.empty((len(order), 4), np.int32)
+    places = (
+        np.take(each, order).astype(np.int64, copy=False)
+        for each in (found.rows, found.positions, found.others)
+    )
+    size = _gather(shard.lemmas, shard.starts, column_of_lemma, *places, starts, context, listing)
+    return starts, listing, context[:size].copy()
 
 
 @njit(cache=True, nogil=True)
@@ -91,15 +99,17 @@ def _gather(
     lemmas: np.ndarray,
     starts: np.ndarray,
     column_of_lemma: np.ndarray,
+    rows: np.ndarray,
     positions: np.ndarray,
     others: np.ndarray,
-    offset: int,
+    row_ends: np.ndarray,
     context: np.ndarray,
     listing: np.ndarray,
 ) -> int:
     """Copies the columns of each sentence with an occurrence into `context`; returns how many.
 
     An occurrence's `listing` is where its sentence's columns begin and end, then its own two.
+    Each row is listed from its end, so `row_ends` become the rows' starts.
     """
     sentence = end = first = size = 0
     for number in range(len(positions)):
@@ -108,42 +118,25 @@ def _gather(
             while starts[sentence + 1] <= position:
                 sentence += 1
             first, end = size, starts[sentence + 1]
-            for token in range(starts[sentence], end):
-                context[size] = column = column_of_lemma[lemmas[token]]
+            for token in range(np.uint64(starts[sentence]), np.uint64(end)):
+                context[np.uint64(size)] = column = column_of_lemma[np.uint32(lemmas[token])]
                 size += column >= 0
-        listing[number, 0], listing[number, 1] = offset + first, offset + size
-        listing[number, 2] = column_of_lemma[lemmas[position]]
-        listing[number, 3] = column_of_lemma[lemmas[others[number]]] if others[number] >= 0 else -1
+        row_ends[rows[number]] -= 1
+        at = row_ends[rows[number]]
+        listing[at, 0], listing[at, 1] = first, size
+        listing[at, 2] = column_of_lemma[lemmas[position]]
+        listing[at, 3] = column_of_lemma[lemmas[others[number]]] if others[number] >= 0 else -1
     return size
 
 
 @njit(cache=True, nogil=True)
 def _add_up(
-    rows: np.ndarray,
-    listing: np.ndarray,
-    ends: np.ndarray,
-    by_row: np.ndarray,
-    context: np.ndarray,
-    tallies: np.ndarray,
-    counts: np.ndarray,
-    columns: np.ndarray,
-    starts: np.ndarray,
+    starts: np.ndarray, listing: np.ndarray, context: np.ndarray, tallies: np.ndarray
 ) -> None:
-    """Sorts the occurrences by row, so that each row is tallied within the processor's cache."""
-    for number in range(len(rows)):
-        ends[rows[number]] -= 1
-        for field in range(4):
-            by_row[ends[rows[number]], field] = listing[number, field]
-    size = 0
-    for row in range(len(ends)):
-        for number in range(ends[row], ends[row + 1] if row + 1 < len(ends) else len(rows)):
-            for place in range(np.uint64(by_row[number, 0]), np.uint64(by_row[number, 1])):
-                tallies[context[place]] += 1
-            tallies[by_row[number, 2]] -= 1
-            tallies[by_row[number, 3]] -= 1
-        for column in range(len(tallies) - 1):
-            at = np.uint64(size)
-            counts[at], columns[at] = tallies[column], column
-            size += tallies[column] != 0
-            tallies[column] = 0
-        starts[row + 1] = size
+    for row in range(len(tallies)):
+        for number in range(starts[row], starts[row + 1]):
+            prefetch(context, listing[min(number + 8, len(listing) - 1), 0])
+            for place in range(np.uint64(listing[number, 0]), np.uint64(listing[number, 1])):
+                tallies[row, context[place]] += 1
+            tallies[row, listing[number, 2]] -= 1
+            tallies[row, listing[number, 3]] -= 1

@@ -5,7 +5,7 @@ without a noun row. Such a word stands for every token with that spelling or lem
 its tag, and is weighted and projected like a phrase row.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -125,17 +125,16 @@ class ExtraWords:
     ) -> csr_array:
         """`rows` says, shard by shard, which row each sampled occurrence counts for, or -1."""
 
-        def occurrences() -> Iterator[Occurrences]:
-            for found, row in zip(self._sample, rows, strict=True):
-                if len(positions := found.positions[row >= 0]):
-                    partners = positions + found.offsets[row >= 0]
-                    others = partners if phrases else np.full(len(positions), -1)
-                    yield Occurrences(
-                        self.store.shard(found.shard), row[row >= 0], positions, others
-                    )
+        def occurrences(number: int) -> Occurrences:
+            found, row = self._sample[number], rows[number]
+            positions = found.positions[row >= 0]
+            partners = positions + found.offsets[row >= 0]
+            others = partners if phrases else np.full(len(positions), -1)
+            return Occurrences(self.store.shard(found.shard), row[row >= 0], positions, others)
 
         shape = (count, len(space.column_ids))
-        if not any((row >= 0).any() for row in rows):
+        numbers = [number for number, row in enumerate(rows) if (row >= 0).any()]
+        if not numbers:
             return csr_array(shape, dtype=np.float32)
         columns = ranks(space.column_ids, len(self.store.lemmas))
-        return weigh(count_contexts(occurrences(), columns, shape), space.column_totals)[0]
+        return weigh(count_contexts(occurrences, numbers, columns, shape), space.column_totals)[0]

@@ -34,6 +34,14 @@ def row_sums(matrix: csr_array, values: np.ndarray) -> np.ndarray:
     return sums
 
 
+def row_block(matrix: csr_array, block: slice) -> csr_array:
+    """`matrix[block]`, without SciPy's check of every entry. It may share the matrix's memory."""
+    starts = matrix.indptr[block.start : block.stop + 1]
+    entries = slice(starts[0], starts[-1])
+    parts = matrix.data[entries], matrix.indices[entries], starts - starts[0]
+    return csr_array(parts, (len(starts) - 1, matrix.shape[1]))
+
+
 def ranks(ids: np.ndarray, size: int) -> np.ndarray:
     """The inverse of `ids`: where each of `size` ids stands in it, or -1."""
     table = np.full(size, -1, np.int32)

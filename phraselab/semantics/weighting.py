@@ -4,13 +4,12 @@ import numpy as np
 from scipy import linalg
 from scipy.sparse import csr_array
 
-from phraselab.parallel import in_threads
 from phraselab.progress import Progress
-from phraselab.semantics.vectors import blocks, row_sums
+from phraselab.semantics.products import TiledMatrix
+from phraselab.semantics.vectors import row_sums
 
 _SPARE_DIMENSIONS = 100
 _POWER_STEPS = 2
-_SPARSE_BELOW = 0.06
 
 
 def weigh(counts: csr_array, column_totals: np.ndarray) -> tuple[csr_array, np.ndarray]:
@@ -40,33 +39,19 @@ def reduce(
     V comes from the SVD of the rows with their lengths raised to `power`; at 1, A·V is U·S.
     Starting from the longest rows instead of random vectors saves passes and needs no seed.
     """
-    matrix = _scaled(rows, length**power)
-    width = min(dimensions + _SPARE_DIMENSIONS, *matrix.shape)
+    matrix, transposed, scale = TiledMatrix(rows), TiledMatrix(rows.T), length[:, None] ** power
+    width = min(dimensions + _SPARE_DIMENSIONS, *rows.shape)
     basis = rows[np.argsort(-length, kind="stable")[:width]].toarray().T
     for step in range(_POWER_STEPS):
         progress(step / (_POWER_STEPS + 1), "Reducing dimensions")
-        basis = matrix.T @ (matrix @ _separated(basis))
+        basis = transposed @ (matrix @ _separated(basis) * scale**2)
     progress(_POWER_STEPS / (_POWER_STEPS + 1), "Reducing dimensions")
     basis = _separated(basis)
-    image = matrix @ basis
+    image = matrix @ basis * scale
     # The generalised problem makes V orthonormal without a QR decomposition of the basis.
     rotation = linalg.eigh(_gram(image), _gram(basis))[1][:, ::-1][:, :dimensions]
     rotation = rotation.astype(np.float32)
     return image @ rotation * length[:, None] ** (1 - power), basis @ rotation
-
-
-def _scaled(rows: csr_array, length: np.ndarray) -> csr_array | np.ndarray:
-    """The rows at the given lengths, in whichever form multiplies faster."""
-    if rows.nnz < _SPARSE_BELOW * rows.shape[0] * rows.shape[1]:
-        return rows.multiply(length[:, None]).tocsr()
-    matrix = np.empty(rows.shape, np.float32)
-
-    def fill(block: slice) -> None:
-        rows[block].toarray(out=matrix[block])
-        matrix[block] *= length[block, None]
-
-    list(in_threads(fill, blocks(len(matrix), 500)))
-    return matrix
 
 
 def _separated(columns: np.ndarray) -> np.ndarray:
