@@ -1,6 +1,7 @@
 """Builds the semantic space of Vecchi et al., section 4.2, from a token store."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from phraselab.semantics.settings import SpaceSettings, departures
 from phraselab.semantics.space import KIND, VERSION, Space, write_sparse
 from phraselab.semantics.vectors import blocks, row_block
 from phraselab.semantics.weighting import reduce, weigh
-from phraselab.storage import writing
+from phraselab.storage import FolderWriter, writing
 
 _BLOCK = 500
 
@@ -64,25 +65,27 @@ def _build(
     full, length = _weigh_all(counts, totals)
     del counts
     rows, full, length = _without_empty_rows(rows, full, length)
-    vectors, projection = _reduced(full, length, len(rows.words), settings, progress)
-    reached = {
-        "adjectives": len(rows.adjectives),
-        "nouns": len(rows.nouns),
-        "columns": len(columns),
-        "dimensions": vectors.shape[1],
-        "skipped": settings.skipped,
-        "word_threshold": settings.word_threshold,
-        "phrase_threshold": settings.phrase_threshold,
-    }
-    summary = {
-        "source": None,
-        "columns": len(columns),
-        "asked": asdict(asked),
-        "notes": departures(asked, reached, store.tokens),
-    }
     with writing(folder, KIND, VERSION) as writer:
-        write_sparse(writer, "full", full)
-        write_sparse(writer, "full_columns", full.T.tocsr())
+        with ThreadPoolExecutor(1) as background:  # fills the pauses in which the SVD uses one core
+            written = background.submit(_write_full, writer, full)
+            vectors, projection = _reduced(full, length, len(rows.words), settings, progress)
+            written.result()
+        del full
+        reached = {
+            "adjectives": len(rows.adjectives),
+            "nouns": len(rows.nouns),
+            "columns": len(columns),
+            "dimensions": vectors.shape[1],
+            "skipped": settings.skipped,
+            "word_threshold": settings.word_threshold,
+            "phrase_threshold": settings.phrase_threshold,
+        }
+        summary = {
+            "source": None,
+            "columns": len(columns),
+            "asked": asdict(asked),
+            "notes": departures(asked, reached, store.tokens),
+        }
         writer.array("column_ids", columns)
         writer.array("column_totals", totals)
         writer.array("projection", projection)
@@ -118,6 +121,11 @@ def _weigh_all(counts: csr_array, totals: np.ndarray) -> tuple[csr_array, np.nda
     )
     rows, lengths = zip(*parts, strict=True)
     return vstack(rows, format="csr"), np.concatenate(lengths)
+
+
+def _write_full(writer: FolderWriter, full: csr_array) -> None:
+    write_sparse(writer, "full_columns", full.T.tocsr())
+    write_sparse(writer, "full", full)
 
 
 def _reduced(
