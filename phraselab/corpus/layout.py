@@ -172,9 +172,9 @@ def _blocks(document: Document, layout: DocumentLayout, size: int) -> Iterator[s
 
 def read_tokens(utf8: bytes, columns: ColumnRoles | None, settings: IngestSettings) -> Tokens:
     """The tokens in blocks that `read_blocks` gave."""
+    if not columns and settings.tagger == BUILT_IN:
+        return read_text(utf8)
     ends = np.flatnonzero(np.frombuffer(utf8, np.uint8) == ord("\n")) + 1
     offsets = np.concatenate([[0], ends, [len(utf8)]]).astype(np.int32)
     lines = pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(utf8))
-    if columns:
-        return read_columns(lines, columns, settings)
-    return read_text(lines) if settings.tagger == BUILT_IN else read_with_spacy(lines, settings)
+    return read_columns(lines, columns, settings) if columns else read_with_spacy(lines, settings)

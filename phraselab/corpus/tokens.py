@@ -84,11 +84,3 @@ def positions(strings: pa.Array, among: pa.Array) -> np.ndarray:
 def look_up(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
     """`table[ids]`, read-only. NumPy takes twice as long, since it first widens the ids."""
     return pa.array(table).take(ids).to_numpy()
-
-
-def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The ranges `start:start + length`, end to end."""
-    ends = np.cumsum(lengths, dtype=starts.dtype)
-    indexes = np.repeat(starts - ends + lengths, lengths)
-    indexes += np.arange(len(indexes), dtype=indexes.dtype)
-    return indexes

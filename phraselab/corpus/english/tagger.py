@@ -70,11 +70,12 @@ def tag_english(forms: pa.Array, ids: np.ndarray, first: np.ndarray) -> Tokens:
     cuts = [0, *np.flatnonzero(first)[BLOCK_SENTENCES::BLOCK_SENTENCES], len(ids)]
     blocks = [slice(start, end) for start, end in pairwise(cuts)]
     keys = np.empty_like(ids)  # form and class in one number
-    number = np.zeros(len(forms) * CLASSES, np.int32)
+    occurs = np.zeros(len(forms) * CLASSES, bool)
     for block in blocks:
         keys[block] = ids[block] * CLASSES + _classes(ids[block], first[block], *known)
-        number[keys[block]] = 1
-    seen = np.flatnonzero(number)
+        occurs[keys[block].astype(np.intp)] = True
+    seen = np.flatnonzero(occurs)
+    number = np.empty(len(occurs), np.int32)
     number[seen] = np.arange(len(seen))
     for block in blocks:
         keys[block] = number.take(keys[block])

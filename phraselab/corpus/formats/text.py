@@ -1,7 +1,7 @@
 """Plain text. A line break ends a sentence, unless the file is wrapped to a fixed width."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from phraselab.corpus.english.tagger import tag_english
 from phraselab.corpus.tokenizer import TOKEN, normalise
-from phraselab.corpus.tokens import Tokens, distinct, matches, spans
+from phraselab.corpus.tokens import Tokens, distinct, matches
 
-SLICE_BYTES = 1 << 18
+# Small enough that temporary arrays stay in cache and their memory is reused.
+SLICE_BYTES, SLICE_RUNS = 1 << 20, 20_000
 _UNLESS_LOWER_CASE = 1  # how surely a token ends a sentence: 0 is never and 2 always
 _SOFT_BREAK = re.compile(r"\n(?![ \t]*\n)(?<=[^\n]\n)")
 _SENTENCE_END = re.compile(r"""[.!?:]["'”’)\]]*$""")
@@ -32,45 +33,54 @@ def unwrap(text: str) -> str:
     return _SOFT_BREAK.sub(" ", text)
 
 
-def read_text(lines: pa.Array) -> Tokens:
-    """Split, tag and lemmatise paragraphs of plain text with the built-in English tagger."""
-    return tag_english(*split_text(lines))
+def read_text(utf8: bytes) -> Tokens:
+    """Split, tag and lemmatise lines of plain text with the built-in English tagger."""
+    return tag_english(*split_text(utf8))
 
 
-def split_text(lines: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray]:
+def split_text(utf8: bytes) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     """The distinct forms, the text as ids of them, and which tokens begin a sentence.
 
     Each distinct run of non-space characters is tokenised once, however often it occurs.
     """
-    by_line = [pc.ascii_split_whitespace(some) for some in _slices(lines)]
-    encoded = pa.chunked_array([some.flatten() for some in by_line]).dictionary_encode()
-    forms, parts, run_starts, run_lengths = _tokenize_runs(encoded.chunk(0).dictionary)
+    encoded = pa.chunked_array(map(_runs, _whole_lines(utf8))).dictionary_encode()
+    runs = encoded.chunk(0).dictionary
+    ends_line = pc.ends_with(runs, "\n").to_numpy(zero_copy_only=False)
+    forms, parts, run_starts, run_lengths = _tokenize_runs(pc.ascii_rtrim_whitespace(runs))
     ends, continuing = _sentence_ends(forms, parts), matches(forms, r"^[\p{Ll},;]")
 
-    def expand(run_ids: np.ndarray, line_starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        lengths = run_lengths.take(run_ids)
-        in_parts = spans(run_starts.take(run_ids), lengths)
+    def expand(chunk: pa.DictionaryArray) -> tuple[np.ndarray, np.ndarray]:
+        run_ids = chunk.indices.to_numpy().astype(np.intp)
+        lengths = run_lengths.take(run_ids).astype(np.intp)
+        after = np.cumsum(lengths)
+        in_parts = np.repeat(run_starts.take(run_ids) - after + lengths, lengths)
+        in_parts += np.arange(len(in_parts))
         ids, ending = parts.take(in_parts), ends.take(in_parts)
-        at = np.flatnonzero(ending[:-1])
+        at = np.flatnonzero(ending[:-1] != 0)
         goes_on = (ending[at] == _UNLESS_LOWER_CASE) & continuing[ids[at + 1]]
         first = np.zeros(len(ids) + 1, bool)
-        first[at[~goes_on] + 1] = True
-        first[np.concatenate([[0], np.cumsum(lengths)])[line_starts]] = True
+        first[at[~goes_on] + 1] = first[after[ends_line.take(run_ids)]] = first[0] = True
         return ids, first[:-1]
 
-    expanded = [
-        expand(chunk.indices.to_numpy(), some.offsets.to_numpy())
-        for chunk, some in zip(encoded.chunks, by_line, strict=True)
-    ]
-    ids, first = map(np.concatenate, zip(*expanded, strict=True))
+    ids, first = map(np.concatenate, zip(*map(expand, encoded.chunks), strict=True))
     return forms, ids, first
 
 
-def _slices(lines: pa.Array) -> list[pa.Array]:
-    """Small enough that their temporary arrays stay in cache and their memory is reused."""
-    ends = np.cumsum(pc.binary_length(lines).to_numpy())
-    cuts = [0, *(np.flatnonzero(np.diff(ends // SLICE_BYTES)) + 1), len(lines)]
-    return [lines[start:end] for start, end in pairwise(cuts)]
+def _whole_lines(utf8: bytes) -> Iterator[np.ndarray]:
+    """The bytes in slices that end where lines end. No text is one empty line."""
+    utf8, start = utf8 or b"\n", 0
+    while start < len(utf8):
+        end = utf8.find(b"\n", start + SLICE_BYTES) + 1 or len(utf8)
+        yield np.frombuffer(utf8, np.uint8, end - start, start)
+        start = end
+
+
+def _runs(text: np.ndarray) -> pa.Array:
+    """The text cut after each ASCII space character, without copying it."""
+    cuts = np.ones(len(text) + 1, bool)
+    cuts[1:-1] = ((text == ord(" ")) | (text - ord("\t") <= ord("\r") - ord("\t")))[:-1]
+    offsets = np.flatnonzero(cuts).astype(np.int32)
+    return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text))
 
 
 def _tokenize_runs(runs: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray, np.ndarray]:
@@ -79,8 +89,9 @@ def _tokenize_runs(runs: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray, np
     A line break, which is form 0, stands before and after each run.
     """
     simple = pc.ascii_is_alpha(runs).to_numpy(zero_copy_only=False)
-    words = runs.filter(simple)
-    texts = ("\n".join([*some.to_pylist(), ""]) for some in _slices(runs.filter(~simple)) if some)
+    words, others = runs.filter(simple), runs.filter(~simple)
+    slices = (others[start : start + SLICE_RUNS] for start in range(0, len(others), SLICE_RUNS))
+    texts = ("\n".join([*some.to_pylist(), ""]) for some in slices)
     found = (pa.array(TOKEN.findall(normalise(text)), pa.string()) for text in texts)
     pieces = pa.concat_arrays([pa.array(["\n"]), *found])
     forms, ids = distinct(pa.concat_arrays([pieces, words]))

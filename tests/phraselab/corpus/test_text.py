@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phraselab.corpus.concordance import concordance
+from phraselab.corpus.formats import text as plain_text
 from phraselab.corpus.layout import read_tokens
 from phraselab.corpus.settings import IngestSettings
 from phraselab.corpus.tokenizer import spaced, tokenize
@@ -40,7 +41,7 @@ def test_spacing_restores_ordinary_print():
 
 
 @settings(max_examples=60)
-@given(st.text(st.sampled_from("abnt'S.,!\"-_9é\u00a0\u00ad’ \n\t"), max_size=60))
+@given(st.text(st.sampled_from("abnt'S.,!\"-_9é\u00a0\u00ad’ \n\t\r\x0c"), max_size=60))
 def test_a_corpus_holds_the_tokens_that_typed_text_gives(text):
     tokens = read_tokens(text.encode(), None, IngestSettings())
     forms = [t["form"] for n in range(len(tokens.starts) - 1) for t in tokens.sentence(n)]
@@ -59,6 +60,14 @@ def test_sentences(stored):
         "He left ( at 3.5 km ) .",
         "Then it rained .",
     ]
+
+
+@pytest.mark.parametrize("slice_bytes", [1, 12, 1000])
+def test_only_a_line_break_among_spaces_ends_a_sentence(monkeypatch, slice_bytes):
+    monkeypatch.setattr(plain_text, "SLICE_BYTES", slice_bytes)
+    tokens = read_tokens(b" \n one\ttwo  one \n\n  two\x0cone\none", None, IngestSettings())
+    assert [tokens.written(n) for n in range(3)] == ["one two one", "two one", "one"]
+    assert len(tokens.starts) == 4
 
 
 def test_text_without_any_full_stop_is_cut_into_bounded_sentences(stored):

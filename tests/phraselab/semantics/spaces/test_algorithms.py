@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, random_array
 from sklearn.cluster import AffinityPropagation
 
 from phraselab.progress import silent
 from phraselab.semantics.clusters import assign, find_exemplars
 from phraselab.semantics.composition import PENALTIES, LexicalFunction
 from phraselab.semantics.neighbours import full_neighbourhoods, reduced_neighbourhoods
+from phraselab.semantics.products import TiledMatrix
 from phraselab.semantics.vectors import lengths, unit
 from phraselab.semantics.weighting import reduce
 from tests.phraselab.semantics.spaces.obvious import ridge
@@ -72,3 +73,14 @@ def test_the_truncated_svd_keeps_nearly_as_much_as_an_exact_one(filled):
     np.testing.assert_allclose(projection.T @ projection, np.eye(40), atol=1e-4)
     np.testing.assert_allclose(vectors, matrix @ projection, atol=0.01)
     np.testing.assert_allclose(lengths(vectors.T), np.linalg.svd(matrix)[1][:40], rtol=1e-3)
+
+
+@pytest.mark.parametrize("shape", [(0, 5, 3), (1, 1, 1), (7, 9000, 70), (5000, 4096, 32)])
+def test_tiled_products_are_scipys(shape):
+    random = np.random.default_rng(0)
+    sparse = random_array(
+        shape[:2], density=0.002 if shape[1] > 5 else 1, dtype="f4", random_state=0
+    )
+    dense = random.random(shape[1:], np.float32)
+    for matrix in (sparse.tocsr(), sparse.tocsc()):
+        np.testing.assert_allclose(TiledMatrix(matrix) @ dense, sparse @ dense, rtol=1e-5)
