@@ -36,11 +36,11 @@ def analysis_sheet(study: Study, numbers: ItemNumbers) -> Sheet:
 
 def _batches(rows: pd.DataFrame) -> Batches:
     columns = [
-        cells.to_numpy() if cells.dtype == float else cells.to_numpy(object, na_value=None)
+        cells.to_numpy() if cells.dtype == float else cells.to_numpy(object, na_value=None).tolist()
         for _, cells in rows.items()
     ]
     for start in range(0, len(rows), BATCH_ROWS):
-        yield [column[start : start + BATCH_ROWS].tolist() for column in columns]
+        yield [column[start : start + BATCH_ROWS] for column in columns]
 
 
 def own_models(study: Study) -> list[dict[str, Any]]:

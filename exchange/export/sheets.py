@@ -84,17 +84,20 @@ def _judgments(study: Study, numbers: ItemNumbers, tally: Tally) -> Batches:
         dict(people.values_list("pk", name)).__getitem__
         for name in ("pseudonym", "excluded", "list_number")
     )
+    further_cells = getattr(task, "further_cells", None)
     computed = getattr(task, "computed_details", lambda study: {})(study)
     answers = study.answers.exclude(annotator__in=study.annotators.exclude(pk__in=people))
     fields: tuple = (
         *("annotator_id", "item_id", "gold", "rejected", "response_ms", "answered_at", "number"),
         *("correct", "late", "server_ms", "impossible_time", raw("order"), raw("choice")),
-        *("pk", raw("details"), "item__correct", raw("item__columns"), *content_fields("item__")),
+        *("item__correct", *content_fields("item__")),
+        *["pk", raw("details")] * bool(further_cells),  # each cell that is fetched takes time
+        *[raw("item__columns")] * bool(names),
     )
     for batch in in_batches(stream(answers.order_by("pk").values_list(*fields))):
         who, item, gold, rejected, ms, at, trial, correct, late, server_ms, impossible = batch[:11]
-        order, choice, pk, further, key, own = batch[11:17]
-        items, orders = contents(batch[17:]), list(map(indexes, order))
+        (order, choice, key), items = batch[11:14], contents(batch[14:19])
+        orders = list(map(indexes, order))
         cells = list(zip(*map(task.answer_cells, items, orders, map(indexes, choice)), strict=True))
         excluded = list(map(or_, rejected, map(is_excluded, who)))
         if count := getattr(task, "count", None):
@@ -107,12 +110,12 @@ def _judgments(study: Study, numbers: ItemNumbers, tally: Tally) -> Batches:
             *(server_ms, impossible),
         )
         columns = [list(map(pseudonym, who)), *around(task.ANSWER_COLUMNS, cells, common)]
-        if further_cells := getattr(task, "further_cells", None):
-            details = map(computed.get, pk, parsed(further, "{}"))
+        if further_cells:
+            details = map(computed.get, batch[19], parsed(batch[20], "{}"))
             rows = map(further_cells, items, map(list_number, who), details)
             columns += zip(*rows, strict=True)
         if names:
-            columns += zip(*map(own_cells, repeat(names), own, orders), strict=True)
+            columns += zip(*map(own_cells, repeat(names), batch[-1], orders), strict=True)
         yield columns
 
 

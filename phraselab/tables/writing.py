@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,7 @@ def in_batches(rows: Iterable[Sequence[Any]]) -> Iterator[list[tuple]]:
 
 @without_cycle_collection()
 def write_batches(path: Path, columns: Sequence[str], batches: Batches, types: Types = None) -> int:
-    """As `write_table`, for batches of Python's own values.
+    """As `write_table`, for batches of Python's own values, or of NumPy's floats.
 
     `types` (str, int, finite float, bool or datetime for each column) saves a look at every value.
     """
@@ -106,28 +106,34 @@ def _csv(path: Path, columns: list[str], batches: Batches, types: Types, sep: st
     with xopen(path, "wb", threads=0) as file:
         file.write((sep.join(_field(as_text(name)) for name in columns) + "\r\n").encode())
         for batch in batches:
-            kinds = (
-                (kind is not str for kind in types) if types else map(_is_spelled_as_in_json, batch)
-            )
+            kinds = map(_kind, batch, types or repeat(None))
             parts: list[Iterable[str]] = []
-            for as_in_json, run in groupby(zip(kinds, batch, strict=True), itemgetter(0)):
-                neighbours = map(itemgetter(1), run)
-                if as_in_json:
-                    parts.append(_number_fields(neighbours, sep))
-                else:
+            for kind, run in groupby(zip(kinds, batch, strict=True), itemgetter(0)):
+                neighbours: Any = [column for _, column in run]
+                if kind == "text":
                     parts += map(_text_fields, neighbours)
+                elif kind == "array":
+                    import numpy as np
+
+                    parts.append(_number_fields(np.column_stack(neighbours), sep))
+                else:
+                    parts.append(_number_fields(list(zip(*neighbours, strict=True)), sep))
             lines = map(sep.join, zip(*parts, strict=True))
             file.write(("\r\n".join([line or '""' for line in lines]) + "\r\n").encode())
 
 
-def _is_spelled_as_in_json(column: Sequence[Any]) -> bool:
-    kinds = set(map(type, column))
-    return kinds <= _SPELLED_AS_IN_JSON and (float not in kinds or _are_finite(column))
+def _kind(column: Sequence[Any], declared: type | None) -> str:
+    """How a column is spelled: as "text"; or else as in JSON, from an "array" or a "list"."""
+    if hasattr(column, "dtype"):
+        return "array"
+    kinds = {declared} if declared else set(map(type, column))
+    has_infinity = not declared and float in kinds and not _are_finite(column)
+    return "list" if kinds <= _SPELLED_AS_IN_JSON and not has_infinity else "text"
 
 
-def _number_fields(columns: Iterable[Sequence[Any]], sep: str) -> list[str]:
-    """For each row, its fields in these columns, joined."""
-    rows = orjson.dumps(list(zip(*columns, strict=True)))[2:-2].replace(b"null", b"")
+def _number_fields(values: Any, sep: str) -> list[str]:
+    """For each row of the values, its fields, joined."""
+    rows = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].replace(b"null", b"")
     return rows.translate(bytes.maketrans(b",", sep.encode()), b'"').decode().split(f"]{sep}[")
 
 
@@ -154,8 +160,12 @@ def _tsv(path: Path, columns: list[str], batches: Batches, types: Types) -> None
 def _jsonl(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
     with xopen(path, "wb", threads=0) as file:
         for batch in batches:
-            records = (dict(zip(columns, row, strict=True)) for row in zip(*batch, strict=True))
+            records = map(dict, map(zip, repeat(columns), _rows(batch)))
             file.write(b"\n".join(map(orjson.dumps, records)) + b"\n")
+
+
+def _rows(batch: Sequence[Any]) -> Iterator[tuple]:
+    return zip(*(each.tolist() if hasattr(each, "dtype") else each for each in batch), strict=True)
 
 
 def _parquet(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
@@ -188,7 +198,7 @@ def _parquet(path: Path, columns: list[str], batches: Batches, types: Types) -> 
 def _xlsx(path: Path, columns: list[str], batches: Batches, types: Types) -> None:
     from phraselab.tables.workbook import write_workbook
 
-    rows = (row for batch in batches for row in zip(*batch, strict=True))
+    rows = chain.from_iterable(map(_rows, batches))
     write_workbook(path, columns, rows, SHEET_ROWS - 1)
 
 
