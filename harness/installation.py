@@ -16,6 +16,7 @@ import psycopg
 from harness.servers import Redis, free_port, wait_for
 
 PASSWORD = "correct horse battery"
+_HTTP = httpx.Client(headers={"Connection": "close"})  # making one takes 25 ms
 
 
 class Installation:
@@ -74,19 +75,26 @@ class Installation:
 
     def start(self, *, demo=False, web_only=False):
         words = ["web"] if web_only else ["serve"] if demo else ["serve", "--no-demo"]
-        with self.log.open("ab") as log:
-            command = self.command(*words, "--port", self.port)
-            self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
+        return self.serve(*words)
+
+    def serve(self, *words):
+        """Start the command that `words` name on this installation's port, and wait for it."""
+        self.log.touch()
+        self.process = self.spawn(*words, "--port", self.port)
         wait_for(self.healthy, what="the server")
         return self
 
+    def spawn(self, *arguments):
+        with self.log.open("ab") as log:
+            return subprocess.Popen(self.command(*arguments), env=self.env, stdout=log, stderr=log)
+
     def health(self):
-        return httpx.get(f"{self.url}/health/", timeout=60).json()
+        return _HTTP.get(f"{self.url}/health/", timeout=60).json()
 
     def healthy(self):
         assert self.process is None or self.process.poll() is None, self.log.read_text()
         try:
-            return httpx.get(f"{self.url}/health/").status_code == 200
+            return _HTTP.get(f"{self.url}/health/").status_code == 200
         except httpx.TransportError:
             return False
 

@@ -3,8 +3,6 @@
 import codecs
 import re
 
-import chardet
-
 from phraselab.errors import InputError
 
 # For menus. A command or an API call may name any other that Python knows.
@@ -41,6 +39,8 @@ def find_encoding(data: bytes, named: str | None = None) -> str | None:
     if named and named != "auto":
         check_encoding(named)
         return named
+    import chardet  # here, since it would be a tenth of every command's start
+
     examined = _ENOUGH_OF_UTF8 if _is_plain_utf8(data) else len(data) + 1
     found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=examined)
     # The rest of a file may be more than ASCII.

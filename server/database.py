@@ -13,24 +13,30 @@ from filelock import FileLock
 def migrate() -> None:
     """Bring the database up to this release. The lock is for processes that start together."""
     with FileLock(settings.PHRASELAB_HOME / "run" / "migrate.lock"):
-        recorder = MigrationRecorder(connection)
-        if _migrations() <= recorder.applied_migrations().keys():
+        if _migrations() <= MigrationRecorder(connection).applied_migrations().keys():
             return
         if connection.introspection.django_table_names(only_existing=True):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         else:
-            _create_tables(recorder)
+            _create_tables()
 
 
-def _create_tables(recorder: MigrationRecorder) -> None:
+def _create_tables() -> None:
     """Make today's tables at once, which is ten times quicker than going through their history."""
-    recorder.ensure_schema()
+    MigrationRecorder(connection).ensure_schema()  # SQLite cannot do that inside the transaction
     with connection.schema_editor() as editor:
         for model in apps.get_models():
             if not model._meta.proxy:
                 editor.create_model(model)
-        done = (recorder.Migration(app=app, name=name) for app, name in sorted(_migrations()))
-        recorder.migration_qs.bulk_create(done)
+        record_migrations()
+
+
+def record_migrations() -> None:
+    """Note every migration as applied, in a database that was made from today's models."""
+    recorder = MigrationRecorder(connection)
+    recorder.ensure_schema()
+    done = (recorder.Migration(app=app, name=name) for app, name in sorted(_migrations()))
+    recorder.migration_qs.bulk_create(done)
 
 
 def _migrations() -> set[tuple[str, str]]:

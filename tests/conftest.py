@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from harness.installation import PASSWORD, Installation
+from server.database import record_migrations
 from tests.support.shortcuts import Shortcuts
 
 # Playwright runs an event loop in the test's thread, which Django would take for async code.
@@ -17,6 +18,11 @@ os.nice(19)
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
 
 
 def pytest_collection_finish():
@@ -43,10 +49,17 @@ def seeded_dealing():
     random.seed(1)
 
 
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """The tables were made straight from the models, as a new installation's are."""
+    with django_db_blocker.unblock():
+        record_migrations()
+
+
 @pytest.fixture(scope="session", autouse=True)
-def shortcuts(tmp_path_factory):
+def shortcuts():
     with pytest.MonkeyPatch.context() as monkeypatch:
-        (shortcuts := Shortcuts(tmp_path_factory.mktemp("migrated"))).install(monkeypatch)
+        (shortcuts := Shortcuts()).install(monkeypatch)
         yield shortcuts
 
 

@@ -19,7 +19,8 @@ WHITENOISE_AUTOREFRESH = True  # or every test client would first look at all th
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # In a file, so that threads and other processes meet the same locks as in production.
 DATABASES["default"]["TEST"] = {
+    "MIGRATE": False,
     "NAME": f"test_{os.getpid()}"
     if os.environ.get("DATABASE_URL")
-    else str(PHRASELAB_HOME / "test.sqlite3")
+    else str(PHRASELAB_HOME / "test.sqlite3"),
 }

@@ -56,7 +56,8 @@ def restore_study(
     run.progress(0, "Upgrading the archive")
     with scratch() as folder:
         upgraded = upgrade_archive(path, name, Path(folder))
-        return restore_study(path=upgraded, name=name, slug=slug, owner=owner, run=run)
+        with reading_zip(upgraded, name, KIND, VERSION) as (file, manifest):
+            return _restore(file, manifest, name, slug, owner, run)
 
 
 def _restore(file: ZipFile, manifest: Any, name: str, slug: str, owner: Any, run: Run) -> Study:

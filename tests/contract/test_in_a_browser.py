@@ -28,7 +28,6 @@ def site(browser, tmp_path_factory):
     with Installation(folder / "home", DJANGO_SETTINGS_MODULE="tests.toy_task.settings") as site:
         for task in all_tasks():
             create(site, task, task, folder)
-        site.log.touch()
         serve(site)
         yield site
 

@@ -24,6 +24,7 @@ def ask(lab, job, expression):
     return lab.python(code).strip()
 
 
+@pytest.mark.cold
 def test_jobs_wait_for_workers_spread_survive_a_kill_and_cancel(lab, tmp_path):
     (tmp_path / "met").mkdir()
     spread = enqueue(lab, "meeting", folder=str(tmp_path / "met"))

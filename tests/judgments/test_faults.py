@@ -56,6 +56,7 @@ class Crowd:
         wait_for(lambda: len(self.acknowledged) >= enough, what="more answers")
 
 
+@pytest.mark.cold
 def test_every_acknowledged_answer_is_stored_exactly_once(tmp_path):
     with ExitStack() as stack:
         env, servers = {}, []

@@ -2,14 +2,12 @@
 
 import csv
 import json
-import subprocess
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from harness.installation import Installation
-from harness.servers import wait_for
 
 AWKWARD = [
     ("null", "NA"), ("nan", "true"), ("007", "红色 汽车"), ("מכונית אדומה", 'say "so", <b>'),
@@ -38,9 +36,7 @@ expect.set_options(timeout=60_000)
 
 
 def serve(site):
-    web = site.command("web", "--port", site.port, "--processes", 1)
-    site.process = subprocess.Popen(web, env=site.env)
-    wait_for(site.healthy)
+    site.serve("web", "--processes", 1)
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +44,6 @@ def site(browser, tmp_path_factory):
     with Installation(tmp_path_factory.mktemp("page") / "home") as installation:
         installation.run("study", "list")
         installation.python(STUDIES)
-        installation.log.touch()
         serve(installation)
         yield installation
 

@@ -1,7 +1,6 @@
 """Requests at the same instant, against a server of several processes."""
 
 import json
-import subprocess
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +9,6 @@ import httpx
 import pytest
 
 from harness.installation import Installation
-from harness.servers import wait_for
 
 STUDIES = """
 from tests.support.crowd import open_study
@@ -66,10 +64,7 @@ def site(tmp_path_factory):
     with Installation(tmp_path_factory.mktemp("races") / "home") as installation:
         installation.run("study", "list")
         installation.python(STUDIES)
-        web = installation.command("web", "--port", installation.port, "--processes", 4)
-        installation.process = subprocess.Popen(web, env=installation.env)
-        installation.log.touch()
-        wait_for(installation.healthy)
+        installation.serve("web", "--processes", 4)
         with httpx.Client(base_url=f"{installation.url}/api/v1/", timeout=120) as http:
             yield Site(installation, http)
 

@@ -33,7 +33,6 @@ def site(browser, tmp_path_factory):
     with Installation(tmp_path_factory.mktemp("widgets") / "home") as installation:
         installation.run("study", "list")
         installation.python(STUDIES)
-        installation.log.touch()
         serve(installation)
         yield installation
 

@@ -88,9 +88,9 @@ def lab(researcher, tmp_path, corpus_text):
     return study, corpus, person, values
 
 
-def walk(client, values, methods=METHODS):
+def walk(client, values, methods=METHODS, within=""):
     for route in routes():
-        if not FOR_ANNOTATORS.match(route) and route != "sign-out/":
+        if within in route and not FOR_ANNOTATORS.match(route) and route != "sign-out/":
             url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda m: str(values.get(m[1], "1")), route)
             for method in methods:
                 form = TEMPTING if method == "post" and route not in FOR_ANY_ACCOUNT else ""
@@ -143,9 +143,12 @@ def test_every_page_opens_for_its_owner_at_every_stage(lab, signed_in, researche
     for task in ("forced-choice", "rank-two"):
         studies.append(create_study(slug=f"empty-{task}", task=task, owner=researcher))
         studies.append(designed_study(task, slug=f"designed-{task}", owner=researcher))
+    everywhere = [response.status_code for _, _, response, _ in walk(signed_in, values, ["get"])]
+    assert max(everywhere) < 500
+    assert everywhere.count(200) > 70
     for study in studies:
         current_result(Run(), study)
-        pages = walk(signed_in, values | {"slug": study.slug}, ["get"])
+        pages = walk(signed_in, values | {"slug": study.slug}, ["get"], within=":slug>")
         statuses = [response.status_code for _, _, response, _ in pages]
         assert max(statuses) < 500
-        assert statuses.count(200) > 70
+        assert statuses.count(200) > 40

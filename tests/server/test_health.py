@@ -44,6 +44,7 @@ def forget_presence(site):
         os.utime(marker, (0, 0))
 
 
+@pytest.mark.cold
 def test_workers_come_back_and_refits_never_wait(offline, tmp_path):
     offline.env["PYTHONPATH"] = str(Path(__file__).parents[2])
     start_with_workers(offline)

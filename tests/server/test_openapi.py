@@ -6,6 +6,7 @@ import threading
 from contextlib import contextmanager
 
 import httpx
+import pytest
 
 SET_UP = """
 from django.contrib.auth.models import User
@@ -59,6 +60,7 @@ def test_the_description_is_valid_and_has_no_gaps(offline):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.long
 def test_no_request_gives_a_server_error_or_an_undescribed_reply(offline, corpus_text, tmp_path):
     (text := tmp_path / "small.txt").write_text(corpus_text.read_text()[:300_000])
     offline.run("corpus", "add", "speeches", text)
@@ -78,7 +80,6 @@ def test_no_request_gives_a_server_error_or_an_undescribed_reply(offline, corpus
             done = subprocess.run(
                 [*command, selection, "DELETE"], cwd=tmp_path, capture_output=True, text=True
             )
-        print(done.stdout[-1500:])
         assert done.returncode == 0, (
             done.stdout[-12_000:] + done.stderr + offline.log.read_text()[-8000:]
         )

@@ -15,7 +15,8 @@ def running(processes):
     return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
 
 
-@pytest.mark.parametrize("ending", [pytest.param("terminate", marks=pytest.mark.cold), "kill"])
+@pytest.mark.cold
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
 def test_serve_starts_safely_and_takes_everything_with_it(installation, ending):
     wait_for(lambda: httpx.get(f"{installation.url}/health/").json()["workers"])
     listening = installation.processes("web")[0].net_connections()
@@ -80,7 +81,6 @@ print(*MigrationRecorder(connection).applied_migrations(), sep="\\n")
 """
 
 
-@pytest.mark.cold
 def test_a_new_database_is_what_the_migrations_make(offline, tmp_path):
     offline.run("study", "list")
     with Installation(tmp_path / "migrated") as migrated:

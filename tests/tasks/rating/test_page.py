@@ -2,7 +2,6 @@
 
 import json
 import random
-import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,6 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from harness.installation import Installation
-from harness.servers import wait_for
 from tests.judgments.test_page import begin, press
 
 STUDIES = """
@@ -47,9 +45,7 @@ def site(tmp_path_factory):
     with Installation(folder / "home") as installation:
         installation.run("study", "list")
         installation.python(STUDIES.format(folder))
-        web = installation.command("web", "--port", installation.port, "--processes", 3)
-        installation.process = subprocess.Popen(web, env=installation.env)
-        wait_for(installation.healthy)
+        installation.serve("web", "--processes", 3)
         yield installation
 
 
