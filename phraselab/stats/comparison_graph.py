@@ -11,9 +11,10 @@ FEWEST_SWAPS = 10  # answers' worth of evidence on the side bias, below which th
 
 def contests(left: np.ndarray, right: np.ndarray, phrases: int) -> sparse.csr_array:
     """A row for each answer, with 1 for its right-hand phrase and -1 for its left-hand one."""
-    rows = np.tile(np.arange(len(left)), 2)
+    rows = np.tile(np.arange(len(left), dtype=np.int32), 2)
     signs = np.repeat(np.array([-1, 1], np.float32), len(left))
-    return sparse.csr_array((signs, (rows, np.r_[left, right])), (len(left), phrases))
+    columns = np.concatenate([left, right], dtype=np.int32)
+    return sparse.csr_array((signs, (rows, columns)), (len(left), phrases))
 
 
 def linked_groups(left: np.ndarray, right: np.ndarray, phrases: int) -> np.ndarray:

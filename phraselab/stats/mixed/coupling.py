@@ -4,11 +4,21 @@ import math
 
 import numpy as np
 
+from phraselab import simd_rows
+from phraselab.stats.krylov import Descent, conjugate_gradients
 from phraselab.stats.mixed import probe_kernels as kernels
 from phraselab.stats.mixed.covariance import Covariance
-from phraselab.stats.mixed.krylov import Descent, conjugate_gradients, zeros_like
 from phraselab.stats.mixed.pattern import Link, Pattern
 from phraselab.stats.mixed.structure import Array
+
+WIDTH = simd_rows.LANES  # vectors in a block
+
+
+def as_block(columns: Array) -> Array:
+    """Up to WIDTH columns in single precision, filled out with zeros."""
+    block = simd_rows.zeros(len(columns))
+    block[:, : columns.shape[1]] = columns
+    return block
 
 
 class Coupling:
@@ -54,13 +64,17 @@ class Coupling:
             visit(link, flat)
             add_forms(link, flat)
 
-    def _multiply(self, block: Array, out: Array) -> None:
-        kernels.couple(self.z.places, self._values, self._own, block, out)
-
     def __matmul__(self, block: Array) -> Array:
-        self._multiply(block, out := zeros_like(block))
+        out = simd_rows.zeros(len(block))
+        kernels.couple(self.z.places, self._values, -self._own, block, out)
         return out
 
     def solve(self, right: Array, tolerance: float, weights: Array | None = None) -> Descent:
         """(I + E)⁻¹ right, until each weighted squared residual is within `tolerance`."""
-        return conjugate_gradients(self._multiply, right, tolerance, weights)
+        out, rest = simd_rows.zeros(len(right)), 1 - self._own
+
+        def multiply(block: Array) -> Array:
+            kernels.couple(self.z.places, self._values, rest, block, out)
+            return out
+
+        return conjugate_gradients(multiply, right, tolerance, weights, copy=as_block)

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from phraselab.stats.krylov import conjugate_gradients
 from phraselab.stats.mixed.covariance import Covariance
 from phraselab.stats.mixed.derivatives import Quadratic
-from phraselab.stats.mixed.krylov import conjugate_gradients
 from phraselab.stats.mixed.laplace_derivatives import Expansion, Leverage, gradient_at
 from phraselab.stats.mixed.logit import Gaps, LogitRows
 from phraselab.stats.mixed.outcome import Response
@@ -87,13 +87,14 @@ class LogitPoint:
     def _newton_step(self, gradient: Array, tolerance: float) -> Array:
         """H⁻¹ times the gradient, straight from the rows, with H scaled to a unit diagonal."""
         diagonal = 1 + self.excess
-        root, own = np.sqrt(diagonal), self.excess / diagonal
+        root = np.sqrt(diagonal)
         scale = self.theta / root
 
-        def coupling(x: Array, out: Array) -> None:
-            out[:, 0] = scale * self.z.normal(self.rows.weights, scale * x[:, 0]) - own * x[:, 0]
+        def multiply(column: Array) -> Array:
+            x = column[:, 0]
+            return (scale * self.z.normal(self.rows.weights, scale * x) + x / diagonal)[:, None]
 
-        run = conjugate_gradients(coupling, (gradient / root)[:, None], tolerance, diagonal)
+        run = conjugate_gradients(multiply, (gradient / root)[:, None], tolerance, diagonal)
         return run.solution[:, 0] / root
 
     @cached_property

@@ -6,10 +6,10 @@ exactly, and fixed random probes estimate only the small remainder.
 
 import numpy as np
 
+from phraselab.stats.krylov import dots
 from phraselab.stats.mixed import probe_kernels as kernels
-from phraselab.stats.mixed.coupling import Coupling
+from phraselab.stats.mixed.coupling import WIDTH, Coupling, as_block
 from phraselab.stats.mixed.covariance import Covariance
-from phraselab.stats.mixed.krylov import WIDTH, as_block, dots
 from phraselab.stats.mixed.pattern import Pattern
 from phraselab.stats.mixed.rows import pieces
 from phraselab.stats.mixed.structure import Array

@@ -18,9 +18,9 @@ def scale_rows(places: Array, values: Array, weights: Array, scale: Array, out: 
 
 @compiled
 def couple(places: Array, values: Array, own: Array, x: Array, out: Array) -> None:
-    """out = (Z'Z - diag(own)) x."""
+    """out = (Z'Z + diag(own)) x."""
     for j in range(len(x)):
-        store(out, j, multiply(filled(-own[j]), load(x, j)))
+        store(out, j, multiply(filled(own[j]), load(x, j)))
     for i in range(len(places)):
         total, later = filled(0), min(i + AHEAD, len(places) - 1)
         for k in range(places.shape[1]):
@@ -66,45 +66,3 @@ def first_order(low: Array, high: Array, unit: Array, entries: Array, squares: A
         entries[e] = -value * both
         squares[i] += value * value
         squares[j] += value * value
-
-
-@compiled
-def step_lengths(direction: Array, image: Array, norms: Array, floor: Array, alpha: Array) -> None:
-    """Turns Ep into (I + E)p, and sets how far to go. A vector that is exhausted stays put."""
-    for c in range(len(alpha)):
-        alpha[c] = 0
-    for i in range(len(image)):
-        for c in range(image.shape[1]):
-            image[i, c] += direction[i, c]
-            alpha[c] += image[i, c] * direction[i, c]
-    for c in range(len(alpha)):
-        alpha[c] = norms[c] / alpha[c] if alpha[c] > 0 and norms[c] > floor[c] else 0
-
-
-@compiled
-def descend(
-    residual: Array, image: Array, alpha: Array, weights: Array, norms: Array, beta: Array
-) -> None:
-    """Updates the residuals and their plain and weighted squared norms, and sets the next turn."""
-    for c in range(len(beta)):
-        beta[c], norms[0, c], norms[1, c] = norms[0, c], 0, 0
-    for i in range(len(image)):
-        weight = weights[i]
-        for c in range(image.shape[1]):
-            value = residual[i, c] - alpha[c] * image[i, c]
-            residual[i, c] = value
-            norms[0, c] += value * value
-            norms[1, c] += weight * value * value
-    for c in range(len(beta)):
-        beta[c] = norms[0, c] / beta[c] if alpha[c] else 0
-        if not alpha[c]:
-            norms[1, c] = 0
-
-
-@compiled
-def turn(solution: Array, direction: Array, residual: Array, alpha: Array, beta: Array) -> None:
-    """Steps along the present directions and sets the next."""
-    for i in range(len(solution)):
-        for c in range(solution.shape[1]):
-            solution[i, c] += alpha[c] * direction[i, c]
-            direction[i, c] = residual[i, c] + beta[c] * direction[i, c]

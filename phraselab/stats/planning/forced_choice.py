@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, ndtri, stdtr, stdtrit
 
 from phraselab.design.pairing import feasible_per_side
@@ -20,6 +19,7 @@ from phraselab.errors import InputError
 from phraselab.progress import Progress, silent, within
 from phraselab.stats.comparison_graph import contests
 from phraselab.stats.correlation import correlation
+from phraselab.stats.krylov import conjugate_gradients
 from phraselab.stats.planning.assumptions import (
     ANSWERS_PER_ANNOTATOR,
     MOST_PHRASES,
@@ -144,9 +144,13 @@ def _power(world: pd.DataFrame, answers: pd.DataFrame, assumed: Assumptions) -> 
     parts += [sides * assumed.item_sd, _groups(answers["annotator"]) * ANNOTATOR_SD]
     z = sparse.hstack(parts, "csr", float)
     x = sides @ (world["measure"] / world["measure"].std()).to_numpy()
-    normal = LinearOperator((z.shape[1],) * 2, lambda u: z.T @ (z @ u) + noise * u, dtype=float)
-    scaling = sparse.diags_array(1 / (z.power(2).sum(axis=0) + noise))
-    absorbed = z @ cg(normal, z.T @ x, rtol=1e-4, M=scaling)[0]
+    diagonal = (z.power(2).sum(axis=0) + noise)[:, None]
+    z = z @ sparse.diags_array(diagonal[:, 0] ** -0.5)
+    right = z.T @ x[:, None]
+    run = conjugate_gradients(
+        lambda u: z.T @ (z @ u) + noise / diagonal * u, right, 1e-8 * np.sum(right**2)
+    )
+    absorbed = z @ run.solution[:, 0]
     shift = assumed.effect * np.sqrt(x @ (x - absorbed) / noise)
     degrees = len(world) - 2
     critical = stdtrit(degrees, 1 - assumed.alpha / 2)

@@ -53,7 +53,7 @@ class PhraseStructure:
 
     @classmethod
     def fit(cls, phrases: pd.DataFrame, profiles: Profiles | None) -> Self:
-        words = {role: sorted(set(phrases[role]) - {""}) for role in ROLES}
+        words = {role: sorted(set(phrases[role].unique()) - {""}) for role in ROLES}
         axes = {}
         for role in ROLES:
             if profiles and words[role] and (found := WordAxes.fit(profiles.vectors(words[role]))):

@@ -9,18 +9,18 @@ update v_k = |w_k|^2 / g_k.
 """
 
 import math
+import operator
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, cg
 
 from phraselab.progress import Progress
-from phraselab.stats.pooling.gram import WeightedGram
+from phraselab.stats.krylov import OutOfSteps, conjugate_gradients
 from phraselab.stats.pooling.rivals import Rivals
 from phraselab.stats.pooling.terms import PoolingTerm
 
@@ -31,6 +31,7 @@ OWN = "phrase"  # the term with one weight for each row of f that is a phrase
 PRIOR_PARAMETERS = 3.0  # a starting variance counts for this many, so none collapses to zero
 MAX_ROUNDS = 150  # ten are usual, but with two showings a phrase a variance can creep
 MAX_STEPS = 200
+LARGE_DESIGN = 200_000  # rows
 SETTLED = 0.02  # the largest root-mean-square move of strengths, in posterior standard deviations
 TOLERANCE = 0.005
 MOMENTUM = 0.6
@@ -56,7 +57,7 @@ class _System:
     def __init__(
         self, terms: dict[str, PoolingTerm], start: dict[str, float], design: sparse.csr_array
     ):
-        self.terms, self.design, self.gram = terms, design, WeightedGram(design)
+        self.terms, self.design, self.squares = terms, design, design.power(2)
         edges = [0, *accumulate(term.size for term in terms.values())]
         self.parts = {name: slice(*e) for name, e in zip(terms, pairwise(edges), strict=True)}
         self.size = edges[-1]
@@ -64,48 +65,47 @@ class _System:
         self.last_moves = dict.fromkeys(terms, 0.0)
 
     def apply(self, weights: np.ndarray) -> np.ndarray:
-        first, *others = (t.apply(weights[self.parts[name]]) for name, t in self.terms.items())
-        for values in others:
-            first += values
-        return first
+        parts = (term.apply(weights[self.parts[name]]) for name, term in self.terms.items())
+        return reduce(operator.iadd, parts)
 
     def gather(self, values: np.ndarray) -> np.ndarray:
         return np.concatenate([term.gather(values) for term in self.terms.values()])
 
     def linearise(self, curvature: np.ndarray) -> None:
-        self.curvature = curvature.astype(np.float32)
-        self.information = self.gram(self.curvature)
+        curvature, design = curvature.astype(np.float32), self.design
+        entries = design.data * np.repeat(np.sqrt(curvature), np.diff(design.indptr))
+        self.root = sparse.csr_array((entries, design.indices, design.indptr), design.shape)  # W^½B
+        self.own = self.squares.T @ curvature  # the diagonal of B'WB
         sizes = [term.size for term in self.terms.values()]
         prior = np.repeat([1 / self.variances[name] for name in self.terms], sizes)
         self.prior = prior.astype(np.float32)[:, None]
-        own = self.information.diagonal()
-        diagonal = np.concatenate([term.diagonal(own) for term in self.terms.values()])
+        diagonal = np.concatenate([term.diagonal(self.own) for term in self.terms.values()])
         self.scaling = (self.prior + diagonal[:, None]).astype(np.float32) ** -0.5
 
     def precision(self, weights: np.ndarray) -> np.ndarray:
-        product = self.gather(self.information @ self.apply(weights))
+        product = self.gather(self.root.T @ (self.root @ self.apply(weights)))
         product += self.prior * weights
         return product
 
     def solve(self, target: np.ndarray, solution: np.ndarray, tick: Callable[[], None]) -> bool:
-        """Improves each column of `solution` in place, and tells whether they are close enough.
+        """Improves each column of `solution` in place, and tells whether they are close enough."""
 
-        The columns are stacked into one system, scaled to a unit diagonal.
-        """
-
-        def product(stacked: np.ndarray) -> np.ndarray:
+        def multiply(columns: np.ndarray) -> np.ndarray:
             tick()
-            image = self.precision(self.scaling * stacked.reshape(target.shape))
+            image = self.precision(self.scaling * columns)
             image *= self.scaling
-            return image.ravel()
+            return image
 
-        residual = self.scaling * (target - self.precision(solution))
-        stacked = LinearOperator((target.size, target.size), product, dtype=np.float32)
+        residual = self.scaling * (target - self.precision(solution) if solution.any() else target)
         # Measured against a draw, so that the error is small beside the posterior's own spread.
-        enough = TOLERANCE * math.sqrt(target.size)
-        step, unfinished = cg(stacked, residual.ravel(), rtol=0, atol=enough, maxiter=MAX_STEPS)
-        solution += self.scaling * step.reshape(target.shape)
-        return not unfinished
+        enough = TOLERANCE**2 * self.size
+        try:
+            run = conjugate_gradients(multiply, residual, enough, most_steps=MAX_STEPS)
+        except OutOfSteps as stopped:
+            solution += self.scaling * stopped.solution
+            return False
+        solution += self.scaling * run.solution
+        return True
 
     def noise(self, random: np.random.Generator, draws: int) -> tuple[np.ndarray, np.ndarray]:
         shapes = (self.size, draws), (self.design.shape[0], draws)
@@ -114,29 +114,37 @@ class _System:
 
     def perturbed(self, prior: np.ndarray, data: np.ndarray) -> np.ndarray:
         """Right-hand sides with covariance P."""
-        observed = self.design.T @ (np.sqrt(self.curvature)[:, None] * data)
-        return np.sqrt(self.prior) * prior + self.gather(observed)
+        return np.sqrt(self.prior) * prior + self.gather(self.root.T @ data)
 
-    def spread(self, draws: np.ndarray, rivals: Rivals | None) -> np.ndarray:
-        """Each strength's variance. The part due to its own weight is known exactly given all
-        the other weights, so only the rest is left to sampling."""
-        errors = self.apply(draws)
-        phrases, variance = self.terms[OWN].size, self.variances[OWN]
-        exact = 1 / (1 / variance + self.information.diagonal()[:phrases])
-        pull = draws[self.parts[OWN]] / variance + (self.information @ errors)[:phrases]
+    def spread(self, target: np.ndarray, draws: np.ndarray, rivals: Rivals | None) -> np.ndarray:
+        """Each strength's variance, from the `draws` that solve `target`. The part due to its own
+        weight is known exactly given all the other weights, so only the rest is left to sampling.
+        """
+        errors, phrases = self.apply(draws), self.terms[OWN].size
+        exact = 1 / (1 / self.variances[OWN] + self.own[:phrases])
         if rivals:
             errors[:phrases] -= rivals.mean(errors[:phrases])
-        errors[:phrases] -= exact[:, None] * pull
-        spread = np.mean(errors**2, axis=1)
+        errors[:phrases] -= exact[:, None] * target[self.parts[OWN]]
+        spread = np.einsum("ij,ij->i", errors, errors) / draws.shape[1]
         spread[:phrases] += exact
         return spread
+
+    def fresh_spread(
+        self, noise: tuple[np.ndarray, np.ndarray], rivals: Rivals | None, tick: Callable[[], None]
+    ) -> tuple[np.ndarray, bool]:
+        """`spread` from new draws, and whether they were solved closely enough."""
+        target = self.perturbed(*noise)
+        draws = np.zeros_like(target)
+        solved = self.solve(target, draws, tick)
+        return self.spread(target, draws, rivals), solved
 
     def variance_updates(
         self, weights: np.ndarray, draws: np.ndarray, prior_noise: np.ndarray
     ) -> dict[str, float]:
         """The logarithm of the factor by which MacKay's rule changes each term's variance."""
         # What a draw does not recover of its prior noise is what the data have determined.
-        determined = np.mean((prior_noise - np.sqrt(self.prior) * draws) ** 2, axis=1)
+        missed = prior_noise - np.sqrt(self.prior) * draws
+        determined = np.einsum("ij,ij->i", missed, missed) / draws.shape[1]
         updates = {}
         for name, part in self.parts.items():
             energy = float(np.sum(weights[part] ** 2)) + PRIOR_PARAMETERS * self.start[name]
@@ -174,15 +182,16 @@ def infer(
     weights = np.zeros((system.size, 1), np.float32)
     mean = np.zeros(design.shape[1], np.float32)
     variance = np.zeros_like(mean)
-    squares = design.power(2)
+    squares = system.squares
     if rivals:  # two rivals' leads are the same uncertainty, which must not count twice
         overlap = np.pad(1 / (rivals.count + 1), (0, len(mean) - len(rivals.count)))
         squares = squares @ sparse.diags_array(1 - overlap, dtype=np.float32)
     for round_ in range(MAX_ROUNDS):
         tick = partial(progress, 0.8 * (1 - 0.8**round_), "Learning what words have in common")
-        slope, curvature = likelihood(design @ mean, squares @ variance)
+        expected = design @ mean
+        slope, curvature = likelihood(expected, squares @ variance)
         system.linearise(curvature)
-        working = design.T @ (slope + curvature * (design @ mean)).astype(np.float32)
+        working = design.T @ (slope + curvature * expected).astype(np.float32)
         target = np.hstack([system.gather(working[:, None]), system.perturbed(*noise)])
         solved = system.solve(target, solution, tick)
         step, errors = solution[:, :1] - weights, solution[:, 1:]
@@ -190,7 +199,7 @@ def infer(
         damping = MAX_MOVE / max(float(np.abs(move).max()), MAX_MOVE)
         weights += damping * step
         mean += damping * move
-        variance = system.spread(errors, rivals)
+        variance = system.spread(target[:, 1:], errors, rivals)
         moved = np.sqrt(np.mean(move**2 / variance))
         updates = system.variance_updates(weights, errors, noise[0])
         converged = solved and moved < SETTLED and abs(updates[OWN]) < SETTLED / 4
@@ -198,10 +207,16 @@ def infer(
             break
         system.move_variances(updates)
     if intervals:
-        target = system.perturbed(*system.noise(random, max(48, 2 * draws)))
-        errors = np.zeros_like(target)
-        converged &= system.solve(target, errors, partial(progress, 0.8, "Working out intervals"))
-        variance = system.spread(errors, rivals)
+        tick = partial(progress, 0.8, "Working out intervals")
+        # A large study's draws come in batches, which bounds their memory.
+        wanted = max(48, 2 * draws)
+        batch = wanted if design.shape[0] < LARGE_DESIGN else 16
+        batches = [
+            system.fresh_spread(system.noise(random, batch), rivals, tick)
+            for _ in range(0, wanted, batch)
+        ]
+        variance = np.mean([spread for spread, _ in batches], axis=0)
+        converged &= all(solved for _, solved in batches)
     if not converged:
         warnings.warn(UNSETTLED, UnsettledWarning, stacklevel=3)
     fitted = {name: weights[part, 0] for name, part in system.parts.items()}

@@ -28,6 +28,7 @@ from phraselab.stats.pooling.rivals import Rivals
 from phraselab.stats.pooling.terms import LevelWeights, membership
 
 Z95 = 1.96
+CACHED_PHRASES = 16_384
 
 
 def pool_counts(
@@ -97,7 +98,9 @@ def pool_answers(
         if pair.max() > pair_numbers(left, right, None).max():
             signs = np.sign(right - left).astype(np.float32)
             blocks["prompt"] = (membership(pair, pair.max() + 1) * signs[:, None]).tocsr()
-    design = sparse.hstack(list(blocks.values()), "csr")
+    # In this order, the phrases of neighbouring answers are mostly in the processor's cache.
+    order = np.argsort(right // CACHED_PHRASES * count + left, kind="stable")
+    design = sparse.hstack(list(blocks.values()), "csr")[order]
     kind = np.repeat(list(blocks), [block.shape[1] for block in blocks.values()])
     terms = PhraseStructure.fit(phrases, profiles).terms(phrases, profiles, len(kind) - count)
     for name, block in blocks.items():
@@ -110,7 +113,8 @@ def pool_answers(
     own = np.where(kind == OWN, np.arange(len(kind)), -1)
     terms["usual side"] = LevelWeights(own, count, lean[:, None].astype(np.float32))
 
-    likelihood = binomial(np.ones(len(judgments)), judgments["chose_right"].to_numpy(float))
+    chose_right = judgments["chose_right"].to_numpy(np.float32)[order]
+    likelihood = binomial(np.ones_like(chose_right), chose_right)
     posterior = infer(
         terms, TYPICAL_VARIANCES, design, likelihood, progress, intervals=intervals, rivals=rivals
     )
@@ -119,18 +123,25 @@ def pool_answers(
     blur = sway.mean() + rivals.mean(variance[:, None])[:, 0] * (1 - 1 / rivals.count)
     reach, opponents = Z95 * np.sqrt(variance), rivals.typical(mean)
     scores = {
-        "score": mean_expit(mean - opponents, blur + variance).mean(axis=0),
-        "low": mean_expit(mean - reach - opponents, blur).mean(axis=0),
-        "high": mean_expit(mean + reach - opponents, blur).mean(axis=0),
+        "score": _share_won(mean, opponents, blur + variance),
+        "low": _share_won(mean - reach, opponents, blur),
+        "high": _share_won(mean + reach, opponents, blur),
     }
     return _table(scores, phrases, posterior)
 
 
-def _sides(pairs: pd.DataFrame, phrases: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    left, right = (phrases.index.get_indexer(pairs[side]) for side in ("left", "right"))
-    if min(left.min(initial=0), right.min(initial=0)) < 0:
+def _share_won(strengths: np.ndarray, opponents: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """The mean of `mean_expit` over the rows of `opponents`, by tanh, which is far quicker."""
+    scale = _damping(variance) / 2
+    return 0.5 + sum(np.tanh((strengths - row) * scale) for row in opponents) / len(opponents) / 2
+
+
+def _sides(pairs: pd.DataFrame, phrases: pd.DataFrame) -> list[np.ndarray]:
+    codes, named = pd.factorize(pd.concat([pairs["left"], pairs["right"]]), use_na_sentinel=False)
+    places = phrases.index.get_indexer(named)
+    if places.min(initial=0) < 0:
         raise InputError("An answer concerns a phrase that is not in the table of phrases.")
-    return left, right
+    return np.split(places[codes], 2)
 
 
 def _table(scores: dict[str, np.ndarray], phrases: pd.DataFrame, fit: Posterior) -> pd.DataFrame:

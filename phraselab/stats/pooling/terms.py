@@ -25,9 +25,10 @@ class PoolingTerm(Protocol):
 
 def membership(codes: np.ndarray, levels: int) -> sparse.csr_array:
     """One row per code, with a one in that column; the row of a negative code is empty."""
-    rows = np.flatnonzero(codes >= 0)
-    ones = np.ones(len(rows), np.float32)
-    return sparse.csr_array((ones, (rows, codes[rows])), shape=(len(codes), levels))
+    columns, starts = codes[codes >= 0].astype(np.int32), np.zeros(len(codes) + 1, np.int32)
+    np.cumsum(codes >= 0, out=starts[1:])
+    ones = np.ones(len(columns), np.float32)
+    return sparse.csr_array((ones, columns, starts), shape=(len(codes), levels))
 
 
 class LevelWeights:
@@ -35,7 +36,7 @@ class LevelWeights:
 
     def __init__(self, codes: np.ndarray, levels: int, features: np.ndarray | None = None):
         self.rows = membership(codes, levels)
-        self.columns = self.rows.T.tocsr()
+        self.columns = self.rows.T
         self.features = features
         self.size = levels if features is None else features.shape[1]
 

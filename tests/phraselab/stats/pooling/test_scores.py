@@ -1,5 +1,3 @@
-from contextlib import nullcontext
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -151,14 +149,22 @@ def test_annotators_who_never_err_still_give_finite_scores(told):
     answers["chose_right"] = merit[answers["right"]] > merit[answers["left"]]
     scores = pool_answers(answers, phrases)
     assert error(scores["score"], world["merit"].rank(pct=True)) < 0.08
-    # A predictor that separates the counts has no best weight, so that fit cannot settle.
-    with pytest.warns(UnsettledWarning) if told else nullcontext():
-        scores = pool_counts(phrases, np.full(600, 10), 10 * (merit > 0))
-    assert scores.attrs["converged"] is not told
+    scores = pool_counts(phrases, np.full(600, 10), 10 * (merit > 0))
+    assert scores.attrs["converged"]
     assert error(scores["score"], merit > 0) < 0.1
     assert (
         pool_answers(answers.assign(chose_right=True), phrases)["score"].between(0.35, 0.65).all()
     )
+
+
+def test_a_solver_that_runs_out_of_steps_gives_rough_scores_and_says_so(monkeypatch):
+    world, answers = simulate_run(invent_phrases(200), Assumptions(), per_side=5)
+    settled = pool_answers(answers, world[WORDS])
+    monkeypatch.setattr("phraselab.stats.pooling.posterior.MAX_STEPS", 1)
+    with pytest.warns(UnsettledWarning):
+        rough = pool_answers(answers, world[WORDS])
+    assert not rough.attrs["converged"]
+    assert error(rough["score"], settled["score"]) < 0.01
 
 
 @pytest.mark.filterwarnings("error")
