@@ -12,14 +12,16 @@ from threadpoolctl import ThreadpoolController
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
 from phraselab.stats.mixed import limits
+from phraselab.stats.mixed.covariance import Covariance
 from phraselab.stats.mixed.elimination import leading_groups
 from phraselab.stats.mixed.exact import ExactSolver
 from phraselab.stats.mixed.families import Solution, solve_gaussian, solve_logit
 from phraselab.stats.mixed.fixed import FixedEffects
 from phraselab.stats.mixed.gaussian import GaussianModel
 from phraselab.stats.mixed.laplace import LogitModel, LogitPoint
-from phraselab.stats.mixed.logit import Gaps, plain_fit
+from phraselab.stats.mixed.logit import Gaps, LogitRows, plain_fit
 from phraselab.stats.mixed.matrix_free import MatrixFreeSolver, target_se
+from phraselab.stats.mixed.moments import rough_variances
 from phraselab.stats.mixed.ordinal import Thresholds
 from phraselab.stats.mixed.outcome import Response
 from phraselab.stats.mixed.pattern import Pattern
@@ -36,6 +38,7 @@ SMALL_CORE_WITH_SLOPES = 2000  # probes resolve correlations and thresholds more
 AFFORDABLE_CORE = 4000
 THREADED_CORE = 2000
 CACHED_LEVELS = 5000
+ROWS_FOR_MOMENTS = 50_000  # with fewer, they are no better a start than a constant
 
 
 @cache
@@ -200,11 +203,16 @@ class Estimator:
         if self.thresholds:
             gaps, cuts = self.thresholds.gaps(fixed.to_original), self.thresholds.start()
             beta = fixed.triangle[:, : len(cuts)] @ cuts
+        blocks = self.pattern.effects.blocks
+        covariance = start.covariance(self.pattern.terms, blocks, None)
         beta = plain_fit(self.outcome, fixed, gaps, beta)
         if start.fixed and set(fixed.names) <= set(start.fixed):
             beta = fixed.triangle @ [start.fixed[name] for name in fixed.names]
+        elif self.rows >= ROWS_FOR_MOMENTS and not (start.sd or blocks.wide or self.thresholds):
+            plain = LogitRows(self.outcome, self.outcome.predictor(fixed.basis @ beta))
+            variances, steeper = rough_variances(self.pattern, plain)
+            beta, covariance = steeper * beta, Covariance.of(blocks, np.diag(variances))
         model = LogitModel(self.outcome, fixed.basis, gaps, self.pattern, self.solver)
-        covariance = start.covariance(self.pattern.terms, self.pattern.effects.blocks, None)
         return LogitPoint(model, beta, covariance, self._effects)
 
     def _described(self, fit: Fit, names: list[str], solution: Solution) -> Fit:

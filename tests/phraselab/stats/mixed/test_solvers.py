@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,6 +8,8 @@ from scipy.stats import multivariate_normal
 
 from phraselab import fit
 from phraselab.stats.mixed import hessian, panels, satterthwaite
+from phraselab.stats.mixed.estimator import Estimator
+from phraselab.stats.mixed.structure import make_term
 from tests.support.mixed import crossed, dense_logit, indicators
 
 OUTCOMES = {"binomial": "y", "gaussian": "v", "ordinal": "rating"}
@@ -193,3 +196,25 @@ def test_a_predictors_units_make_no_difference(power, shift, family):
     assert scaled.loglik == approx(plain.loglik, abs=1e-4)
     assert scaled.fixed["x"].estimate * 10.0**power == approx(plain.fixed["x"].estimate, rel=1e-3)
     assert scaled.fixed["x"].z == approx(plain.fixed["x"].z, rel=1e-3)
+
+
+def test_a_large_model_starts_near_its_variances_and_ends_where_it_would_have(monkeypatch):
+    random, rows = np.random.default_rng(0), 50_000
+    person, left, right = random.integers(0, [[300], [400], [400]], (3, rows))
+    bias, merit = random.normal(0, 0.3, 300), random.normal(0, 0.7, 400)
+    x = np.c_[np.ones(rows), random.normal(size=rows)]
+    y = random.logistic(size=rows) < 0.5 * x[:, 1] + bias[person] + merit[right] - merit[left]
+    terms = [
+        make_term("person", pd.Series(person)),
+        make_term("phrase", pd.Series(right), minus=pd.Series(left)),
+    ]
+
+    def fitted():
+        return Estimator(y, terms, "binomial").fit(x, ["1", "x"], hessian=False)
+
+    near = fitted()
+    monkeypatch.setattr("phraselab.stats.mixed.estimator.ROWS_FOR_MOMENTS", rows + 1)
+    far = fitted()
+    assert near.steps < far.steps
+    assert near.sd == pytest.approx(far.sd, rel=1e-3)
+    assert near.loglik == pytest.approx(far.loglik, abs=0.01)
