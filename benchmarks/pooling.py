@@ -1,6 +1,6 @@
 """Pooled and predicted scores against people's judgments, and the time that they take.
 
-python -m benchmarks.pooling --data DIR [--store FOLDER --space FOLDER]
+python -m benchmarks.pooling --data DIR [--store FOLDER --space FOLDER] [--embedding-model NAME]
 """
 
 import argparse
@@ -15,11 +15,13 @@ from phraselab.corpus.ingest import ingest
 from phraselab.corpus.store import TokenStore
 from phraselab.semantics.build import build_space
 from phraselab.semantics.evidence import gather_evidence
+from phraselab.semantics.neural import inner_states
 from phraselab.semantics.profiles import WordProfiles, build_profiles
 from phraselab.semantics.space import Space
 from phraselab.stats.planning.assumptions import Assumptions
 from phraselab.stats.planning.forced_choice import simulate_run
 from phraselab.stats.pooling.counts_file import read_counts
+from phraselab.stats.pooling.features import EMBEDDING
 from phraselab.stats.pooling.scores import pool_answers, pool_counts
 from phraselab.stats.prediction import Predictor
 from phraselab.tables import read_table
@@ -39,7 +41,7 @@ def agreement(
 
     def scores(shown: np.ndarray, chosen: np.ndarray) -> list[float]:
         raw = np.where(shown > 0, chosen / np.maximum(shown, 1), 0.5)
-        words = pool_counts(counts[[]], shown, chosen)["score"]
+        words = pool_counts(evidence.filter([EMBEDDING]), shown, chosen)["score"]
         corpus = pool_counts(evidence, shown, chosen, profiles)["score"]
         return [spearman(score, ratings) for score in (raw, words, corpus)]
 
@@ -59,7 +61,7 @@ def agreement(
 def prediction(counts: pd.DataFrame, evidence: pd.DataFrame, profiles: WordProfiles) -> None:
     """As `phrases score --train` does with a table of phrases and scores."""
     scores = counts["chosen"] / counts["shown"]
-    print("\n| held out | Spearman, word effects and lengths | with the corpus |\n|---|---|---|")
+    print("\n| held out | Spearman, without the corpus | with the corpus |\n|---|---|---|")
     held_out = {
         "phrases": counts.index,
         "adjectives": evidence["adjective"],
@@ -71,7 +73,9 @@ def prediction(counts: pd.DataFrame, evidence: pd.DataFrame, profiles: WordProfi
         predicted = np.empty((2, len(scores)))
         for fold in range(FOLDS):
             held = folds == fold
-            for row, (phrases, used) in enumerate([(counts[[]], None), (evidence, profiles)]):
+            for row, (phrases, used) in enumerate(
+                [(evidence.filter([EMBEDDING]), None), (evidence, profiles)]
+            ):
                 predictor = Predictor.train(phrases[~held], scores[~held], used)
                 values = predictor.predict(phrases[held], used)
                 predicted[row, held] = np.nan_to_num(values, nan=scores[~held].mean())
@@ -105,6 +109,7 @@ def main() -> None:
     parser.add_argument("--store", type=Path, help="the data's corpus, if already stored")
     parser.add_argument("--space", type=Path, help="its space, if already built")
     parser.add_argument("--part", choices=["agreement", "prediction", "speed"], default="speed")
+    parser.add_argument("--embedding-model", help="adds it to every pooled or predicted score")
     options = parser.parse_args()
     counts = read_counts(options.data / "human/an-choices.csv")
     with tempfile.TemporaryDirectory() as name:
@@ -122,6 +127,8 @@ def main() -> None:
             seconds = time.perf_counter() - start
             print(f"Word profiles of {store.tokens:,} tokens, once a corpus: {seconds:.1f} s")
         evidence, profiles = gather_evidence(space, store, list(counts.index))
+        if options.embedding_model:
+            evidence[EMBEDDING] = inner_states(list(counts.index), options.embedding_model)
         if options.part == "agreement":
             rated = read_table(options.data / "human/an-ratings.csv").frame().set_index("item")
             agreement(counts, rated["rating"].reindex(counts.index), evidence, profiles)

@@ -19,7 +19,7 @@ from phraselab.errors import InputError
 from phraselab.semantics.build import build_space, scratch_folder
 from phraselab.semantics.evaluation import evaluate
 from phraselab.semantics.evaluation_sets import COLUMN_NAMES, Similarities, WordCategories, read_set
-from phraselab.semantics.predicted import predict, train_predictor
+from phraselab.semantics.predicted import Embedded, predict, train_predictor
 from phraselab.semantics.predictors import score_phrases
 from phraselab.semantics.settings import SpaceSettings
 from phraselab.semantics.space import Space
@@ -146,14 +146,15 @@ def score(
     corpus: Corpus,
     phrases: Sequence[str],
     judged: Sequence[score_sets.Judged] | None = None,
+    embedded: Embedded | None = None,
 ) -> "pd.DataFrame":
     """Every predictor of each phrase; with `judged` phrases to train on, also `predicted`."""
     (space, run), store = _space_then(run, corpus), _store(corpus)
     if judged is None:
         return score_phrases(space, store, phrases, run.progress)
-    predictor = train_predictor(space, store, judged, run.within(0, 0.6).progress)
+    predictor = train_predictor(space, store, judged, run.within(0, 0.6).progress, embedded)
     table = score_phrases(space, store, phrases, run.within(0.6, 1).progress)
-    table.insert(table.shape[1] - 1, "predicted", predict(predictor, store, table))
+    table.insert(table.shape[1] - 1, "predicted", predict(predictor, store, table, embedded))
     return table
 
 

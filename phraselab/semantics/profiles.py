@@ -15,13 +15,14 @@ from scipy import sparse
 from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
 from phraselab.progress import Progress, silent, within
+from phraselab.semantics.affinity import affinity_vectors
 from phraselab.semantics.analogies import analogies
 from phraselab.semantics.space import read_sparse, write_sparse
 from phraselab.semantics.windows import WINDOWS, count_windows
 from phraselab.storage import ArrayFolder, is_written, remove_unfinished, writing
 
 KIND = "set of word profiles"
-VERSION = 2
+VERSION = 3
 
 DIMENSIONS = 256
 POWER_STEPS = 2
@@ -56,6 +57,10 @@ class WordProfiles:
             "likeness": (adjective, noun),
             "usual nouns": (self._take("adjective.partners", first), noun),
             "usual adjectives": (self._take("noun.partners", second), adjective),
+            "affinity": (
+                self._take("adjective.affinity", first),
+                self._take("noun.affinity", second),
+            ),
         }
         known = (first >= 0) & (second >= 0)
         columns = {name: np.einsum("ij,ij->i", *pair) for name, pair in pairs.items()}
@@ -87,17 +92,20 @@ def _is_current(folder: Path) -> bool:
 
 def build_profiles(store: TokenStore, folder: Path, progress: Progress = silent) -> None:
     """Work out which words of the corpus are used alike, and store that in `folder`."""
-    counts = count_windows(store, within(progress, 0, 0.5))
-    progress(0.5, "Finding words that are used alike")
+    counts = count_windows(store, within(progress, 0, 0.4))
+    progress(0.4, "Finding words that are used alike")
     blocks = (_by_row(_ppmi(counts.windows.pop(name)), weight) for name, weight in WINDOWS.items())
     profiles = sparse.hstack([block.tocsc() for block in blocks], "csc")
     vectors = _unit(_reduce(profiles, counts.stimulus_rows[:BASIS_WORDS]))
     pairs = _ppmi(counts.phrases)
+    as_adjective, as_noun = affinity_vectors(counts.phrases, vectors, within(progress, 0.75, 1))
     arrays = {
         "vectors": vectors,
         "frequency": counts.frequency,
         "adjective.partners": _unit(pairs @ vectors),
         "noun.partners": _unit(pairs.T @ vectors),
+        "adjective.affinity": as_adjective,
+        "noun.affinity": as_noun,
         "adjective.variety": counts.phrases.count_nonzero(axis=1),
         "noun.variety": counts.phrases.count_nonzero(axis=0),
     }

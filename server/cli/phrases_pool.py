@@ -8,8 +8,9 @@ import pandas as pd
 from click import argument, command, option
 
 from jobs.run import Run, terminal_run
+from phraselab.semantics.neural import inner_states
 from phraselab.stats.pooling.counts_file import read_counts
-from phraselab.stats.pooling.features import Profiles
+from phraselab.stats.pooling.features import EMBEDDING, Profiles
 from phraselab.stats.pooling.scores import pool_counts
 from phraselab.tables import write_table
 from server.cli._options import CommandLine
@@ -22,6 +23,7 @@ COLUMNS = ["phrase", "score", "low", "high", "shown", "chosen", "raw"]
 @argument("file", type=Path, help="phrases with `shown` and `chosen` counts")
 @option("--out", type=Path, required=True, metavar="FILE")
 @option("--corpus", metavar="NAME", help="also draw on similar words and the predictors")
+@option("--embedding-model", metavar="NAME_OR_FOLDER", help="also draw on a text encoder")
 @option("--column", metavar="NAME", help="the column of phrases; by default the first")
 @table_parameters
 def run(options: CommandLine) -> dict[str, Any]:
@@ -33,6 +35,10 @@ def run(options: CommandLine) -> dict[str, Any]:
             terminal.within(0, 0.7), options.corpus, list(counts.index)
         )
         terminal = terminal.within(0.7, 1)
+    if options.embedding_model:
+        reading, terminal = terminal.within(0, 0.9), terminal.within(0.9, 1)
+        states = inner_states(list(counts.index), options.embedding_model, reading.progress)
+        phrases = phrases.assign(**{EMBEDDING: states})
     pooled = pool_counts(phrases, counts["shown"], counts["chosen"], profiles, terminal.progress)
     table = counts.assign(raw=counts["chosen"] / counts["shown"])
     table[list(pooled)] = pooled.to_numpy()

@@ -7,8 +7,11 @@ from typing import Protocol, Self
 import numpy as np
 import pandas as pd
 
+from phraselab.errors import InputError
+
 ROLES = ("adjective", "noun")
-RANK = 128
+EMBEDDING = "embedding"  # an optional column, with a vector for each whole phrase
+RANK, EMBEDDING_RANK = 128, 512
 QUANTILES = np.linspace(0, 1, 33)
 
 
@@ -24,19 +27,19 @@ class Profiles(Protocol):
 
 @dataclass
 class WordAxes:
-    """The directions in which a study's adjectives, or its nouns, differ most."""
+    """The directions in which a study's adjectives, its nouns or its phrases differ most."""
 
     centre: np.ndarray
     projection: np.ndarray
 
     @classmethod
-    def fit(cls, vectors: np.ndarray) -> Self | None:
+    def fit(cls, vectors: np.ndarray, rank: int = RANK) -> Self | None:
         known = vectors[vectors.any(axis=1)]
         if len(known) < 3:
             return None
         centre = known.mean(axis=0)
         spreads, axes = np.linalg.eigh((known - centre).T @ (known - centre) / len(known))
-        leading = np.flatnonzero(spreads > 1e-6)[-RANK:]
+        leading = np.flatnonzero(spreads > 1e-6)[-rank:]
         if not len(leading):
             return None
         return cls(centre, axes[:, leading] / np.sqrt(spreads[leading].sum()))
@@ -44,6 +47,13 @@ class WordAxes:
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         features = (vectors - self.centre) @ self.projection
         return (features * vectors.any(axis=1, keepdims=True)).astype(np.float32)
+
+
+def embeddings(phrases: pd.DataFrame) -> np.ndarray:
+    """The EMBEDDING column as a matrix."""
+    if EMBEDDING not in phrases:
+        raise InputError(f"The model was fitted with a column “{EMBEDDING}”, which is missing.")
+    return np.array(phrases[EMBEDDING].tolist(), np.float32)
 
 
 def predictor_columns(phrases: pd.DataFrame, profiles: Profiles | None) -> pd.DataFrame:

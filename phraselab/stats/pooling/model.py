@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from phraselab.stats.pooling.features import (
+    EMBEDDING,
+    EMBEDDING_RANK,
     ROLES,
     Profiles,
     Ranks,
     WordAxes,
+    embeddings,
     predictor_columns,
 )
 from phraselab.stats.pooling.posterior import OWN
@@ -24,6 +27,7 @@ TYPICAL_VARIANCES = {
     "similar adjectives": 0.1,
     "similar nouns": 0.1,
     "similar phrases": 0.2,
+    EMBEDDING: 0.2,
     "predictors": 0.003,
     "intercept": 1.0,
     "annotator": 0.1,
@@ -58,6 +62,10 @@ class PhraseStructure:
         for role in ROLES:
             if profiles and words[role] and (found := WordAxes.fit(profiles.vectors(words[role]))):
                 axes[role] = found
+        # A researcher's own predictor may have that name too, but is then a number.
+        has_vectors = EMBEDDING in phrases and phrases[EMBEDDING].dtype == object
+        if has_vectors and (found := WordAxes.fit(embeddings(phrases), EMBEDDING_RANK)):
+            axes[EMBEDDING] = found
         return cls(words, axes, Ranks.fit(predictor_columns(phrases, profiles)))
 
     def terms(
@@ -81,6 +89,9 @@ class PhraseStructure:
         if len(similar) == len(ROLES):
             terms["similar phrases"] = Interaction(similar["adjective"], similar["noun"])
         rows = padded(np.arange(len(phrases)))
+        if EMBEDDING in self.axes and len(phrases):
+            features = self.axes[EMBEDDING](embeddings(phrases))
+            terms[EMBEDDING] = LevelWeights(rows, len(phrases), features)
         terms["predictors"] = LevelWeights(
             rows, len(phrases), self.ranks(predictor_columns(phrases, profiles))
         )

@@ -2,9 +2,10 @@
 run, which is what its raw share estimates.
 
 `phrases` is indexed by phrase. It may have `adjective` and `noun` (blank for other texts; by
-default, the words of two-word phrases), and every numeric column serves as a predictor. The
-result has the same index, with `score` and a 95% interval from `low` to `high`. Its
-`attrs["converged"]` is false, with a warning, if the fit did not settle.
+default, the words of two-word phrases), and every numeric column serves as a predictor. A column
+`embedding` may hold a vector for each phrase. The result has the same index, with `score` and a
+95% interval from `low` to `high`. Its `attrs["converged"]` is false, with a warning, if the fit
+did not settle.
 """
 
 import numpy as np

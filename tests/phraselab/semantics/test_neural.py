@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from phraselab.errors import InputError
@@ -13,7 +14,7 @@ EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(neural_extra, "find_spec", lambda name: None)
-    for call in (neural.surprisal, neural.embed):
+    for call in (neural.surprisal, neural.embed, neural.inner_states):
         with pytest.raises(InputError, match="“neural” extra"):
             call(["red car"], "any")
 
@@ -49,9 +50,44 @@ def test_paraphrases_embed_alike():
 
 
 @needs_extra
+def test_a_phrases_states_depend_on_nothing_but_its_words():
+    phrases = ["red car", "parliamentary co-ordinator", " Red  CAR", "", "word " * 2000]
+    states = np.array(neural.inner_states(phrases, EMBEDDING))
+    assert np.linalg.norm(states, axis=1) == pytest.approx(1, abs=1e-5)
+    assert states[0] == pytest.approx(states[2])
+    assert states[1] == pytest.approx(neural.inner_states(phrases[1:2], EMBEDDING)[0], abs=1e-5)
+
+
+@needs_extra
+def test_the_commands_score_new_words_by_an_encoder(offline, tmp_path):
+    animals = ["dog", "cat", "horse", "cow", "sheep", "pig", "goat", "lion", "tiger", "fox"]
+    things = ["table", "chair", "box", "desk", "shelf", "door", "lamp", "sofa", "cup", "wall"]
+    rows = [f"hungry {noun},20,18,0.9" for noun in animals]
+    rows += [f"hungry {noun},20,2,0.1" for noun in things]
+    new = ["hungry wolf", "hungry cabinet"]
+    counts, out = tmp_path / "counts.csv", tmp_path / "out.csv"
+    counts.write_text("\n".join(["phrase,shown,chosen,score", *rows, *(f"{p},0,0," for p in new)]))
+    model = ("--embedding-model", EMBEDDING, "--out", out)
+    offline.run("phrases", "pool", counts, *model)
+    wolf, cabinet = pd.read_csv(out, index_col=0)["score"][new]
+    assert wolf > cabinet + 0.2
+
+    (tmp_path / "toy.txt").write_text(
+        "The hungry dog ate. The red cat slept. A big dog ran.\n" * 50
+    )
+    offline.run("corpus", "add", "toy", tmp_path / "toy.txt")
+    assert "needs --train" in offline.attempt("phrases", "score", "toy", counts, *model).stderr
+    offline.run("phrases", "score", "toy", counts, "--train", counts, *model)
+    wolf, cabinet = pd.read_csv(out, index_col=0)["predicted"][new]
+    assert wolf > cabinet + 0.2
+
+
+@needs_extra
 def test_an_unsuitable_model_is_refused(tmp_path):
     with pytest.raises(InputError, match="not a causal language model"):
         neural.surprisal(["red car"], EMBEDDING)
-    for call in (neural.surprisal, neural.embed):
+    with pytest.raises(InputError, match="not a text encoder"):
+        neural.inner_states(["red car"], CAUSAL)
+    for call in (neural.surprisal, neural.embed, neural.inner_states):
         with pytest.raises(InputError, match="could not be loaded"):
             call(["red car"], tmp_path)

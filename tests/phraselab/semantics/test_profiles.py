@@ -58,6 +58,9 @@ def test_an_unattested_phrase_fits_if_its_like_occur(store):
         fitting, odd, unknown = described[name]
         assert fitting > odd + 0.3
         assert np.isnan(unknown)
+    fitting, odd, unknown = described["affinity"]
+    assert fitting > odd + 2
+    assert np.isnan(unknown)
     for name in ("like nouns", "like adjectives", "like phrases"):
         fitting, odd, unknown = described[name]
         assert fitting > 2 * odd

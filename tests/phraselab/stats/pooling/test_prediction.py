@@ -52,3 +52,16 @@ def test_a_score_from_more_answers_counts_for_more():
 def test_scores_with_nothing_to_learn_are_refused(scores, problem):
     with pytest.raises(InputError, match=problem):
         Predictor.train(pd.DataFrame(index=[f"red n{n}" for n in range(12)]), scores)
+
+
+def test_a_vector_for_each_phrase_predicts_texts_that_share_no_word(tmp_path):
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(400, 20))
+    scores = vectors @ random.normal(size=20)
+    phrases = pd.DataFrame({"embedding": list(vectors)}, [f"text{n}" for n in range(400)])
+    Predictor.train(phrases[:300], scores[:300] + random.normal(size=300)).save(tmp_path / "model")
+    predictor = Predictor.open(tmp_path / "model")
+    assert np.corrcoef(predictor.predict(phrases[300:]), scores[300:])[0, 1] > 0.97
+    assert len(predictor.predict(phrases[:0])) == 0
+    with pytest.raises(InputError, match="“embedding”, which is missing"):
+        predictor.predict(phrases[[]])
