@@ -52,10 +52,13 @@ def load_in_pieces(study: Study, answers: QuerySet) -> Iterator[pd.DataFrame]:
         "id", "annotator_id", "item_id", *indexes, "response_ms", "number"
     )
     columns = ["id", "annotator", "item", "choice", "order", "response_ms", "trial"]
+    # Pseudonyms, unlike ids, are the same on another installation.
+    pseudonyms = pd.Series([], pd.Index([], dtype=int), dtype=str)
     for piece in frames(rows, columns):
-        # Pseudonyms, unlike ids, are the same on another installation.
-        people = with_ids(Annotator, piece["annotator"].unique().tolist())
-        piece["annotator"] = piece["annotator"].map(dict(people.values_list("id", "pseudonym")))
+        if new := pd.Index(piece["annotator"].unique()).difference(pseudonyms.index).tolist():
+            people = with_ids(Annotator, new).values_list("id", "pseudonym")
+            pseudonyms = pd.concat([pseudonyms, pd.Series(dict(people), dtype=str)])
+        piece["annotator"] = piece["annotator"].map(pseudonyms)
         yield parse_indexes(piece)
 
 

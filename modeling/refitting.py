@@ -1,6 +1,7 @@
 """Refitting a study, and reproducing a stored result."""
 
 import hashlib
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
@@ -14,8 +15,10 @@ from modeling import answers, freshness
 from modeling.analysis_table import DESCRIBED_ANSWERS, describe_table
 from modeling.judges.measuring import measure_judges
 from modeling.models import FORMAT, Result
-from modeling.task_interface import analyst, prepare, presenter, publish
+from modeling.task_interface import analyst, prepare, presenter, publish, scorer
 from phraselab.errors import InputError
+from phraselab.parallel import side_by_side
+from phraselab.progress import Progress
 
 RECORDED_PACKAGES = ("phraselab", "numpy", "scipy", "pandas", "statsmodels", "numba")
 RECENT_RESULTS = 10
@@ -38,13 +41,12 @@ def current_result(run: Run, study: Study) -> Result:
         run.progress(0.3, "Reading the answers")
         used = answers.load(study, Answer.objects.counted(study))
         inputs = task.inputs(study, used)
-        analysis = task.analyse(run.within(0.35, 0.85), inputs, previous and previous.analysis)
+        analysis = _analysed(run.within(0.35, 0.9), study, used, inputs, stamp, previous)
         analysis["messages"] += notes
         analysis["format"] = FORMAT
-        analysis["table"] = _described(study, used, stamp, previous)
         if judges := measure_judges(study, used):
             analysis["judges"] = judges
-        publish(run.within(0.85, 1), study, inputs, analysis)
+        publish(run.within(0.9, 1), study, inputs, analysis)
         result = Result.objects.create(
             study=study,
             stamp=stamp,
@@ -69,6 +71,31 @@ def reproduce(run: Run, result: Result) -> Any:
             "or the materials or their predictors have changed."
         )
     return result.analysis | task.analyse(run, inputs, None) | {"format": FORMAT}
+
+
+def _analysed(
+    run: Run,
+    study: Study,
+    used: pd.DataFrame,
+    inputs: tuple[pd.DataFrame, ...],
+    stamp: str,
+    previous: Result | None,
+) -> Any:
+    """The task's analysis and its table's columns. Any scores are stored meanwhile."""
+    task, scores = analyst(study), scorer(study)
+
+    def analyse(progress: Progress) -> Any:
+        return task.analyse(replace(run, progress=progress), inputs, previous and previous.analysis)
+
+    if not scores:
+        return analyse(run.progress) | {"table": _described(study, used, stamp, previous)}
+
+    def score(progress: Progress) -> Any:
+        added = scores.store(replace(run, progress=progress), study, inputs)
+        return added | {"table": _described(study, used, stamp, previous)}
+
+    analysis, added = side_by_side(analyse, score, run.progress)
+    return analysis | added | {"messages": analysis["messages"] + added["messages"]}
 
 
 def _described(study: Study, used: pd.DataFrame, stamp: str, previous: Result | None) -> Any:

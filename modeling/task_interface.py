@@ -71,6 +71,14 @@ class Analyst(Protocol):
         """
 
 
+class Scorer(Protocol):
+    """The names in a task's optional `scoring` module, for slow work that needs no analysis."""
+
+    def store(self, run: "Run", study: Study, inputs: "tuple[pd.DataFrame, ...]") -> Any:
+        """Store the scores, while `analyse` runs in another thread. Returns `messages` and any
+        other entries to add to the analysis."""
+
+
 def presenter(study: Study) -> Presenter:
     """The study's `results` module."""
     return study.task_app.part("results")
@@ -84,6 +92,11 @@ def methods_writer(study: Study) -> MethodsWriter:
 def analyst(study: Study) -> Analyst:
     """The study's `analysis` module, which loads NumPy."""
     return study.task_app.part("analysis")
+
+
+def scorer(study: Study) -> Scorer | None:
+    """The study's `scoring` module, if it has one."""
+    return study.task_app.part("scoring") if "scoring" in study.task_app else None
 
 
 def prepare(run: "Run", study: Study) -> list[str]:

@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
+from threading import Event
 from typing import Any, TypeVar
 
 from loky import ProcessPoolExecutor, cpu_count
@@ -12,6 +13,7 @@ from phraselab.progress import Progress
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 # spread(function, calls, progress, message) gives [function(**call) for call in calls].
 # The function is module-level and safe to repeat; its arguments and result are JSON values.
@@ -45,6 +47,36 @@ def spread_over_cores(
         return [future.result() for future in futures]
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def side_by_side(
+    behind: Callable[[Progress], Result], here: Callable[[Progress], Other], progress: Progress
+) -> tuple[Result, Other]:
+    """The results of two functions run at once: `behind` in a new thread, and `here` in this one.
+
+    The progress is their mean. If either fails, the other is stopped at its next report.
+    """
+    stopped, done = Event(), [0.0, 0.0]
+
+    def report_behind(fraction: float, message: str) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        done[0] = fraction
+        progress(sum(done) / 2, message)
+
+    def report_here(fraction: float, message: str) -> None:
+        done[1] = fraction
+        if running.done():  # only one thread at a time calls `progress`
+            running.result()
+            progress((1 + fraction) / 2, message)
+
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as pool:
+        running = pool.submit(behind, report_behind)
+        try:
+            other = here(report_here)
+            return running.result(), other
+        finally:
+            stopped.set()
 
 
 def in_threads(

@@ -1,7 +1,5 @@
-"""Predictors, mixed models and phrase scores for a forced-choice study."""
+"""Predictors and mixed models for a forced-choice study."""
 
-import warnings
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,27 +8,23 @@ import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype
 
 from corpora.models import Corpus
-from corpora.spaces.score_sets import save_scores
 from exchange.snapshot import parsed, raw, stream
 from experiments.design.own_columns import free_names
 from experiments.models import Item, Kind, Study
 from experiments.storage.bulk import as_json, with_ids
 from jobs.run import Run
 from modeling.analysis_table import typed_columns
-from modeling.answers import ROWS_AT_ONCE, frame, frames
+from modeling.answers import ROWS_AT_ONCE, frames
 from modeling.freshness import space_stamp
-from modeling.stimuli import store_scores, update_stimuli
+from modeling.stimuli import update_stimuli
 from modeling.task_interface import Tabulator, TaskTable
-from phraselab.corpus.store import TokenStore
 from phraselab.errors import InputError
-from phraselab.progress import within
 from phraselab.semantics.measures import BASELINE, LABELS, MEASURES, PREDICTORS, letters
 from phraselab.semantics.rows import TooSmall
 from phraselab.tables.memory import without_cycle_collection
 from tasks.forced_choice.models import WORDS, PredictorSource
 
 Inputs = tuple[pd.DataFrame, ...]
-UNSCORED = {"shown": 0, "chosen": 0, "pooled": None, "low": None, "high": None, "converged": True}
 
 
 def prepare(run: Run, study: Study) -> list[str]:
@@ -84,7 +78,7 @@ def _phrases(study: Study, texts: pd.Index | None = None) -> pd.DataFrame:
     rows = study.stimuli.values_list("text", *WORDS, raw("predictors"), raw("uploaded"))
     pieces = []
     for piece in frames(rows, ["text", "adjective", "noun", "computed", "uploaded"], 4_000):
-        some = (piece if texts is None else piece[_are_in(piece["text"], texts)]).set_index("text")
+        some = (piece if texts is None else piece[are_in(piece["text"], texts)]).set_index("text")
         numbers = [_numbers(some.pop(name)) for name in ("computed", "uploaded")]
         pieces.append((some, *numbers))
     words, computed, uploaded = map(pd.concat, zip(*pieces, strict=True))
@@ -93,7 +87,7 @@ def _phrases(study: Study, texts: pd.Index | None = None) -> pd.DataFrame:
     return pd.concat([words, computed[tested], uploaded.sort_index(axis=1)], axis=1)
 
 
-def _are_in(texts: Any, index: pd.Index) -> np.ndarray:
+def are_in(texts: Any, index: pd.Index) -> np.ndarray:
     """As `isin`, which is slow for many texts."""
     return index.get_indexer(texts) >= 0
 
@@ -189,60 +183,6 @@ def analyse(run: Run, inputs: Inputs, previous: Any) -> Any:
 
     judgments, phrases = inputs
     return analyse_choices(judgments, phrases, previous and previous["warm"], run.progress)
-
-
-def publish(run: Run, study: Study, inputs: Inputs, analysis: Any) -> None:
-    """Each phrase's raw counts, and its pooled score beside them."""
-    from phraselab.stats.pooling.posterior import UNSETTLED
-
-    judgments, phrases = inputs
-    winners = judgments["right"].where(judgments["chose_right"], judgments["left"])
-    counts = {
-        "shown": pd.concat([judgments["left"], judgments["right"]]).value_counts(),
-        "chosen": winners.value_counts(),
-    }
-    scores = pd.DataFrame(counts).reindex(phrases.index).fillna(0).astype(int)
-    pooled = _pooled(run, study, inputs)
-    converged = pooled.attrs.get("converged", True)
-    analysis["pooling"] = {"converged": converged}
-    if not converged:
-        analysis["messages"].append(UNSETTLED)
-    store_scores(study, scores.join(pooled.round(4)).assign(converged=converged), UNSCORED)
-    if study.corpus and study.corpus.ready:
-        # Raw shares, for the corpus's phrase page to learn from.
-        rows = [(text, won / shown, shown) for text, shown, won in scores.itertuples() if shown]
-        name = f"study-{study.slug}"
-        save_scores(
-            study.corpus,
-            name,
-            study.title,
-            rows=rows,
-            team_id=study.team_id,
-            simulated=study.simulated,
-        )
-
-
-def _pooled(run: Run, study: Study, inputs: Inputs) -> pd.DataFrame:
-    from phraselab.semantics.profiles import WordProfiles
-    from phraselab.stats.pooling.posterior import UnsettledWarning
-    from phraselab.stats.pooling.scores import pool_answers
-
-    judgments, phrases = inputs
-    if judgments.empty:
-        return pd.DataFrame()
-    vectors = None
-    if study.corpus and study.corpus.ready:
-        with suppress(InputError):  # a corpus too small for profiles costs only those
-            store = TokenStore.open(study.corpus.store_folder)
-            vectors = WordProfiles.ensure(store, within(run.progress, 0, 0.3))
-    live = study.items.filter(kind=Kind.REAL, retired=False, answered=0)
-    pairs = frame(live.values_list("left__text", "right__text"), ["left", "right"])
-    pairs = pairs[_are_in(pairs["left"], phrases.index) & _are_in(pairs["right"], phrases.index)]
-    with warnings.catch_warnings(action="ignore", category=UnsettledWarning):
-        pooled = pool_answers(
-            judgments, phrases, vectors, within(run.progress, 0.3, 1), pairs=pairs
-        )
-    return pooled.rename(columns={"score": "pooled"})
 
 
 def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:

@@ -9,12 +9,10 @@ update v_k = |w_k|^2 / g_k.
 """
 
 import math
-import operator
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
-from itertools import accumulate, pairwise
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -22,7 +20,7 @@ from scipy import sparse
 from phraselab.progress import Progress
 from phraselab.stats.krylov import OutOfSteps, conjugate_gradients
 from phraselab.stats.pooling.rivals import Rivals
-from phraselab.stats.pooling.terms import PoolingTerm
+from phraselab.stats.pooling.terms import PoolingTerm, TermSum
 
 # (mean, variance of B f) -> the log-likelihood's expected (slope, curvature) there
 Likelihood = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -53,37 +51,28 @@ class Posterior:
     converged: bool  # if not, the rounds or the solver's steps ran out
 
 
-class _System:
+class _System(TermSum):
     def __init__(
         self, terms: dict[str, PoolingTerm], start: dict[str, float], design: sparse.csr_array
     ):
-        self.terms, self.design, self.squares = terms, design, design.power(2)
-        edges = [0, *accumulate(term.size for term in terms.values())]
-        self.parts = {name: slice(*e) for name, e in zip(terms, pairwise(edges), strict=True)}
-        self.size = edges[-1]
+        super().__init__(terms, design.shape[1])
+        self.design, self.squares = design, design.power(2)
         self.start, self.variances = start, dict(start)
         self.last_moves = dict.fromkeys(terms, 0.0)
-
-    def apply(self, weights: np.ndarray) -> np.ndarray:
-        parts = (term.apply(weights[self.parts[name]]) for name, term in self.terms.items())
-        return reduce(operator.iadd, parts)
-
-    def gather(self, values: np.ndarray) -> np.ndarray:
-        return np.concatenate([term.gather(values) for term in self.terms.values()])
 
     def linearise(self, curvature: np.ndarray) -> None:
         curvature, design = curvature.astype(np.float32), self.design
         entries = design.data * np.repeat(np.sqrt(curvature), np.diff(design.indptr))
         self.root = sparse.csr_array((entries, design.indices, design.indptr), design.shape)  # W^½B
+        self.root_transposed = self.root.T
         self.own = self.squares.T @ curvature  # the diagonal of B'WB
         sizes = [term.size for term in self.terms.values()]
         prior = np.repeat([1 / self.variances[name] for name in self.terms], sizes)
         self.prior = prior.astype(np.float32)[:, None]
-        diagonal = np.concatenate([term.diagonal(self.own) for term in self.terms.values()])
-        self.scaling = (self.prior + diagonal[:, None]).astype(np.float32) ** -0.5
+        self.scaling = (self.prior + self.diagonal(self.own)[:, None]).astype(np.float32) ** -0.5
 
     def precision(self, weights: np.ndarray) -> np.ndarray:
-        product = self.gather(self.root.T @ (self.root @ self.apply(weights)))
+        product = self.gather(self.root_transposed @ (self.root @ self.apply(weights)))
         product += self.prior * weights
         return product
 
@@ -114,7 +103,7 @@ class _System:
 
     def perturbed(self, prior: np.ndarray, data: np.ndarray) -> np.ndarray:
         """Right-hand sides with covariance P."""
-        return np.sqrt(self.prior) * prior + self.gather(self.root.T @ data)
+        return np.sqrt(self.prior) * prior + self.gather(self.root_transposed @ data)
 
     def spread(self, target: np.ndarray, draws: np.ndarray, rivals: Rivals | None) -> np.ndarray:
         """Each strength's variance, from the `draws` that solve `target`. The part due to its own

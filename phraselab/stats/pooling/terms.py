@@ -2,11 +2,13 @@
 applied to many weight vectors (columns) at once."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Protocol
 
 import numpy as np
 from scipy import sparse
+
+FEW_FEATURES = 8  # which are quicker to apply as part of one sparse matrix
 
 
 class PoolingTerm(Protocol):
@@ -97,3 +99,39 @@ class Interaction:
         for run, total in zip(self.runs, totals, strict=True):
             np.dot(nouns[run].T, ordered[run], out=total)
         return (adjectives.T @ totals.reshape(len(totals), -1)).reshape(self.size, -1)
+
+
+class TermSum:
+    """Several terms as one, with their weights end to end: each term's are in its `parts`."""
+
+    def __init__(self, terms: dict[str, PoolingTerm], rows: int) -> None:
+        edges = [0, *accumulate(term.size for term in terms.values())]
+        self.parts = {name: slice(*e) for name, e in zip(terms, pairwise(edges), strict=True)}
+        self.terms, self.size = terms, edges[-1]
+        self.dense: list[tuple[PoolingTerm, slice]] = []
+        blocks = []
+        for name, term in terms.items():
+            if isinstance(term, LevelWeights) and term.features is None:
+                blocks.append(term.rows)
+            elif isinstance(term, LevelWeights) and term.size <= FEW_FEATURES:
+                blocks.append(term.rows @ sparse.csr_array(term.features))
+            else:
+                blocks.append(sparse.csr_array((rows, term.size), dtype=np.float32))
+                self.dense.append((term, self.parts[name]))
+        self.sparse = sparse.hstack(blocks, "csr")
+        self.transposed = self.sparse.T
+
+    def apply(self, weights: np.ndarray) -> np.ndarray:
+        values = self.sparse @ weights
+        for term, part in self.dense:
+            values += term.apply(weights[part])
+        return values
+
+    def gather(self, values: np.ndarray) -> np.ndarray:
+        totals = self.transposed @ values
+        for term, part in self.dense:
+            totals[part] = term.gather(values)
+        return totals
+
+    def diagonal(self, precision: np.ndarray) -> np.ndarray:
+        return np.concatenate([term.diagonal(precision) for term in self.terms.values()])
