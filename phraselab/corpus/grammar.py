@@ -59,14 +59,21 @@ class Grammar:
         begins = np.zeros(len(shard.lemmas) + 1, bool)
         begins[shard.starts] = True
         neighbours = shard.lemmas.take(positions + offsets, mode="clip")
-        return (self.store.lemmas.tags[neighbours] == tag) & ~begins[positions + (offsets > 0)]
+        return (self.store.lemmas.tags.take(neighbours) == tag.value) & ~begins[
+            positions + (offsets > 0)
+        ]
 
-    def phrases_in(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
-        """The positions of the adjectives that have a noun on their usual side, and the nouns'."""
-        adjectives = self._adjectives_in(shard)
+    def phrases_in(
+        self, shard: Shard, adjectives: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the adjectives that have a noun on their usual side, and the nouns'.
+
+        `adjectives` are the positions to consider; by default those of all adjectives.
+        """
+        adjectives = self._adjectives_in(shard) if adjectives is None else adjectives
         offsets = self.noun_offsets[shard.lemmas[adjectives]]
-        paired = self.beside(shard, adjectives, offsets, Tag.NOUN)
-        return adjectives[paired], (adjectives + offsets)[paired]
+        paired = np.flatnonzero(self.beside(shard, adjectives, offsets, Tag.NOUN))
+        return adjectives[paired], adjectives[paired] + offsets[paired]
 
     def spelt(self, lemma_ids: np.ndarray) -> np.ndarray:
         """The word that is spelt as each lemma, or -1. Outside English, else its commonest form."""

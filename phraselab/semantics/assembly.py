@@ -9,7 +9,6 @@ from scipy.sparse import csr_array, vstack
 
 from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
-from phraselab.parallel import in_threads
 from phraselab.progress import Progress
 from phraselab.semantics.clusters import assign, find_exemplars
 from phraselab.semantics.phrases import Phrases
@@ -87,7 +86,7 @@ def _write_langmod(writer: FolderWriter, vectors: np.ndarray, attested: csr_arra
     """Stores P(noun cluster | adjective cluster) and returns the numbers of clusters."""
     split, nouns = attested.shape
     groups = [vectors[:split], vectors[split : split + nouns]]
-    exemplars = list(in_threads(find_exemplars, groups))
+    exemplars = find_exemplars(*groups[::-1])[::-1]
     clusters = [assign(group, group[own]) for group, own in zip(groups, exemplars, strict=True)]
     seen = attested.tocoo()
     counts = np.zeros([len(own) for own in exemplars])

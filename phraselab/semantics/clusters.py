@@ -1,5 +1,7 @@
 """Affinity propagation (Frey and Dueck 2007) over cosines, for LANGMOD's word classes."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from phraselab.parallel import in_threads
@@ -13,8 +15,15 @@ _MAX_ROUNDS = 300
 _MEDIAN_SAMPLE = 1000
 
 
-def find_exemplars(vectors: np.ndarray) -> np.ndarray:
-    """The rows that stand for the clusters. Every word's preference is the median cosine."""
+def find_exemplars(*groups: np.ndarray) -> list[np.ndarray]:
+    """Each group's rows that stand for its clusters. It is quickest with the largest first."""
+    with ThreadPoolExecutor() as pool:  # propagating uses one core, so the next group starts
+        found = [pool.submit(_propagate, *_candidates(vectors)) for vectors in groups]
+    return [each.result() for each in found]
+
+
+def _candidates(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cosines and rows of each word's possible exemplars. Its preference is the median."""
     count = len(vectors)
     sample = vectors[:: -(-count // _MEDIAN_SAMPLE)]
     found = in_threads(lambda rows: nearest(vectors[rows], vectors, CANDIDATES), blocks(count, 512))
@@ -28,7 +37,7 @@ def find_exemplars(vectors: np.ndarray) -> np.ndarray:
     )
     # Without a little noise two words that suit each other would swap roles for ever.
     similarity += 1e-6 * np.random.default_rng(0).random(similarity.shape, np.float32)
-    return _propagate(similarity, others)
+    return similarity, others
 
 
 def _propagate(similarity: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -47,7 +56,8 @@ def _propagate(similarity: np.ndarray, others: np.ndarray) -> np.ndarray:
 
         support = np.maximum(responsibility, 0, out=update)
         support[:, 0] = responsibility[:, 0]
-        totals = np.bincount(others.ravel(), support.ravel(), len(words)).astype(np.float32)
+        given = np.flatnonzero(support != 0)
+        totals = np.bincount(others.take(given), support.take(given), len(words)).astype(np.float32)
         update = np.subtract(totals.take(others), support, out=support)
         np.minimum(update[:, 1:], 0, out=update[:, 1:])
         _damp(availability, update)

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from phraselab.corpus.grammar import grammar_of
 from phraselab.corpus.store import TokenStore
+from phraselab.corpus.tags import Tag
 from phraselab.corpus.tokens import look_up
 from phraselab.parallel import Spread
 from phraselab.progress import Progress, within
@@ -68,19 +69,21 @@ def count_part(*, store_folder: str, work: str, shards: list[int]) -> str:
     store, plan = TokenStore.open(store_folder), ArrayFolder.open(Path(work) / "plan", KIND, 1)
     words, phrases, columns = map(plan.array, ("words", "phrases", "columns"))
     row_of_lemma = ranks(words, len(store.lemmas))
+    is_adjective = store.lemmas.tags[words] == Tag.ADJ
     phrase_keys = phrases[:, 0].astype(np.int64) * len(words) + phrases[:, 1]  # in rising order
 
     def occurrences(index: int) -> Occurrences:
         shard = store.shard(index)
         row = look_up(row_of_lemma, shard.lemmas)
         singles = np.flatnonzero(row >= 0)
-        adjectives, nouns = grammar_of(store).phrases_in(shard)
+        own = row.take(singles)
+        adjectives, nouns = grammar_of(store).phrases_in(shard, singles[is_adjective.take(own)])
         keys = row[adjectives].astype(np.int64) * len(words) + row[nouns]
         phrase = np.searchsorted(phrase_keys, keys).astype(np.int32)
-        kept = (row[adjectives] >= 0) & (row[nouns] >= 0) & (np.r_[phrase_keys, -1][phrase] == keys)
+        kept = np.flatnonzero((row[nouns] >= 0) & (np.r_[phrase_keys, -1][phrase] == keys))
         return Occurrences(
             shard,
-            rows=np.r_[row[singles], len(words) + phrase[kept]],
+            rows=np.r_[own, len(words) + phrase[kept]],
             positions=np.r_[singles, adjectives[kept]],
             others=np.r_[np.full(len(singles), -1), nouns[kept]],
         )

@@ -56,7 +56,7 @@ def test_clusters_are_as_good_as_dense_affinity_propagation(words):
         nearest = similarity[:, exemplars].max(axis=1)
         return nearest.sum() + len(exemplars) * (np.median(similarity) - 1)
 
-    exemplars = find_exemplars(vectors.astype(np.float32))
+    (exemplars,) = find_exemplars(vectors.astype(np.float32))
     assert len(exemplars) == len(model.cluster_centers_indices_)
     assert net_similarity(exemplars) == pytest.approx(
         net_similarity(model.cluster_centers_indices_), rel=0.005
