@@ -44,6 +44,8 @@ PAGES = [
     *("items/?questions=1", "items/?questions=1&q=abc", "items/?questions=1&sort=-answers"),
     *("items/?questions=1&q=abcdei", "items/77/", "items/phrases/77/", "results/", "files/"),
 ]
+DOCUMENTS = ["results/report/", "ethics/document/"]
+API = ["", "progress/", "results/", "payments/", "answers/", "answers/?page=1000"]
 
 
 def measure(answers: int) -> dict[str, str]:
@@ -53,9 +55,11 @@ def measure(answers: int) -> dict[str, str]:
         began = time.perf_counter()
         lab.run("study", "results", "large")
         times = {"(`study results`, cold)": f"{1000 * (time.perf_counter() - began):,.0f}"}
+        paths = ["/", *(f"/studies/large/{page}" for page in PAGES + DOCUMENTS)]
+        paths += [f"/api/v1/studies/large/{page}" for page in API]
         lab.start()
         with httpx.Client(base_url=lab.url, cookies={"sessionid": session}, timeout=60) as client:
-            for path in ["/", *(f"/studies/large/{page}" for page in PAGES)]:
+            for path in paths:
                 replies = [client.get(path).raise_for_status() for _ in range(5)]
                 ms = [1000 * reply.elapsed.total_seconds() for reply in replies]
                 times[path] = f"{statistics.median(ms):,.0f} ({ms[0]:,.0f})"

@@ -57,7 +57,17 @@ class Listing:
         pages.count = total
 
 
-def _stretch(rows: QuerySet | list, start: int, end: int) -> list:
+class LargePaginator(Paginator):
+    """Finds a page's rows by their ids, so that a late or sorted page stays quick."""
+
+    def page(self, number: Any) -> Page:
+        page = super().page(number)
+        start = (page.number - 1) * self.per_page
+        page.object_list = _stretch(self.object_list, start, start + self.per_page)
+        return page
+
+
+def _stretch(rows: Any, start: int, end: int) -> list:
     if not isinstance(rows, QuerySet):
         return rows[start:end]
     # All rows may have to be sorted, which is far quicker without their contents.

@@ -182,7 +182,7 @@ class Answer(models.Model):
             models.UniqueConstraint(fields=["annotator", "number"], name="one_answer_per_trial")
         ]
         indexes = [
-            models.Index(fields=["study", "id"], name="answers_in_order"),
+            models.Index(fields=["study", "id", "imported"], name="answers_in_order"),
             models.Index(fields=["item", "annotator"], name="answers_by_item"),
             models.Index(
                 fields=["study", "item", "annotator", "correct", "imported"],

@@ -1,4 +1,4 @@
-"""Let the health of gold be read from an index alone."""
+"""Let answers be counted, and the health of gold be read, from an index alone."""
 
 from django.db import migrations, models
 
@@ -11,6 +11,14 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RemoveIndex(
+            model_name='answer',
+            name='answers_in_order',
+        ),
+        migrations.AddIndex(
+            model_name='answer',
+            index=models.Index(fields=['study', 'id', 'imported'], name='answers_in_order'),
+        ),
         migrations.RemoveIndex(
             model_name='answer',
             name='gold_answers',

@@ -10,8 +10,8 @@ from rest_framework.generics import ListAPIView
 from rest_framework.response import Response
 
 from accounts.models import Role
-from common.api import valid
-from common.listing import narrow
+from common.api import Paging, valid
+from common.listing import LargePaginator, narrow
 from experiments.access import StudyAPIView
 from judgments.erasure import erase
 from judgments.monitor import serializers, tables
@@ -35,8 +35,13 @@ class StudyProgress(StudyAPIView):
         return Response(self.get_serializer(summary).data)
 
 
+class LargePaging(Paging):
+    django_paginator_class = LargePaginator
+
+
 class RowList(StudyAPIView, ListAPIView):
     columns: tables.SearchAndSorts
+    pagination_class = LargePaging
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         return narrow(queryset, self.request.GET, self.columns.search, self.columns.sorts)

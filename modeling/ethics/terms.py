@@ -13,9 +13,10 @@ import orjson
 from django.db.models import QuerySet
 
 from common.phrasing import counted
+from experiments.changes import real_items
 from experiments.design.interface import design_of
 from experiments.design.options import option_fields
-from experiments.design.recall import design_size
+from experiments.design.recall import design_size, kept_until_edited
 from experiments.history import present_settings
 from experiments.models import Kind, Study
 from experiments.protocol import Platform, Protocol
@@ -55,6 +56,7 @@ def present_terms(study: Study) -> Terms:
     blocks = task.block_instructions(study) if study.lists else {}
     analysis_terms = study.task_app.optional("preregistration", "terms")
     analysis = analysis_terms(study) if analysis_terms else {}
+    known = study.items.filter(kind__in=[Kind.GOLD, Kind.PRACTICE, Kind.QUIZ], retired=False)
     return {
         "study:title": study.title,
         "study:aims": aims_of(study),
@@ -64,6 +66,7 @@ def present_terms(study: Study) -> Terms:
         **terms_of_settings(present_settings(study)),
         **{f"block:{name}": text for name, text in blocks.items() if text},
         **_materials(study),
+        "materials:gold": _summed(known, _OF_AN_ITEM, "question"),
         **{f"analysis:{name}": words for name, words in analysis.items()},
         **{f"model:{model.name}": _model(model) for model in study.own_models.defer("fitted")},
     }
@@ -111,13 +114,12 @@ def _in_words(value: Any) -> str:
     return f"{value:.15g}" if isinstance(value, float | int) else str(value)
 
 
+@kept_until_edited
 def _materials(study: Study) -> Terms:
-    items, stimuli = study.items.filter(retired=False), study.stimuli.filter(struck=False)
-    real, known = items.filter(kind=Kind.REAL), items.exclude(kind=Kind.REAL)
+    stimuli = study.stimuli.filter(struck=False)
     return {
-        "materials:items": _summed(real, _OF_AN_ITEM, design_of(study.task).item_name),
+        "materials:items": _summed(real_items(study), _OF_AN_ITEM, design_of(study.task).item_name),
         "materials:stimuli": _summed(stimuli, ("text", "columns", "uploaded"), "text"),
-        "materials:gold": _summed(known, _OF_AN_ITEM, "question"),
     }
 
 

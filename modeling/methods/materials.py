@@ -1,6 +1,6 @@
 """What the tasks' own sentences share: the items that were judged or lost, and the corpus."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from common.phrasing import counted
 from corpora.models import Corpus
@@ -10,7 +10,8 @@ from experiments.models import Item, Kind, State, Study
 from judgments.models import Answer
 from phraselab.corpus.settings import BUILT_IN
 
-_ANSWERED = Exists(Answer.objects.filter(item=OuterRef("pk")))
+# The counter is quick, but leaves out the answers of people who were excluded.
+_ANSWERED = Q(answered__gt=0) | Exists(Answer.objects.filter(item=OuterRef("pk")))
 
 
 def judged_items(study: Study) -> QuerySet[Item]:

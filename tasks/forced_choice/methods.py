@@ -1,6 +1,9 @@
 """The forced-choice sentences of the methods text."""
 
-from django.db.models import Max, Min, Q
+from collections import Counter
+from itertools import chain
+
+from django.db.models import Max, Min
 
 from corpora.spaces.files import space_summary
 from experiments.models import Study
@@ -28,14 +31,14 @@ CITATIONS = [
 def describe_design(study: Study) -> str:
     """What was judged, where it came from and how it was paired."""
     pairs, noun = judged_items(study), _noun(study)
-    judged = study.stimuli.filter(Q(pk__in=pairs.values("left")) | Q(pk__in=pairs.values("right")))
+    shown = Counter(chain.from_iterable(pairs.values_list("left", "right").iterator(10_000)))
     # Only answers given here: an import does not say how its pairs were made or shown.
     answers = Answer.objects.filter(study=study, gold=False, imported=None)
     return paragraph(
         "forced_choice/design.txt",
         noun=noun,
-        phrases=judged.count(),
-        pairs=pairs.count(),
+        phrases=len(shown.keys() - {None}),
+        pairs=shown.total() // 2,
         made=study.provenance.get("generated"),
         struck_words=study.words.filter(struck=True).count(),
         corpora=describe_corpora(study),
