@@ -236,9 +236,10 @@ class Item(models.Model):
 
     class Meta:
         indexes = [
-            # The last two fields of these two let a search or a sum read the index alone.
+            # The last fields of these two let a search, a sort or a sum read the index alone.
             models.Index(
-                fields=["study", "kind", "retired", "id", "left", "right"], name="items_by_kind"
+                fields=["study", "kind", "retired", "id", "left", "right", "target", "answered"],
+                name="items_by_kind",
             ),
             models.Index(
                 fields=["study", "taken", "shuffle", "target", "answered"],

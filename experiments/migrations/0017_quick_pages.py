@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='item',
-            index=models.Index(fields=['study', 'kind', 'retired', 'id', 'left', 'right'], name='items_by_kind'),
+            index=models.Index(fields=['study', 'kind', 'retired', 'id', 'left', 'right', 'target', 'answered'], name='items_by_kind'),
         ),
         migrations.AddIndex(
             model_name='item',
