@@ -3,7 +3,9 @@
 import numpy as np
 from scipy import linalg
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
+from phraselab.parallel import in_threads
 from phraselab.progress import Progress
 from phraselab.semantics.products import TiledMatrix
 from phraselab.semantics.vectors import row_sums
@@ -49,14 +51,16 @@ def reduce(
     basis = _separated(basis)
     image = matrix @ basis * scale
     # The generalised problem makes V orthonormal without a QR decomposition of the basis.
-    rotation = linalg.eigh(_gram(image), _gram(basis))[1][:, ::-1][:, :dimensions]
-    rotation = rotation.astype(np.float32)
+    grams = list(in_threads(_gram, [image, basis]))
+    with threadpool_limits(1, "blas"):
+        rotation = linalg.eigh(*grams)[1][:, ::-1][:, :dimensions].astype(np.float32)
     return image @ rotation * length[:, None] ** (1 - power), basis @ rotation
 
 
 def _separated(columns: np.ndarray) -> np.ndarray:
     """The same span, conditioned well enough for single precision."""
-    return linalg.lu(columns, permute_l=True, check_finite=False)[0]
+    with threadpool_limits(1, "blas"):  # on a busy machine its threads would wait for each other
+        return linalg.lu(columns, permute_l=True, check_finite=False)[0]
 
 
 def _gram(columns: np.ndarray) -> np.ndarray:
