@@ -19,16 +19,16 @@ SLOWEST_PAGES = """
 import time
 from django.contrib.auth.models import User
 from django.test import Client
-from benchmarks.pages import PAGES
+from harness.routes import study_paths
 client, times = Client(HTTP_HOST="localhost"), []
 user = User.objects.first() or User.objects.create_superuser("researcher")
 client.force_login(user, "django.contrib.auth.backends.ModelBackend")
-for path in (f"/studies/{study}/{page}" for study in ("made", "judged") for page in PAGES):
+for path in study_paths("made") + study_paths("judged"):
     if client.get(path).status_code == 200:
         start = time.process_time()
         client.get(path)
         times.append((time.process_time() - start, path))
-for seconds, path in sorted(times, reverse=True)[:3]:
+for seconds, path in sorted(times, reverse=True)[:8]:
     print(f"| {path} | | {seconds:.3f} | |")
 """
 

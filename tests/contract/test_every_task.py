@@ -19,6 +19,7 @@ from experiments.lifecycle.states import set_state
 from experiments.lifecycle.studies import create_study
 from experiments.models import MAX_TEXT_LENGTH, Item, Study
 from experiments.registry import task_named
+from harness.routes import study_paths
 from jobs.run import Run
 from judgments.task_interface import Answering
 from modeling import answers
@@ -35,7 +36,6 @@ from tests.contract.conftest import (
     sample_of,
     work_through,
 )
-from tests.server.test_access import routes
 from tests.support.crowd import Person
 
 pytestmark = each_task
@@ -107,17 +107,11 @@ def test_its_export_imports_once_and_that_can_be_undone(study, tmp_path):
 
 
 def test_every_page_opens_at_every_stage(study, signed_in, researcher):
-    pages = [
-        f"/{route}"
-        for route in routes()
-        if re.fullmatch("(api/v1/)?studies/<slug:slug>/[^<]*", route)
-    ]
-
     def opens(slug):
-        replies = {page: signed_in.get(page.replace("<slug:slug>", slug)) for page in pages}
+        replies = {page: signed_in.get(page) for page in study_paths(slug)}
         assert [page for page, reply in replies.items() if reply.status_code >= 500] == []
         for name in "", "design/", "settings/", "launch/", "results/", "files/":
-            assert replies[f"/studies/<slug:slug>/{name}"].status_code == 200
+            assert replies[f"/studies/{slug}/{name}"].status_code == 200
         assert not any(b"<b>bold" in r.getvalue() for r in replies.values() if is_html(r))
 
     def is_html(reply):

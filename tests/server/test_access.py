@@ -5,7 +5,6 @@ import re
 import pytest
 from django.apps import apps
 from django.test import Client
-from django.urls import get_resolver
 
 from accounts.invitations import invite
 from accounts.models import Role
@@ -13,6 +12,7 @@ from accounts.tokens import issue_token
 from corpora.ingesting import add_from_paths
 from corpora.spaces.computing import ensure_space
 from experiments.lifecycle.studies import create_study
+from harness.routes import routes
 from jobs.calls import Call
 from jobs.queue import enqueue
 from jobs.run import Run
@@ -47,14 +47,6 @@ TEMPTING = {
     **{"state": "closed", "title": "Mine", "role": "3", "excluded": "yes", "reason": "None"},
     **{"confirm": "study", "remove": "1", "count": "5", "action": "strike", "active": "no"},
 }
-
-
-def routes(patterns=None, prefix=""):
-    for pattern in patterns or get_resolver().url_patterns:
-        if hasattr(pattern, "url_patterns"):
-            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
-        else:
-            yield prefix + str(pattern.pattern)
 
 
 def everything_stored(home):
