@@ -65,6 +65,11 @@ def between(row: Row, spell: Callable[[Any], str] = fixed, prefix: str = "") -> 
     return MISSING if low is None else f"{spell(low)} to {spell(high)}"
 
 
+def has_intervals(rows: Iterable[Row]) -> bool:
+    """Whether there were answers enough to give any of the rows an interval."""
+    return any(row["low"] is not None for row in rows)
+
+
 def with_interval(row: Row, key: str) -> str:
     """The row's figure under `key`, followed by its interval if it has one, for a sentence."""
     return fixed(row[key]) + f" (95% interval {between(row)})" * (row["low"] is not None)

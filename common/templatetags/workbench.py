@@ -69,7 +69,7 @@ def percent(value: Any, decimals: int = 0) -> str:
 @register.filter
 def fixed(value: Any, decimals: int = 2) -> str:
     """A number with so many decimals, or a dash if it is missing."""
-    return MISSING if _missing(value) else f"{value:,.{decimals}f}".replace("-", "−")
+    return MISSING if _missing(value) else f"{value:z,.{decimals}f}".replace("-", "−")
 
 
 @register.filter

@@ -67,16 +67,16 @@ def _imports(study: Study, census: Census) -> str:
         "number"
     )
     names = listed(list(dict.fromkeys(files.values_list("file", flat=True))))
-    which = "All of them"
+    one = census.imported_judgments == 1
+    which, verb = ("It", "was") if one else ("All of them", "were")
     if census.imported_judgments < census.judgments:
         people = counted(census.imported_annotators, "annotator")
         which = f"Of these, {counted(census.imported_judgments, 'judgment')} by {people}"
-    verb = "was" if census.imported_judgments == 1 else "were"
     nameless = files.exclude(columns={}).exclude(columns__has_key="annotator").exists()
     bound = " Not all answers name their annotator, so the number of annotators is a lower bound."
     return (
         f"{which} {verb} collected elsewhere and imported from {names}, so Phraselab has no "
-        f"record of their recruitment, instructions or pay.{bound * nameless}"
+        f"record of the recruitment, instructions or pay.{bound * nameless}"
     )
 
 

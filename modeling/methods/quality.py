@@ -30,9 +30,9 @@ def _gold(study: Study, history: History) -> list[str]:
             f"Annotators also gave {counted(here, 'answer')} to "
             f"{counted(len(items), 'hidden gold question')}.",
             _origins(study, [options for options, _ in items]),
+            study.provenance.get("gold", ""),
             history.sentence("The lowest accuracy allowed on gold was", _share, "min_accuracy"),
         ]
-        sentences.append(study.provenance.get("gold", ""))
         if retired := sum(retired for _, retired in items):
             sentences.append(f"We later retired {retired:,} of the questions.")
     if counts["imported"]:

@@ -80,7 +80,7 @@ def _offer(run: Run, task: Task, corpus: Corpus) -> None:
         demo.design(run.within(0, 0.5), study)
         approve_gold(study=study, ids=list(study.gold.values_list("pk", flat=True)))
         if study.gold.exists():
-            study.record(gold="Model-labelled, and approved unread.")
+            study.record(gold="The gold is model-labelled, and was approved unread.")
         set_state(study=study, state=State.OPEN)
     copy = create_study(
         slug=f"{slug}-simulated",

@@ -43,6 +43,7 @@ def describe_design(study: Study) -> str:
         struck_words=study.words.filter(struck=True).count(),
         corpora=describe_corpora(study),
         balance=answers.exists() and balance_of(study),
+        built_with=study.provenance.get("built_with"),
         answers=answers,
         swapped=answers.filter(order__0=1),
         losses=describe_losses(study, noun, "pair"),

@@ -8,6 +8,7 @@ from experiments.models import Study
 from judgments.models import Answer
 from modeling.methods.materials import describe_corpora, describe_losses, judged_items
 from modeling.methods.prose import paragraph
+from modeling.presentation import has_intervals
 from phraselab.design.candidate_sets import CONTROL, CandidateSet, agreement, method_names
 from tasks.rank_two.sentences.own_methods import method_names as uploaded_methods
 
@@ -57,4 +58,5 @@ def _with_settings(measure: str, settings: Mapping[str, Any]) -> str:
 
 def describe_analysis(study: Study, analysis: dict[str, Any]) -> str:
     """The statistics that could be computed, with the annotators' agreement."""
-    return paragraph("rank_two/analysis.txt", **analysis)
+    intervals = has_intervals(row["first"] for row in analysis.get("votes", []))
+    return paragraph("rank_two/analysis.txt", **analysis, intervals=intervals)

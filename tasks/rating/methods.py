@@ -9,6 +9,7 @@ from experiments.models import Study
 from judgments.assignment.lists import places
 from judgments.assignment.sql import Sql
 from modeling.methods.materials import describe_losses
+from modeling.presentation import has_intervals
 from phraselab.design.rating import sets as designs
 from phraselab.design.rating.checks import check_materials
 from phraselab.design.rating.factors import Factors
@@ -107,10 +108,13 @@ def _describe_lists(study: Study, sets: Sequence[designs.MaterialSet]) -> list[s
 
 def describe_analysis(study: Study, analysis: dict[str, Any]) -> str:
     """The models as they were fitted, with each simplification, and the raters' agreement."""
-    sentences = [
-        f"They came from {counted(analysis['participants'], 'participant')}. Intervals of means "
-        "use variances clustered by participant and by item (Cameron et al. 2011)."
-    ]
+    they = "It" if analysis["judgments"] == 1 else "They"
+    sentences = [f"{they} came from {counted(analysis['participants'], 'participant')}."]
+    if has_intervals(analysis["conditions"]):
+        sentences.append(
+            "Intervals of means use variances clustered by participant and by item "
+            "(Cameron et al. 2011)."
+        )
     if analysis["models"]:
         sentences.append(
             "Factors were sum-coded, and we began with the maximal random effects that the design "

@@ -13,6 +13,7 @@ from modeling.presentation import (
     Section,
     effect_of,
     filled,
+    has_intervals,
     interval_chart,
     with_interval,
 )
@@ -86,8 +87,8 @@ def _findings(analysis: Analysis, each: Row, place: int) -> Section:
     axis, keys = charts.rating_axis(scale), ("mean", "low", "high")
     note = (
         f"{counted(each['answers'], 'rating')} of {counted(each['items'], 'item')} by "
-        f"{counted(each['participants'], 'participant')}. The plot has each condition's mean, with "
-        "a 95% interval that allows for participants and items."
+        f"{counted(each['participants'], 'participant')}. The plot has each condition's mean"
+        f"{', with a 95% interval that allows for participants and items' * has_intervals(rows)}."
     )
     return Section(
         f"findings-{place + 1}",

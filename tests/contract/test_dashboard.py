@@ -51,6 +51,13 @@ def test_settings_are_those_that_the_task_uses(study, signed_in):
     assert signed_in.post(url, {"title": "New", "seed": 1}).status_code == 302
 
 
+@each_task
+def test_a_setting_that_is_greyed_says_why(study, signed_in):
+    page = signed_in.get("/studies/study/settings/").text
+    assert re.search(r'name="seed"[^>]* disabled', page) and "Return it to draft" in page
+    assert "Return it to draft" not in signed_in.get("/studies/study/settings/pay/").text
+
+
 def test_a_new_study_starts_from_a_question_with_a_picture(signed_in):
     page = signed_in.get("/new-study/").text
     real = [task for task in all_tasks().values() if task.name.startswith("tasks.")]

@@ -85,6 +85,7 @@ def test_an_early_close_and_withdrawals_count_only_what_was_judged():
     assert_says(
         text,
         f"on {len(judged)} phrases in {len(pairs)} pairs",
+        "with the aim of balancing the phrases' sides",
         "we struck out 3 phrases",
         "we withdrew 1 phrase",
         f"When collection ended, {len(waiting)} further pairs had not been judged",
