@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from common.phrasing import counted
-from experiments.changes import Outcome, is_frozen, require_editable, strike_summary
+from experiments.changes import Outcome, is_frozen, require_editable, strike_summary, why_locked
 from experiments.design.gold import make_known_items, struck_texts
 from experiments.design.interface import design_of
 from experiments.models import Item, State, Study
@@ -34,9 +34,11 @@ def review(*, study: Study, action: str, ids: Sequence[int]) -> Outcome:
         elif is_frozen(study):
             count, notes = task.withdraw(edit, ids)
             edit.record(withdrawn=study.provenance.get("withdrawn", 0) + count)
-            summary = f"Withdrew {counted(count, task.material_name)}; their answers are kept."
+            whose = "its" if count == 1 else "their"
+            summary = f"Withdrew {counted(count, task.material_name)}; {whose} answers are kept."
         else:
-            raise InputError("Nobody has answered yet. Return to draft and strike it out instead.")
+            strike = "Return to draft and strike" if why_locked(study) else "Strike"
+            raise InputError(f"Nobody has answered yet. {strike} it out instead.")
         rows = task.materials(study).filter(pk__in=id_list(ids))
         chosen, before = set(rows.values_list("text", flat=True)), struck_texts(study)
         if any(not chosen.isdisjoint(gold.texts) for gold in study.gold.filter(approved=True)):

@@ -120,7 +120,6 @@ class SectionForm(forms.Form):
                 )
             else:
                 self.fields[name] = model_field(Study, name)
-                self.fields[name].disabled = name == "seed" and bool(why_locked(study))
             self.initial[name] = getattr(study, name)
         if study.lists and (overlap := self.fields.get("overlap")):
             overlap.label, overlap.help_text = "Participants per list", "How many finish each list."
@@ -137,13 +136,14 @@ class SectionForm(forms.Form):
         self.options = option_fields(study.task) if section.options else {}
         for name, each in self.options.items():
             each.initial = study.options.get(name, each.initial)
-            each.disabled = name in design_of(study.task).fixed_options and bool(why_locked(study))
             self.fields[name] = each
         self.order_fields(self.options)
         for key, text in self.texts.items():
             self.fields[f"text_{key}"] = _text_field(study, key, text)
-        for each in self.fields.values():
-            each.disabled |= not request.can_edit
+        fixed = self.fields.keys() & {"seed", *design_of(study.task).fixed_options}
+        self.why_locked = why_locked(study) if fixed else ""
+        for name, each in self.fields.items():
+            each.disabled = not request.can_edit or (name in fixed and bool(self.why_locked))
 
     def groups(self) -> list[tuple[str, list[forms.BoundField]]]:
         def heading(each: forms.BoundField) -> str:
