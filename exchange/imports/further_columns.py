@@ -18,7 +18,7 @@ def _words(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b({'|'.join(words.split())})s?\b")
 
 
-# These three are looked for among the words of a name. The first kind is never kept.
+# These are looked for among the words of a name. The first kind is never kept.
 _IDENTIFYING = _words(
     r"""ip(v\d|addr\w*)? e?mail\w* worker\w* prolific\w* session\w* assignment\w* mturk\w* sona pid
     (participant|subject|subj|user|rater|annotator|respondent|student|person|response).?(id|code)
@@ -31,9 +31,9 @@ _OFTEN_PERSONAL = _words(
     lat lon zip nationality ethnicity race native\w* l1 language education occupation income
     handedness browser device os screen participant subject user rater annotator comment feedback
     note remark reason explanation why \w*time\w* date started ended duration rt trial correct
-    confidence"""
+    confidence judge person respondent subj anon\w* residence"""
 )
-_OF_MATERIALS = _words(r"cond(ition)? item stim\w* category freq\w* length")
+_OF_MATERIALS = re.compile(r"cond(ition)?|(item|stim(ulus)?)( \w+)*|category|freq(uency)?|length")
 _BOOKKEEPING = re.compile(
     r"internal_node_id|trial_type|controller name"
     r"|penn ?element\w+|parameter|inner element number|orig__\w+|\w+_gold(_reason)?",
@@ -107,7 +107,7 @@ def is_often_personal(name: str) -> bool:
 
 def is_of_materials(name: str) -> bool:
     """Whether a column of this name describes what was asked."""
-    return bool(_OF_MATERIALS.search(_spaced(name))) and not is_often_personal(name)
+    return bool(_OF_MATERIALS.fullmatch(_spaced(name))) and not is_often_personal(name)
 
 
 def _spaced(name: str) -> str:

@@ -18,6 +18,7 @@ import orjson
 from common.phrasing import counted, listed, quoted
 from exchange.imports.further_columns import PERSONAL, is_of_materials, is_often_personal
 from exchange.imports.items import Items
+from exchange.imports.people import as_address
 from exchange.imports.records import KEPT
 from experiments.design.own_columns import (
     MOST_COLUMNS,
@@ -36,13 +37,15 @@ from phraselab.tables.cells import Memo
 Cell = str | tuple[str, ...]  # for the item, or for each of its options
 
 _DIFFERING = "not the same in all the answers to an item"
-_UNSURE = "could be about the person, since too few people share an item"
+_UNSURE = "could be about the person; if it is about the item, begin its name with item_"
 _NO_NEW_ITEM = "the study has these items already, with their own columns"
 _TOO_LARGE = f"past the limit of {MOST_COLUMNS} columns or {MAX_TEXT_LENGTH:,} characters"
 _CODE = re.compile(r"[\w+-]{0,30}([.,]\d+(e[+-]?\d+)?)?")  # or a number; no prose, no address
 _PLACE = re.compile(r"[ _.]?(\d{1,2}|(?<![a-z])(?:left|right|a|b)(?![a-z]))[ _.]?", re.IGNORECASE)
 _PLACES = {"left": "1", "a": "1", "right": "2", "b": "2"}
 _NAMED_IN_NOTES = 15
+_EMAIL = re.compile(r"[^\s@]+@[^\s@]+\.\w+")
+_SHORTEST_ID = 5  # letters; a shorter one may stand in any text by chance
 
 
 class KeptColumns:
@@ -56,9 +59,9 @@ class KeptColumns:
         self._gaps: dict[str, int] = {}  # how many items are left without a value
         differing = {}
         for name, cells in further.cells.items():
-            own = (
-                self._by_option(map(Memo(_listed).__getitem__, cells)) if self._rows.ours else cells
-            )
+            own: Sequence[Cell] = cells
+            if self._rows.ours:
+                own = self._by_option(map(Memo(_listed).__getitem__, cells))
             if not self._differing_items(own):
                 self._judge(name, own, [name])
             else:
@@ -79,9 +82,8 @@ class KeptColumns:
         if not further.are_input or 10 * len(odd) > len(set(self._real(ids))):
             self.left_out[further.sources[name]] = _DIFFERING
             return
-        self._judge(
-            name, [cell * (pk not in odd) for pk, cell in zip(ids, cells, strict=True)], [name]
-        )
+        filled = [cell * (pk not in odd) for pk, cell in zip(ids, cells, strict=True)]
+        self._judge(name, filled, [name])
         self._gaps[name] = len(odd)
 
     def _real(self, column: Iterable[Any]) -> Iterator[Any]:
@@ -115,21 +117,31 @@ class KeptColumns:
         With one answer to an item, every column is constant. What tells them apart is whether
         different people agree in a value, and whether one person's rows have several.
         """
+        theirs = {pair for pair in self._real(zip(self._rows.names, cells, strict=True)) if pair[1]}
+        agreed = values <= set(compress(cells, map(self._shared.__contains__, self._items.ids)))
+        texts = chain.from_iterable(map(_texts, values))
+        holds_ids = any(len(who) >= _SHORTEST_ID and who in str(value) for who, value in theirs)
+        if (holds_ids and not agreed) or any(map(_is_address, texts)):
+            return PERSONAL
         if is_of_materials(name):
             return ""
-        theirs = set(self._real(zip(self._rows.names, cells, strict=True)))
         kinds = Counter(person for person, _ in theirs)
         follows_people = 2 * list(kinds.values()).count(1) >= len(kinds)
-        agreed = values <= set(compress(cells, map(self._shared.__contains__, self._items.ids)))
         if self._rows.further.are_input:
-            return PERSONAL if is_often_personal(name) and follows_people and not agreed else ""
+            # Demographics may have been joined to an export of ours.
+            joined = self._rows.ours and len(values) > 1 and len(cells) >= 2 * len(kinds)
+            is_suspect = is_often_personal(name) or joined
+            return PERSONAL if is_suspect and follows_people and not agreed else ""
+        named = "annotator" in self._rows.columns  # else this column could be the one with ids
         if is_often_personal(name):
-            named = "annotator" in self._rows.columns
             return "" if named and agreed and not follows_people else PERSONAL
         voices = Counter(value for _, value in theirs)
         lone = chain.from_iterable(_texts(value) for value in values if voices[value] == 1)
         are_codes = all(map(_CODE.fullmatch, lone))
-        return "" if agreed or (are_codes and not follows_people) else _UNSURE
+        is_sparse = 2 * cells.count("") > len(cells)  # as remarks are
+        return (
+            "" if agreed or (named and are_codes and not (follows_people or is_sparse)) else _UNSURE
+        )
 
     @cached_property
     def _shared(self) -> set[int]:
@@ -162,9 +174,8 @@ class KeptColumns:
             add_item_values(edit, [(pk, self.values(rows[pk])) for pk in corrected])
             if (unchanged := sum(pk > 0 for pk in rows) - len(corrected)) < len(rows):
                 record_item_columns(edit, self.kept)
-                but = f", except for {counted(unchanged, 'item')} that the study had" * bool(
-                    unchanged
-                )
+                had = counted(unchanged, "item")
+                but = f", except for {had} that the study had" if unchanged else ""
                 notes.append(f"Kept with the items{but}: {_some(list(self.kept))}.")
             else:
                 self.left_out |= dict.fromkeys(self.kept, _NO_NEW_ITEM)
@@ -184,6 +195,10 @@ def _some(names: list[str]) -> str:
 
 def _texts(cell: Cell) -> tuple[str, ...]:
     return (cell,) if isinstance(cell, str) else cell
+
+
+def _is_address(text: str) -> bool:
+    return len(text) < 255 and bool(_EMAIL.fullmatch(text) or as_address(text))
 
 
 def _listed(cell: str) -> Cell:

@@ -96,10 +96,11 @@ def require_unchanged(edit: Edit, excluded: Mapping[int, bool]) -> None:
 
 def is_storable(name: str) -> bool:
     """Whether an id may be kept. For an address or a very long id, the fingerprint must do."""
-    return len(name) <= LONGEST_ID and not _as_address(name)
+    return len(name) <= LONGEST_ID and not as_address(name)
 
 
-def _as_address(name: str) -> str:
+def as_address(name: str) -> str:
+    """One spelling of an IP address; empty for any other text."""
     if "." in name or ":" in name:
         with suppress(ValueError):
             return f"address {ip_address(name)}"
@@ -108,5 +109,5 @@ def _as_address(name: str) -> str:
 
 def _former_stand_in(name: str) -> str:
     """What imports stored for such an id before there were fingerprints."""
-    address = _as_address(name)
+    address = as_address(name)
     return salted_hmac(__name__, address.ljust(LONGEST_ID + 1) if address else name).hexdigest()

@@ -198,4 +198,5 @@ def _at(rows: Sequence[int], column: Sequence[Any]) -> list[Any]:
 
 def _for_the_database(moments: list[datetime | None]) -> list[str | None]:
     """UTC without its zone, as both databases take it. Django's adapter is many times slower."""
-    return orjson.loads(orjson.dumps(moments).replace(b"T", b" ").replace(b"+00:00", b""))
+    naive = [moment and datetime.combine(moment, moment.time()) for moment in moments]
+    return orjson.loads(orjson.dumps(naive).replace(b"T", b" "))

@@ -1,7 +1,7 @@
 """The texts that a task combines into its items, as `Stimulus` rows."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import chain, islice, repeat
 from typing import TypeVar
 
 from experiments.changes import check_texts
@@ -46,7 +46,12 @@ def stage_stimuli(
 
 def with_progress(rows: Iterable[T], total: int, progress: Progress, message: str) -> Iterator[T]:
     """The rows of a large design, reporting as they are stored, which lets a cancel stop it."""
-    for done, row in enumerate(rows, 1):
-        if not done % _BETWEEN_REPORTS:
+    rest = iter(rows)
+
+    def pieces() -> Iterator[Iterator[T]]:
+        for done in range(0, total, _BETWEEN_REPORTS):
             progress(done / total, message)
-        yield row
+            yield islice(rest, _BETWEEN_REPORTS)
+        yield rest
+
+    return chain.from_iterable(pieces())

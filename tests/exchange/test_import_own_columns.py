@@ -74,6 +74,29 @@ def test_two_people_who_happen_to_agree_do_not_make_their_trait_the_items(study)
     assert take(study, table("worker,left,right,chosen,Geschlecht", rows))["kept_columns"] == []
 
 
+def test_ids_in_a_column_that_nobody_mapped_are_not_kept(study):
+    rows = [f"A{n // 2}X,a{n},b,b,c{n % 2},{n // 2}" for n in range(6)]
+    result = take(study, table("who,left,right,chosen,condition,length_of_stay", rows))
+    assert result["kept_columns"] == ["condition"]
+
+
+def test_values_that_give_a_person_away_are_not_kept_under_any_name(study):
+    rows = [
+        f"worker{n // 3},a{n},b,b,{'Berlin' * (n % 3 == 0)},worker{n // 3}_{n},192.0.2.1,k{n % 2}"
+        for n in range(9)
+    ]
+    result = take(study, table("worker,left,right,chosen,Stadt,item_key,item_host,kind", rows))
+    assert result["kept_columns"] == ["kind"]
+
+
+def test_demographics_that_were_joined_to_our_export_are_not_kept(study, exported):
+    rows = [f"w{n // 2},a{n},b,b,k{n % 2}" for n in range(6)]
+    take(study, table("worker,left,right,chosen,kind", rows))
+    header, *lines = (exported(study) / "judgments.csv").read_text().splitlines()
+    joined = table(f"{header},Ort", [f"{line},town {n // 2}" for n, line in enumerate(lines)])
+    assert take(create_study(slug="copy", task=study.task), joined)["kept_columns"] == ["kind"]
+
+
 def test_columns_that_change_sides_with_the_options_become_one(study, exported):
     rows = ["v,a,b,a,1,2", "w,b,a,a,2,1", "w,c,a,a,3,1"]
     take(study, table("worker,left,right,chosen,left_freq,right_freq", rows))
