@@ -70,11 +70,20 @@ class Coupling:
         return out
 
     def solve(self, right: Array, tolerance: float, weights: Array | None = None) -> Descent:
-        """(I + E)⁻¹ right, until each weighted squared residual is within `tolerance`."""
+        """(I + E)⁻¹ times up to WIDTH columns, to a weighted squared residual of `tolerance`."""
         out, rest = simd_rows.zeros(len(right)), 1 - self._own
 
         def multiply(block: Array) -> Array:
             kernels.couple(self.z.places, self._values, rest, block, out)
             return out
 
-        return conjugate_gradients(multiply, right, tolerance, weights, copy=as_block)
+        width = right.shape[1]
+        if width == WIDTH:
+            return conjugate_gradients(multiply, right, tolerance, weights, copy=as_block)
+        padded = simd_rows.zeros(len(right))
+
+        def multiply_few(columns: Array) -> Array:
+            padded[:, :width] = columns
+            return multiply(padded)[:, :width].copy()
+
+        return conjugate_gradients(multiply_few, right, tolerance, weights)

@@ -80,10 +80,10 @@ class MatrixFreeCurvature:
         # H ≥ I, so this holds the error in right'H⁻¹right under a tenth of one row's share.
         tolerance = min(0.1 * self.solver.size / self.solver.pattern.rows, 1e-5)
         blocks = [
-            self.e.solve(as_block(part), tolerance, 1 + self.excess).solution
+            self.e.solve(part.astype(np.float32, "C"), tolerance, 1 + self.excess).solution
             for part in np.split(right / norms, range(WIDTH, len(norms), WIDTH), axis=1)
         ]
-        return np.hstack(blocks)[:, : len(norms)] * norms / self.root[:, None]
+        return np.hstack(blocks) * norms / self.root[:, None]
 
     def excess_times(self, columns: Array) -> Array:
         e, out = self.e, np.zeros(columns.shape)
