@@ -133,8 +133,10 @@ def pool_answers(
 
 def _share_won(strengths: np.ndarray, opponents: np.ndarray, variance: np.ndarray) -> np.ndarray:
     """The mean of `mean_expit` over the rows of `opponents`, by tanh, which is far quicker."""
-    scale = _damping(variance) / 2
-    return 0.5 + sum(np.tanh((strengths - row) * scale) for row in opponents) / len(opponents) / 2
+    scale, total = _damping(variance) / 2, np.zeros(len(strengths))
+    for row in opponents:
+        total += np.tanh((strengths - row) * scale)
+    return 0.5 + total / len(opponents) / 2
 
 
 def _sides(pairs: pd.DataFrame, phrases: pd.DataFrame) -> list[np.ndarray]:

@@ -72,9 +72,8 @@ def test_the_commands_score_new_words_by_an_encoder(offline, tmp_path):
     wolf, cabinet = pd.read_csv(out, index_col=0)["score"][new]
     assert wolf > cabinet + 0.2
 
-    (tmp_path / "toy.txt").write_text(
-        "The hungry dog ate. The red cat slept. A big dog ran.\n" * 50
-    )
+    text = " ".join(f"The hungry {animal} saw a red table." for animal in animals)
+    (tmp_path / "toy.txt").write_text(f"{text} " * 20)
     offline.run("corpus", "add", "toy", tmp_path / "toy.txt")
     assert "needs --train" in offline.attempt("phrases", "score", "toy", counts, *model).stderr
     offline.run("phrases", "score", "toy", counts, "--train", counts, *model)
