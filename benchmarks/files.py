@@ -58,7 +58,8 @@ answers = answers.join(items.set_index("id")[["left", "right"]], on="item_id")
 answers = answers.join(people.set_index("id"), on="annotator_id")
 chose_right = [choice[0] == 1 for choice in parsed(answers.pop("choice"))]
 answers["chosen"] = answers["right"].where(chose_right, answers["left"])
-phrases = read("SELECT text, adjective, noun, predictors FROM experiments_stimulus")
+phrases = read("SELECT text, modifier, head, predictors FROM experiments_stimulus")
+phrases = phrases.rename(columns={"modifier": "adjective", "head": "noun"})
 phrases = phrases.join(pd.DataFrame(parsed(phrases.pop("predictors"))))
 for name, table in dict(answers=answers, items=items, people=people, phrases=phrases).items():
     table.to_csv(out + name + ".csv", index=False)

@@ -37,14 +37,11 @@ def _parsed(found: Delimited, skip: int, width: int) -> list[pa.ChunkedArray]:
     parsing = ParseOptions(delimiter=found.separator, quote_char=quote, ignore_empty_lines=False)
     as_text = ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False)
     tables: list[pa.Table] = []
-    cells = 0
-    for piece in filter(None, pieces(found.text, _PIECE_CHARACTERS)):
+    rows = 0
+    # Even empty lines become `width` cells, so a piece of a wide table is shorter.
+    for piece in filter(None, pieces(found.text, min(_PIECE_CHARACTERS, MAX_CELLS // width))):
         data = piece.encode()
-        letters = np.frombuffer(b"\n" + data + b"\n", np.uint8)
-        line_ends = np.flatnonzero((letters == ord("\n")) | (letters == ord("\r")))
-        cells += width * len(line_ends)  # even empty lines would become so many cells
-        in_doubt = quote and not _quotes_whole_cells(letters, line_ends, found.separator)
-        if in_doubt or cells > MAX_CELLS:
+        if quote and b'"' in data and not _quotes_whole_cells(data, found.separator):
             return []
         reading = ReadOptions(
             use_threads=False, skip_rows=0 if tables else skip, column_names=names
@@ -53,13 +50,17 @@ def _parsed(found: Delimited, skip: int, width: int) -> list[pa.ChunkedArray]:
             tables.append(read_csv(pa.BufferReader(data), reading, parsing, as_text))
         except pa.ArrowInvalid:  # a ragged row
             return []
+        if (rows := rows + len(tables[-1])) * width > MAX_CELLS:
+            return []
     columns = pa.concat_tables(tables).columns
     longest = max(pc.max(pc.binary_length(column)).as_py() or 0 for column in columns)
     return columns if 0 < longest < csv.field_size_limit() else []
 
 
-def _quotes_whole_cells(letters: np.ndarray, line_ends: np.ndarray, separator: str) -> bool:
+def _quotes_whole_cells(data: bytes, separator: str) -> bool:
     """Whether quotes come in pairs on one line, around a whole cell or doubled inside it."""
+    letters = np.frombuffer(b"\n" + data + b"\n", np.uint8)
+    line_ends = np.flatnonzero((letters == ord("\n")) | (letters == ord("\r")))
     quotes = np.flatnonzero(letters == ord('"'))
     if (np.searchsorted(quotes, line_ends) % 2).any():
         return False
