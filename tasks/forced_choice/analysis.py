@@ -1,6 +1,7 @@
 """Predictors and mixed models for a forced-choice study."""
 
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -94,7 +95,8 @@ def are_in(texts: Any, index: pd.Index) -> np.ndarray:
 
 def _numbers(objects: pd.Series) -> pd.DataFrame:
     """A column for each key in these JSON objects."""
-    return pd.DataFrame(parsed(objects.tolist()), objects.index, dtype=float)
+    codes, distinct = pd.factorize(objects)
+    return pd.DataFrame(parsed(distinct.tolist()), dtype=float).iloc[codes].set_axis(objects.index)
 
 
 def _judgments(answers: pd.DataFrame) -> pd.DataFrame:
@@ -121,8 +123,9 @@ def _pairs(ids: np.ndarray) -> pd.DataFrame:
     rows = list(stream(items))
     if len(rows) < len(ids):
         raise InputError("Some answers were removed while they were being read. Try again.")
-    pairs = pd.DataFrame(parsed([row[1] for row in rows]), columns=["first", "second"], dtype=str)
-    return pairs.assign(prompt=pd.Series([row[0] for row in rows], dtype=str))
+    texts = pd.Series(list(chain.from_iterable(parsed([row[1] for row in rows]))), dtype=str).array
+    prompts = pd.Series([row[0] for row in rows], dtype=str).array
+    return pd.DataFrame({"first": texts[::2], "second": texts[1::2], "prompt": prompts})
 
 
 def tabulator(study: Study) -> Tabulator:
