@@ -3,16 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import Exists, OuterRef
+
 from common.phrasing import counted, listed
 from common.templatetags.workbench import fixed
 from experiments.models import Study
+from experiments.storage.bulk import ids_of
 from judgments.assignment.lists import places
 from judgments.assignment.sql import Sql
+from judgments.models import Answer
 from modeling.methods.materials import describe_losses
 from modeling.presentation import has_intervals
 from phraselab.design.rating import sets as designs
 from phraselab.design.rating.checks import check_materials
 from phraselab.design.rating.factors import Factors
+from phraselab.design.rating.materials import Material
 from phraselab.design.rating.order import own_order
 from phraselab.design.rating.scale import SLIDER, YES_NO
 from tasks.rating.options import further_questions, scale_of
@@ -40,7 +45,14 @@ def describe_design(study: Study) -> str:
         stored_sets(study), key=lambda s: (not s.is_experiment, s.design == designs.PRACTICE)
     )
     here, factors = study.answers.filter(imported=None).exists(), experiments_of(study, sets)
-    sentences = [_describe_set(each, factors.get(each.name), study, here) for each in sets]
+    answers = Answer.objects.filter(item=OuterRef("pk"))
+    unseen = set(ids_of(study.items.filter(~Exists(answers), retired=True)))
+    used = {each.name: [m for m in each.materials if m.id not in unseen] for each in sets}
+    sentences = [
+        _describe_set(each, used[each.name], factors.get(each.name), study, here)
+        for each in sets
+        if used[each.name]
+    ]
     sentences.append(_describe_scale(study, here))
     sentences += [
         f"Question {name[-1]}, on the same scale, was “{text}”."
@@ -50,19 +62,23 @@ def describe_design(study: Study) -> str:
         sentences += _describe_lists(study, sets)
     elif here:
         sentences.append(f"Each text was to be rated by {counted(study.overlap, 'participant')}.")
-    if asked := sum(bool(m.question) for each in sets for m in each.materials):
+    if asked := sum(bool(m.question) for materials in used.values() for m in materials):
         sentences.append(f"A comprehension question followed {counted(asked, 'text')}.")
     return " ".join([*sentences, *describe_losses(study, "text", "text")])
 
 
 def _describe_set(
-    each: designs.MaterialSet, factors: Factors | None, study: Study, here: bool
+    each: designs.MaterialSet,
+    used: Sequence[Material],
+    factors: Factors | None,
+    study: Study,
+    here: bool,
 ) -> str:
-    items = len({material.item for material in each.materials})
+    items = len({material.item for material in used})
     if not each.is_experiment:
         noun = "filler" if study.lists else "item"
         noun = "practice item" if each.design == designs.PRACTICE else noun
-        gold = sum(bool(material.expected) for material in each.materials)
+        gold = sum(bool(material.expected) for material in used)
         expecting = f", {gold:,} of them with an expected range of ratings" * bool(gold)
         return f"The set “{each.name}” had {counted(items, noun)}{expecting}."
     crossing = " × ".join(

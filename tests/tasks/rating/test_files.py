@@ -6,6 +6,8 @@ import pytest
 from exchange.imports.options import Options, Unclear
 from exchange.imports.storing import import_judgments
 from exchange.imports.undoing import undo_import
+from experiments.design.materials import review
+from experiments.lifecycle.states import set_state
 from experiments.lifecycle.studies import create_study
 from experiments.models import Study
 from jobs.run import Run
@@ -139,6 +141,17 @@ def test_the_export_has_the_design_and_comes_back_whole(empty, tmp_path):
     text = methods_text(study, current_result(Run(), study))["Materials"]
     assert [row["understood"] for row in breakdown(study, "participants")] == [1, 1]
     assert "2 lists of 8 trials, each completed by 1 participant" in text and "adjacent" in text
+
+
+def test_the_methods_count_no_item_that_was_struck_out(tmp_path):
+    study = rating_study(experiment() + fillers(), tmp_path, state="draft")
+    struck = study.items.filter(source__in=["x 1 a", "fillers 1"]).values_list("pk", flat=True)
+    review(study=study, action="strike", ids=list(struck))
+    set_state(study=study, state="open")
+    Person(study).work(choose=middling)
+    review(study=study, action="withdraw", ids=[study.items.get(source="fillers 2").pk])
+    text = methods_text(study, current_result(Run(), study))["Materials"]
+    assert "had 3 items in 2 conditions" in text and "had 3 fillers" in text
 
 
 def test_a_second_question_is_analysed_by_itself_and_one_on_another_scale_is_left(empty, tmp_path):
