@@ -23,7 +23,7 @@ from phraselab.semantics.space import read_sparse, write_sparse
 from phraselab.semantics.vectors import ranks
 from phraselab.storage import ArrayFolder, is_written, writing
 
-PART_TOKENS = 100_000_000  # under 1 GB for each worker
+PART_TOKENS = 75_000_000  # under 1 GB for each worker
 KIND = "co-occurrence count"
 
 
@@ -85,7 +85,7 @@ def count_part(*, store_folder: str, work: str, shards: list[int]) -> str:
             shard,
             rows=np.r_[own, len(words) + phrase[kept]],
             positions=np.r_[singles, adjectives[kept]],
-            others=np.r_[np.full(len(singles), -1), nouns[kept]],
+            others=np.r_[np.full(len(singles), -1, np.int32), nouns[kept].astype(np.int32)],
         )
 
     shape = (len(words) + len(phrases), len(columns))

@@ -14,7 +14,8 @@ from phraselab.progress import Progress
 from phraselab.semantics.vectors import blocks
 from phraselab.simd_rows import prefetch
 
-_SHARDS_AT_ONCE = 16
+_SHARDS_AT_ONCE = 6
+_MOST_THREADS = 2  # each takes 200 MB for a shard
 _ROWS_AT_ONCE = 32  # their tallies stay in the processor's cache
 
 
@@ -61,17 +62,22 @@ def count_contexts(
 
     The occurrence's own tokens do not count. Other tokens of the same lemmas do.
     """
-    gathered = list(in_threads(lambda key: _by_row(find(key), column_of_lemma, shape[0]), keys))
+    cell_of_lemma = (column_of_lemma + 1).astype(np.uint16)  # cell 0 takes what is no column
+
+    def gather(key: int) -> tuple[np.ndarray, ...]:
+        return _by_row(find(key), cell_of_lemma, shape[0])
+
+    gathered = list(in_threads(gather, keys, _MOST_THREADS))
 
     def count(block: slice) -> csr_array:
         tallies = np.zeros((block.stop - block.start, shape[1] + 1), np.int32)
-        for starts, listing, context in gathered:
-            _add_up(starts[block.start :], listing, context, tallies)
-        tallies[:, -1] = 0  # took column -1
+        for starts, firsts, own, context in gathered:
+            _add_up(starts[block.start :], firsts, own, context, tallies)
+        tallies[:, 0] = 0
         at = np.flatnonzero(tallies != 0)
         rows = np.arange(len(tallies) + 1) * tallies.shape[1]
         starts = np.searchsorted(at, rows)
-        columns = at - np.repeat(rows[:-1], np.diff(starts))
+        columns = at - np.repeat(rows[:-1] + 1, np.diff(starts))
         places = columns.astype(np.int32), starts.astype(np.int32)
         return csr_array((tallies.take(at), *places), (len(tallies), shape[1]))
 
@@ -80,36 +86,38 @@ def count_contexts(
     return vstack(parts, format="csr")
 
 
-def _by_row(found: Occurrences, column_of_lemma: np.ndarray, rows: int) -> tuple[np.ndarray, ...]:
-    """Where each row starts in the listing of occurrences, that listing, and their contexts."""
+def _by_row(found: Occurrences, cell_of_lemma: np.ndarray, rows: int) -> tuple[np.ndarray, ...]:
+    """Where each row's occurrences start in the listing that `_gather` makes, and that listing."""
     shard, order = found.shard, np.argsort(found.positions, kind="stable")
     starts = np.cumsum(np.bincount(found.rows, minlength=rows + 1))
-    context = np.empty(len(shard.lemmas) + 1, np.uint16)
-    listing = np.empty((len(order), 4), np.int32)
-    places = (
-        np.take(each, order).astype(np.int64, copy=False)
+    context = np.empty(len(shard.lemmas) + len(shard.starts), np.uint16)
+    firsts, own = np.empty(len(order), np.uint32), np.empty((len(order), 2), np.uint16)
+    row, position, other = (
+        each.astype(np.int32, copy=False).take(order)
         for each in (found.rows, found.positions, found.others)
     )
-    size = _gather(shard.lemmas, shard.starts, column_of_lemma, *places, starts, context, listing)
-    return starts, listing, context[:size].copy()
+    text = shard.lemmas, shard.starts, cell_of_lemma
+    size = _gather(*text, row, position, other, starts, firsts, own, context)
+    return starts, firsts, own, context[:size].copy()
 
 
 @njit(cache=True, nogil=True)
 def _gather(
     lemmas: np.ndarray,
     starts: np.ndarray,
-    column_of_lemma: np.ndarray,
+    cell_of_lemma: np.ndarray,
     rows: np.ndarray,
     positions: np.ndarray,
     others: np.ndarray,
     row_ends: np.ndarray,
+    firsts: np.ndarray,
+    own: np.ndarray,
     context: np.ndarray,
-    listing: np.ndarray,
 ) -> int:
-    """Copies the columns of each sentence with an occurrence into `context`; returns how many.
+    """Lists the occurrences by row, from `row_ends` down, and returns how much `context` holds.
 
-    An occurrence's `listing` is where its sentence's columns begin and end, then its own two.
-    Each row is listed from its end, so `row_ends` become the rows' starts.
+    That is each sentence with an occurrence: its number of cells, then the cells. An occurrence
+    has its sentence's place there in `firsts`, and the cells of its own two tokens in `own`.
     """
     sentence = end = first = size = 0
     for number in range(len(positions)):
@@ -117,26 +125,31 @@ def _gather(
         if position >= end:
             while starts[sentence + 1] <= position:
                 sentence += 1
-            first, end = size, starts[sentence + 1]
+            first, size, end = size, size + 1, starts[sentence + 1]
             for token in range(np.uint64(starts[sentence]), np.uint64(end)):
-                context[np.uint64(size)] = column = column_of_lemma[np.uint32(lemmas[token])]
-                size += column >= 0
+                context[np.uint64(size)] = cell = cell_of_lemma[np.uint32(lemmas[token])]
+                size += cell > 0
+            context[first] = size - first - 1
         row_ends[rows[number]] -= 1
         at = row_ends[rows[number]]
-        listing[at, 0], listing[at, 1] = first, size
-        listing[at, 2] = column_of_lemma[lemmas[position]]
-        listing[at, 3] = column_of_lemma[lemmas[others[number]]] if others[number] >= 0 else -1
+        firsts[at], own[at, 0] = first, cell_of_lemma[lemmas[position]]
+        own[at, 1] = cell_of_lemma[lemmas[others[number]]] if others[number] >= 0 else 0
     return size
 
 
 @njit(cache=True, nogil=True)
 def _add_up(
-    starts: np.ndarray, listing: np.ndarray, context: np.ndarray, tallies: np.ndarray
+    starts: np.ndarray,
+    firsts: np.ndarray,
+    own: np.ndarray,
+    context: np.ndarray,
+    tallies: np.ndarray,
 ) -> None:
     for row in range(len(tallies)):
         for number in range(starts[row], starts[row + 1]):
-            prefetch(context, listing[min(number + 8, len(listing) - 1), 0])
-            for place in range(np.uint64(listing[number, 0]), np.uint64(listing[number, 1])):
+            prefetch(context, firsts[min(number + 8, len(firsts) - 1)])
+            first = firsts[number]
+            for place in range(np.uint64(first + 1), np.uint64(first + 1 + context[first])):
                 tallies[row, context[place]] += 1
-            tallies[row, listing[number, 2]] -= 1
-            tallies[row, listing[number, 3]] -= 1
+            tallies[row, own[number, 0]] -= 1
+            tallies[row, own[number, 1]] -= 1

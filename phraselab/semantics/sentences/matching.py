@@ -69,7 +69,8 @@ class ContextMatcher:
 
     def _joined(self, batches: list[_Batch], skeletons: list[Skeleton]) -> Iterator[np.ndarray]:
         """The larger of each context's own products and its skeleton's, kept until its last use."""
-        uses, kept = Counter(skeleton for skeleton, _ in skeletons), {}
+        uses = Counter(skeleton for skeleton, _ in skeletons)
+        kept: dict[Context, np.ndarray] = {}
         passes = (self._passes(batches[block]) for block in blocks(len(batches), _MARK_BITS))
         for batch, products in zip(batches, chain.from_iterable(passes), strict=True):
             if batch.of_skeletons:
