@@ -19,6 +19,7 @@ from experiments.models import Study
 from modeling.analysis_table import ItemNumbers
 from phraselab.errors import InputError
 from phraselab.progress import Progress, silent
+from phraselab.tables.memory import without_cycle_collection
 from phraselab.tables.writing import Batches, write_batches
 
 
@@ -48,6 +49,7 @@ def _holds_our_package(folder: Path) -> bool:
     return path.is_file() and b'"phraselab"' in path.read_bytes()
 
 
+@without_cycle_collection()
 def write_package(
     *, study: Study, folder: Path, extension: str, progress: Progress = silent
 ) -> dict[str, Any]:

@@ -85,7 +85,7 @@ def _judgments(study: Study, numbers: ItemNumbers, tally: Tally) -> Batches:
         for name in ("pseudonym", "excluded", "list_number")
     )
     further_cells = getattr(task, "further_cells", None)
-    computed = getattr(task, "computed_details", lambda study: {})(study)
+    computed: dict = getattr(task, "computed_details", lambda study: {})(study)
     answers = study.answers.exclude(annotator__in=study.annotators.exclude(pk__in=people))
     fields: tuple = (
         *("annotator_id", "item_id", "gold", "rejected", "response_ms", "answered_at", "number"),

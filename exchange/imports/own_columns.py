@@ -120,8 +120,9 @@ class KeptColumns:
         theirs = {pair for pair in self._real(zip(self._rows.names, cells, strict=True)) if pair[1]}
         agreed = values <= set(compress(cells, map(self._shared.__contains__, self._items.ids)))
         texts = chain.from_iterable(map(_texts, values))
+        named = "annotator" in self._rows.columns  # else this column could be the one with ids
         holds_ids = any(len(who) >= _SHORTEST_ID and who in str(value) for who, value in theirs)
-        if (holds_ids and not agreed) or any(map(_is_address, texts)):
+        if (named and holds_ids and not agreed) or any(map(_is_address, texts)):
             return PERSONAL
         if is_of_materials(name):
             return ""
@@ -132,7 +133,6 @@ class KeptColumns:
             joined = self._rows.ours and len(values) > 1 and len(cells) >= 2 * len(kinds)
             is_suspect = is_often_personal(name) or joined
             return PERSONAL if is_suspect and follows_people and not agreed else ""
-        named = "annotator" in self._rows.columns  # else this column could be the one with ids
         if is_often_personal(name):
             return "" if named and agreed and not follows_people else PERSONAL
         voices = Counter(value for _, value in theirs)

@@ -22,6 +22,7 @@ T = TypeVar("T")
 PIECE_SECONDS = 0.05  # about as long as an answer waits; a busy machine stretches it
 _REST_SECONDS = 0.01  # or this writer could take the next turn before a waiting one has woken
 _LARGEST_PIECE = 10_000
+_LONG_LIST = 20_000  # characters
 _SQLITE_VALUES = 2_000
 _SQLITE_CACHE_KB = 32_000
 
@@ -113,7 +114,11 @@ def with_ids(model: type[models.Model], ids: Iterable[int]) -> models.QuerySet:
 
 def id_list(ids: Iterable[int]) -> RawSQL:
     """Ids for an `__in` lookup. A list would be slow to prepare, and SQLite limits its length."""
-    return RawSQL(",".join(map("{:d}".format, ids)) or "0", ())
+    listed = ",".join(map("{:d}".format, ids)) or "0"
+    if len(listed) > _LONG_LIST and connection.vendor == "sqlite":
+        # The connection keeps its latest statements, and each with a long list takes megabytes.
+        return RawSQL("SELECT value FROM json_each(%s)", [f"[{listed}]"])
+    return RawSQL(listed, ())
 
 
 def ids_of(rows: models.QuerySet) -> list[int]:

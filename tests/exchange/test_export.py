@@ -12,7 +12,8 @@ from exchange.export.package import export_study
 from exchange.stored import KEPT, PACKAGE_FORMATS, stored_files
 from experiments.design.materials import review
 from experiments.lifecycle.studies import create_study
-from experiments.models import Study
+from experiments.models import Item, Study
+from experiments.storage.bulk import ids_of, with_ids
 from jobs.run import Run
 from judgments.erasure import erase
 from judgments.models import Annotator, Answer
@@ -117,6 +118,11 @@ def test_a_simulated_study_says_so_everywhere(pairs_study, exported):
     assert json.loads((folder / "provenance.json").read_bytes())["simulated"] is True
     for name in ("datapackage.json", "codebook.md"):
         assert "SIMULATED DATA" in (folder / name).read_text(encoding="utf-8")
+
+
+def test_the_items_of_a_long_piece_are_found_as_those_of_a_short_one(pairs_study):
+    ids = ids_of(pairs_study.items.all())[::2]
+    assert ids_of(with_ids(Item, [*ids, *range(10**9, 10**9 + 5_000)])) == ids
 
 
 def test_only_an_earlier_export_is_overwritten(pairs_study, exported, tmp_path):

@@ -89,6 +89,12 @@ def test_values_that_give_a_person_away_are_not_kept_under_any_name(study):
     assert result["kept_columns"] == ["kind"]
 
 
+@pytest.mark.parametrize("name", ["health_condition", "job_category", "reading_frequency"])
+def test_a_word_for_materials_within_a_longer_name_vouches_for_nothing(study, name):
+    rows = [f"w{n // 2},a{n},b,b,{n // 2}" for n in range(6)]
+    assert take(study, table(f"worker,left,right,chosen,{name}", rows))["kept_columns"] == []
+
+
 def test_demographics_that_were_joined_to_our_export_are_not_kept(study, exported):
     rows = [f"w{n // 2},a{n},b,b,k{n % 2}" for n in range(6)]
     take(study, table("worker,left,right,chosen,kind", rows))
