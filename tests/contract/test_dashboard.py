@@ -6,11 +6,16 @@ import re
 import pytest
 
 from experiments.design.interface import design_of
+from experiments.design.materials import review
+from experiments.lifecycle.states import set_state
+from experiments.lifecycle.studies import update_study
 from experiments.models import Study
 from experiments.registry import all_tasks
 from experiments.templatetags.study_navigation import stages
 from jobs.run import Run
+from modeling.freshness import request_refit
 from modeling.refitting import current_result
+from phraselab.errors import InputError
 from tests.contract.conftest import each_task, work_through
 
 pytestmark = pytest.mark.django_db
@@ -56,6 +61,23 @@ def test_a_setting_that_is_greyed_says_why(study, signed_in):
     page = signed_in.get("/studies/study/settings/").text
     assert re.search(r'name="seed"[^>]* disabled', page) and "Return it to draft" in page
     assert "Return it to draft" not in signed_in.get("/studies/study/settings/pay/").text
+
+
+@pytest.mark.parametrize("task", ["best-worst"])
+def test_withdrawing_too_early_names_the_next_step(study):
+    ids = list(study.stimuli.values_list("pk", flat=True)[:1])
+    with pytest.raises(InputError, match="Return to draft and strike"):
+        review(study=study, action="withdraw", ids=ids)
+    set_state(study=study, state="draft")
+    with pytest.raises(InputError, match=r"yet\. Strike it out"):
+        review(study=study, action="withdraw", ids=ids)
+
+
+@pytest.mark.parametrize("task", ["best-worst"])
+def test_the_list_of_jobs_names_a_study_once(study, researcher, signed_in):
+    update_study(study=study, title="Odd words")
+    request_refit(study, researcher)
+    assert signed_in.get("/jobs/").text.count("Odd words") == 1
 
 
 def test_a_new_study_starts_from_a_question_with_a_picture(signed_in):
