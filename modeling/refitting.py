@@ -57,6 +57,9 @@ def current_result(run: Run, study: Study) -> Result:
             analysis=analysis,
             effects=presenter(study).effects(analysis),
         )
+        # Its examples may be of a column that has since been removed for being personal.
+        if previous and previous.analysis.pop("table", None):
+            previous.save(update_fields=["analysis"])
         _thin_history(study)
         return result
 

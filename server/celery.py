@@ -11,6 +11,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from celery import Celery
 from celery.signals import task_postrun
 from django.conf import settings
+from filelock import FileLock
+
+from jobs.tasks import ANY_JOB, REFITS
 
 BROKER_FILE = settings.PHRASELAB_HOME / "run" / "broker.sqlite3"
 MOST_MEMORY_KEPT = 10**9
@@ -51,13 +54,25 @@ else:
     Transport.polling_interval = 0.5
 
 
+def join_broker() -> None:
+    """Make this the process's Celery app, and see that the embedded broker has its queues.
+
+    kombu would make them at first use, and crash the slower of two processes that start together.
+    """
+    app.set_default()
+    if not settings.REDIS_URL:
+        with FileLock(BROKER_FILE.with_suffix(".lock")), app.connection_for_write() as connection:
+            for queue in ANY_JOB, REFITS:
+                connection.default_channel.queue_declare(queue)
+
+
 def consume(queue: str) -> None:
     """Be one worker, which runs its jobs in this very process.
 
     Celery's own pool shares a lock among its processes, and hangs if one is killed holding it.
     """
     task_postrun.connect(_hand_back_memory)
-    app.set_default()
+    join_broker()
     alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
     app.WorkController(pool_cls="solo", concurrency=1, queues=[queue], **alone).start()
 

@@ -24,7 +24,7 @@ def balanced_pairs(count: int, per_side: int = 5, seed: int = 1) -> list[Pair]:
     Round 1 is left as a ring, which links every phrase to every other: all scores share a scale.
     """
     if count < 2:
-        raise InputError(f"A design needs at least 2 different phrases, and there are {count}.")
+        raise InputError(f"A design needs at least 2 different phrases, and has {count}.")
     draw = random.Random(seed)
     seated = list(range(count))
     draw.shuffle(seated)

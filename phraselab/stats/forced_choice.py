@@ -71,7 +71,7 @@ def analyse(
         warm={},
     )
     if count < FEWEST_ROWS:
-        result["messages"] = [f"Models need at least {FEWEST_ROWS} answers; there are {count}."]
+        result["messages"] = [f"Models need at least {FEWEST_ROWS} answers, and have {count}."]
     else:
         _add_models(result, study, warm or {}, progress)
     return result

@@ -54,7 +54,7 @@ class Predictor:
         if len(scores) < MINIMUM_PHRASES:
             raise InputError(
                 f"Training needs at least {MINIMUM_PHRASES} phrases with a score, "
-                f"but there are {len(scores)}."
+                f"but has {len(scores)}."
             )
         if np.ptp(scores) == 0:
             raise InputError("Every phrase has the same score, so there is nothing to learn.")

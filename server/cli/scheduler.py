@@ -22,7 +22,7 @@ from judgments.retention.scheduling import watch_periods
 from modeling.freshness import notice_changes
 from modeling.own_models.scheduling import notice_results
 from server import backup_schedule
-from server.celery import app, prune_embedded_broker
+from server.celery import join_broker, prune_embedded_broker
 from server.cli._options import CommandLine
 from server.supervisor import end_with_supervisor
 
@@ -52,7 +52,7 @@ log = logging.getLogger(__name__)
 def run(options: CommandLine) -> dict[str, Any]:
     """Chores run here, not as Celery tasks, so that busy or dead workers cannot hold them up."""
     end_with_supervisor()
-    app.set_default()
+    join_broker()
     for chore in CHORES:  # a thread each, so that a slow one delays no other
         threading.Thread(target=repeat, args=[chore], daemon=True).start()
     while True:

@@ -6,6 +6,8 @@ from exchange.archive.writing import archive_study
 from exchange.imports.undoing import undo_import
 from experiments.design.own_columns import item_columns
 from experiments.lifecycle.studies import create_study
+from jobs.run import Run
+from modeling.refitting import current_result
 from tests.exchange.conftest import records, take
 
 # For each task: the columns of a question and its answer, and their cells for item N.
@@ -135,3 +137,14 @@ def test_a_correction_corrects_the_columns_and_another_file_leaves_them(study):
     assert (result["kept_columns"], list(result["unkept_columns"])) == ([], ["condition"])
     take(study, "worker,left,right,chosen,condition\nv,a,b,a,new", replace=1)
     assert (stored(study), item_columns(study)) == ([{"condition": "new"}], ["condition"])
+
+
+def test_a_removed_column_leaves_the_earlier_results(db):
+    study = create_study(slug="old", task="forced-choice")
+    rows = [f"w{who},a{n},b{n},a{n}" for who in range(3) for n in range(3)]
+    take(study, table("worker,left,right,chosen,Topic", [f"{r},secret {r[4]}" for r in rows]))
+    assert "secret" in str(current_result(Run(), study).analysis)
+    take(study, table("worker,left,right,chosen", rows), replace=1)
+    current_result(Run(), study)
+    assert study.results.count() == 2
+    assert "secret" not in str(list(study.results.values_list("analysis")))

@@ -161,3 +161,20 @@ def test_an_old_sqlite_is_named(signed_in, researcher, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     assert signed_in.get("/health/").status_code == 503
     assert "needs 3.35" in signed_in.get(study.get_absolute_url()).text
+
+
+START_TOGETHER = """
+import multiprocessing
+from server.celery import join_broker
+fork = multiprocessing.get_context("fork")
+barrier = fork.Barrier(8)
+workers = [fork.Process(target=lambda: (barrier.wait(), join_broker())) for _ in range(8)]
+[worker.start() for worker in workers]
+[worker.join() for worker in workers]
+print({worker.exitcode for worker in workers})
+"""
+
+
+def test_workers_that_start_together_share_a_new_broker(tmp_path):
+    with Installation(tmp_path / "home", DATABASE_URL="", REDIS_URL="") as site:
+        assert site.python(f"exec({START_TOGETHER!r}, {{}})") == "{0}\n"

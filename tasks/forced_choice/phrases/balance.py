@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import asdict, dataclass
 
-from django.db.models import Count
-
+from exchange.snapshot import stream
 from experiments.changes import real_items, why_locked
 from experiments.design.recall import recalled
 from experiments.models import Kind, Study
+from phraselab.tables.writing import in_batches
 from tasks.forced_choice.options import pairing_of
 
 
@@ -54,17 +54,14 @@ def needs_pairing(study: Study, balance: PairsInUse | None = None) -> bool:
 def _count(study: Study) -> PairsInUse:
     left: Counter[int | None] = Counter()
     right: Counter[int | None] = Counter()
-    ready_made = 0
-    sides = real_items(study).values_list("left", "reversible").annotate(Count("pk"))
-    for phrase, is_ready_made, count in sides:
-        left[phrase] += count
-        ready_made += count * is_ready_made
-    right.update(dict(real_items(study).values_list("right").annotate(Count("pk"))))
+    for lefts, rights in in_batches(stream(real_items(study).values_list("left", "right"))):
+        left.update(lefts)
+        right.update(rights)
     phrases = study.stimuli.filter(struck=False).values_list("pk", flat=True)
     showings = Counter((left[phrase], right[phrase]) for phrase in phrases)
     return PairsInUse(
         pairs=left.total(),
-        ready_made=ready_made,
+        ready_made=real_items(study).filter(reversible=True).count(),
         suspended=study.items.filter(kind=Kind.REAL, retired=True, replaced=False).count(),
         phrases=showings.total(),
         unpaired=showings[0, 0],

@@ -99,7 +99,7 @@ def test_one_annotator_and_phrases_that_are_not_two_words():
 @pytest.mark.parametrize("count", [0, 1, 29])
 def test_too_few_answers_give_no_estimate(count):
     result = analyse(JUDGMENTS[:count])
-    assert result["messages"] == [f"Models need at least 30 answers; there are {count}."]
+    assert result["messages"] == [f"Models need at least 30 answers, and have {count}."]
     assert (result["judgments"], result["models"], result["accuracy"]) == (count, [], [])
 
 

@@ -47,7 +47,7 @@ def test_a_score_from_more_answers_counts_for_more():
 
 
 @pytest.mark.parametrize(
-    ("scores", "problem"), [([1] * 12, "same score"), ([1, np.nan] * 6, "there are 6")]
+    ("scores", "problem"), [([1] * 12, "same score"), ([1, np.nan] * 6, "has 6")]
 )
 def test_scores_with_nothing_to_learn_are_refused(scores, problem):
     with pytest.raises(InputError, match=problem):
