@@ -21,7 +21,7 @@ from django.db import DataError, IntegrityError, connection, models
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from exchange.snapshot import raw, stream
+from experiments.storage.streaming import raw, stream
 from phraselab.atomic import replacing
 from phraselab.errors import InputError
 from phraselab.nesting import DEEPEST, check_nesting

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import orjson
 import pandas as pd
-from django.db.models import TextField
-from django.db.models.functions import Cast
 from pandas.api.types import is_numeric_dtype
 
 from experiments.design.own_columns import free_names
 from experiments.models import Kind, Study
+from experiments.storage.streaming import raw
 from modeling.answers import items_of
 from modeling.task_interface import Tabulator, TaskTable, analyst
 from phraselab.errors import InputError
@@ -92,7 +91,7 @@ def _own_values(study: Study) -> dict[str, pd.Series]:
 def _own_columns(answers: pd.DataFrame, values: dict[str, pd.Series]) -> dict[str, Any]:
     if not values:
         return {}
-    texts = items_of(answers).values_list("pk", Cast("columns", TextField()))
+    texts = items_of(answers).values_list("pk", raw("columns"))
     stored = {pk: text and orjson.loads(text) for pk, text in texts}
     cells = Memo(lambda shown: _as_shown(stored.get(shown[0]) or {}, shown[1]))
     rows = list(map(cells.__getitem__, zip(answers["item"], answers["order"], strict=True)))

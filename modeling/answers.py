@@ -2,16 +2,16 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import orjson
 import pandas as pd
-from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 
 from experiments.models import Item, Study
 from experiments.storage.bulk import with_ids
+from experiments.storage.streaming import column_batches, raw
 from judgments.models import Annotator
 from modeling.models import Result
 from phraselab.tables.memory import without_cycle_collection
@@ -47,14 +47,13 @@ def load(study: Study, answers: QuerySet) -> pd.DataFrame:
 
 def load_in_pieces(study: Study, answers: QuerySet) -> Iterator[pd.DataFrame]:
     """The table of `load`, some rows at a time."""
-    indexes = (Cast(name, TextField()) for name in ("choice", "order"))
-    rows = answers.order_by("id").values_list(
-        "id", "annotator_id", "item_id", *indexes, "response_ms", "number"
-    )
+    fields = ("id", "annotator_id", "item_id", raw("choice"), raw("order"), "response_ms", "number")
+    batches = column_batches(answers.order_by("id"), *fields, size=ROWS_AT_ONCE)
     columns = ["id", "annotator", "item", "choice", "order", "response_ms", "trial"]
     # Pseudonyms, unlike ids, are the same on another installation.
     pseudonyms = pd.Series([], pd.Index([], dtype=int), dtype=str)
-    for piece in frames(rows, columns):
+    for batch in chain([next(batches, [])], batches):
+        piece = pd.DataFrame(dict(zip(columns, batch, strict=False)), columns=columns)
         if new := pd.Index(piece["annotator"].unique()).difference(pseudonyms.index).tolist():
             people = with_ids(Annotator, new).values_list("id", "pseudonym")
             pseudonyms = pd.concat([pseudonyms, pd.Series(dict(people), dtype=str)])

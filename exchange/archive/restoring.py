@@ -15,11 +15,11 @@ from exchange.archive.parts import KIND, RESULT, VERSION, Part, parts_of, schema
 from exchange.archive.upgrading import upgrade_archive
 from exchange.dump import load_rows, reading_zip, row_progress
 from exchange.results import adopt_result
-from exchange.snapshot import stream
 from experiments.lifecycle.unseen import building
 from experiments.models import Item, State, Stimulus, Study
 from experiments.protocol import Protocol
 from experiments.storage.bulk import insert_in_pieces
+from experiments.storage.streaming import stream
 from jobs.run import Run
 from judgments.assignment.pool import recount_turned
 from judgments.model_answers import ModelAnswer

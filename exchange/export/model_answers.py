@@ -4,9 +4,9 @@ from exchange.export.columns import ITEM
 from exchange.export.sheets import content_fields, contents
 from exchange.imports.columns import MODEL_COLUMN
 from exchange.sheet import Column, Sheet
-from exchange.snapshot import parsed, raw, stream
 from exchange.task_interface import task_files
 from experiments.models import Study
+from experiments.storage.streaming import parsed, raw, stream
 from judgments.model_answers import ModelAnswer
 from modeling.analysis_table import ItemNumbers
 from phraselab.tables.writing import Batches, in_batches

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import compress, repeat
 from operator import or_
 
@@ -17,15 +17,17 @@ from exchange.export.columns import (
 )
 from exchange.export.own_columns import own_cells, with_own
 from exchange.sheet import Column, Sheet
-from exchange.snapshot import parsed, raw, stream
 from exchange.task_interface import ItemContent, Tally, task_files
 from experiments.design.own_columns import item_columns
 from experiments.models import Kind, Study
+from experiments.storage.streaming import column_batches, parsed, raw, truths
 from judgments.models import Annotator, Decision, Status
 from judgments.task_interface import Answering, answering, on_a_scale
 from modeling.analysis_table import ItemNumbers
 from phraselab.tables.cells import Memo, name_key
 from phraselab.tables.writing import Batches, in_batches
+
+_UTC = "+00:00"  # which SQLite leaves out
 
 
 def study_sheets(study: Study, numbers: ItemNumbers) -> list[Sheet]:
@@ -88,14 +90,15 @@ def _judgments(study: Study, numbers: ItemNumbers, tally: Tally) -> Batches:
     computed: dict = getattr(task, "computed_details", lambda study: {})(study)
     answers = study.answers.exclude(annotator__in=study.annotators.exclude(pk__in=people))
     fields: tuple = (
-        *("annotator_id", "item_id", "gold", "rejected", "response_ms", "answered_at", "number"),
-        *("correct", "late", "server_ms", "impossible_time", raw("order"), raw("choice")),
+        *("annotator_id", "item_id", "response_ms", "server_ms", "answered_at", "number"),
+        *("gold", "rejected", "correct", "late", "impossible_time", raw("order"), raw("choice")),
         *("item__correct", *content_fields("item__")),
         *["pk", raw("details")] * bool(further_cells),  # each cell that is fetched takes time
         *[raw("item__columns")] * bool(names),
     )
-    for batch in in_batches(stream(answers.order_by("pk").values_list(*fields))):
-        who, item, gold, rejected, ms, at, trial, correct, late, server_ms, impossible = batch[:11]
+    for batch in column_batches(answers.order_by("pk"), *fields):
+        who, item, ms, server_ms, at, trial = batch[:6]
+        gold, rejected, correct, late, impossible = map(truths, batch[6:11])
         (order, choice, key), items = batch[11:14], contents(batch[14:19])
         orders = list(map(indexes, order))
         cells = list(zip(*map(task.answer_cells, items, orders, map(indexes, choice)), strict=True))
@@ -103,7 +106,7 @@ def _judgments(study: Study, numbers: ItemNumbers, tally: Tally) -> Batches:
         if count := getattr(task, "count", None):
             counts = [not left_out for left_out in map(or_, gold, excluded)]
             count(tally, *(list(compress(column, counts)) for column in cells))
-        times = [moment and datetime.combine(moment, moment.time(), UTC) for moment in at]
+        times = [text and datetime.fromisoformat(f"{text.removesuffix(_UTC)}{_UTC}") for text in at]
         common = (
             *(gold, excluded, ms, times, numbers(item).tolist(), trial),
             *(_all_expected(study, items, key), correct, late, [study.simulated] * len(who)),
@@ -122,14 +125,14 @@ def _judgments(study: Study, numbers: ItemNumbers, tally: Tally) -> Batches:
 def _items(study: Study, numbers: ItemNumbers) -> Batches:
     task, names = task_files(study.task), item_columns(study)
     fields = ("pk", "kind", "correct", "retired", "target", "answered", raw("columns"))
-    rows = study.items.order_by("pk").values_list(*fields, *content_fields())
-    for pk, kind, key, retired, target, answered, own, *content in in_batches(stream(rows)):
+    batches = column_batches(study.items.order_by("pk"), *fields, *content_fields())
+    for pk, kind, key, retired, target, answered, own, *content in batches:
         items, are_real = contents(content), list(map(Kind.REAL.value.__eq__, kind))
         counts = (
             [count if real else None for count, real in zip(column, are_real, strict=True)]
             for column in (target, answered)
         )
-        common = (kind, _all_expected(study, items, key), retired, *counts)
+        common = (kind, _all_expected(study, items, key), truths(retired), *counts)
         cells = list(zip(*map(task.item_cells, items), strict=True))
         columns = [numbers(pk).tolist(), *around(task.ITEM_COLUMNS, cells, common)]
         if names:

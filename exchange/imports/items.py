@@ -12,13 +12,13 @@ from orjson import loads
 from exchange.export.columns import ITEM_ID
 from exchange.imports.questions import Question
 from exchange.imports.reading import ImportedRows
-from exchange.snapshot import raw, stream
 from exchange.task_interface import task_files
 from experiments.changes import check_texts
 from experiments.design.own_columns import Values
 from experiments.models import MAX_TEXT_LENGTH, Item, Kind, Study, new_shuffle
 from experiments.storage.bulk import as_json, json_or_null
 from experiments.storage.edits import Edit
+from experiments.storage.streaming import raw, stream
 from judgments.models import Answer
 from judgments.outside_answers import ItemCounts
 from phraselab.tables.cells import Memo

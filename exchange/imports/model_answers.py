@@ -10,10 +10,10 @@ from common.phrasing import counted, listed, quoted
 from exchange.imports.items import Indexes, Items
 from exchange.imports.reading import ImportedRows
 from exchange.imports.records import import_to_replace, publish, stage_record
-from exchange.snapshot import raw, stream
 from experiments.models import Study
 from experiments.storage.bulk import as_json, insert_in_pieces
 from experiments.storage.edits import editing
+from experiments.storage.streaming import raw, stream
 from jobs.run import Run
 from judgments.imported import Import
 from judgments.model_answers import ModelAnswer

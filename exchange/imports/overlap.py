@@ -9,7 +9,7 @@ from orjson import loads
 from exchange.imports.items import Items
 from exchange.imports.people import Known
 from exchange.imports.reading import ImportedRows
-from exchange.snapshot import raw, stream
+from experiments.storage.streaming import raw, stream
 from judgments.imported import Import
 from judgments.models import Answer
 

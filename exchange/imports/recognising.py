@@ -14,8 +14,8 @@ from exchange.imports.options import Unclear
 from exchange.imports.overlap import Overlap, overlap
 from exchange.imports.people import Known, Namesakes
 from exchange.imports.reading import ImportedRows
-from exchange.snapshot import stream
 from experiments.models import Study
+from experiments.storage.streaming import stream
 from judgments.imported import Import
 from judgments.models import Answer
 

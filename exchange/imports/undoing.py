@@ -9,12 +9,12 @@ from accounts.teams import log_change
 from common.phrasing import counted
 from exchange.imports.people import require_unchanged
 from exchange.imports.records import KEPT, publish, review_flags, standing_import
-from exchange.snapshot import raw, stream
 from experiments.design.materials import remove_items
 from experiments.design.own_columns import forget_item_columns
 from experiments.models import Study
 from experiments.storage.bulk import delete_rows
 from experiments.storage.edits import Edit, editing
+from experiments.storage.streaming import raw, stream
 from jobs.run import Run
 from judgments.imported import Import
 from judgments.model_answers import ModelAnswer

@@ -16,6 +16,7 @@ from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
 from common.writers import short_transaction
+from experiments.storage.streaming import stream
 
 T = TypeVar("T")
 
@@ -123,7 +124,7 @@ def id_list(ids: Iterable[int]) -> RawSQL:
 
 def ids_of(rows: models.QuerySet) -> list[int]:
     """The rows' primary keys, in order."""
-    return sorted(rows.values_list("pk", flat=True).iterator(_LARGEST_PIECE))
+    return sorted(chain.from_iterable(stream(rows.values_list("pk"))))
 
 
 @_large_cache()

@@ -12,7 +12,6 @@ from exchange.imports.options import Options
 from exchange.imports.picks import first_position, is_texts, naming_the_row, position
 from exchange.imports.questions import Question, Responses, is_blank
 from exchange.sheet import Column, Sheet
-from exchange.snapshot import parsed, raw, stream
 from exchange.task_interface import ItemContent, Tally
 from experiments.design.own_columns import stimulus_columns
 from experiments.design.plain_items import NewItem, stage_items
@@ -20,6 +19,7 @@ from experiments.design.stimuli import stage_stimuli, stored_stimuli
 from experiments.models import Item, Study
 from experiments.storage.bulk import as_json
 from experiments.storage.edits import Edit
+from experiments.storage.streaming import parsed, raw, stream
 from phraselab.design.tuples import SIZES
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo

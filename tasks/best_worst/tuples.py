@@ -13,7 +13,6 @@ from django.db.models import F, Q, QuerySet
 from orjson import loads
 
 from common.phrasing import counted, skipped
-from exchange.snapshot import raw, stream
 from experiments.changes import Changed, Outcome, refuse_gold, require_editable, why_locked
 from experiments.design import own_columns
 from experiments.design.own_columns import Cells
@@ -22,6 +21,7 @@ from experiments.models import Item, Kind, Stimulus, Study
 from experiments.storage.bulk import as_json, id_list, json_or_null
 from experiments.storage.discarding import discard, discard_real_items, held_items, retire_for_good
 from experiments.storage.edits import Edit, editing
+from experiments.storage.streaming import raw, stream
 from phraselab.design.tuples import balanced_tuples, feasible_appearances, further_tuples
 from phraselab.errors import InputError
 from phraselab.progress import within

@@ -8,8 +8,8 @@ import pandas as pd
 from orjson import loads
 
 from common.phrasing import counted, listed
-from exchange.snapshot import raw, stream
 from experiments.models import Study
+from experiments.storage.streaming import raw, stream
 from jobs.run import Run
 from modeling.answers import items_of
 from modeling.task_interface import Tabulator, TaskTable

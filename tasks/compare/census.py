@@ -6,10 +6,10 @@ from typing import Any, TypedDict
 
 from orjson import loads
 
-from exchange.snapshot import raw
 from experiments.changes import real_items
 from experiments.design.recall import kept_until_edited
 from experiments.models import Study
+from experiments.storage.streaming import raw
 from phraselab.design.matches import count_pairs
 from tasks.compare.models import texts_of
 

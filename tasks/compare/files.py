@@ -7,10 +7,10 @@ from exchange.export.own_columns import own_cells, with_own
 from exchange.imports.pair_columns import CHOICE_NAMES, known_pair_columns
 from exchange.imports.sides import TIE_COLUMN
 from exchange.sheet import Column, Sheet
-from exchange.snapshot import raw, stream
 from exchange.task_interface import ItemContent, Tally
 from experiments.design.own_columns import item_columns
 from experiments.models import Study
+from experiments.storage.streaming import raw, stream
 from modeling.freshness import latest_result
 from phraselab.tables import Table
 from phraselab.tables.mapping import Field

@@ -9,10 +9,10 @@ import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype
 
 from corpora.models import Corpus
-from exchange.snapshot import parsed, raw, stream
 from experiments.design.own_columns import free_names
 from experiments.models import Item, Kind, Study
 from experiments.storage.bulk import as_json, with_ids
+from experiments.storage.streaming import parsed, raw, stream
 from jobs.run import Run
 from modeling.analysis_table import typed_columns
 from modeling.answers import ROWS_AT_ONCE, frames

@@ -15,12 +15,12 @@ from exchange.imports.pair_columns import CHOICE_NAMES, known_pair_columns
 from exchange.imports.questions import Responses, is_blank
 from exchange.imports.sides import TIE_COLUMN, read_sides
 from exchange.sheet import Column, Sheet
-from exchange.snapshot import raw, stream
 from exchange.task_interface import ItemContent, Tally
 from experiments.design.own_columns import stimulus_columns
 from experiments.models import MAX_TEXT_LENGTH, Kind, Stimulus, Study
 from experiments.storage.bulk import json_or_null
 from experiments.storage.edits import Edit
+from experiments.storage.streaming import raw, stream
 from phraselab.semantics.measures import COMPOSITIONS, MEANINGS, PREDICTORS, WHOLE_NUMBERS
 from phraselab.stats.lme4_script import lme4_script
 from phraselab.tables import Table

@@ -9,12 +9,12 @@ from exchange.imports.options import Options
 from exchange.imports.picks import first_position, is_texts, naming_the_row, position
 from exchange.imports.questions import Question, Responses, is_blank
 from exchange.sheet import Column, Sheet
-from exchange.snapshot import raw, stream
 from exchange.task_interface import ItemContent, Tally
 from experiments.design.own_columns import add_item_values
 from experiments.models import Kind, Study
 from experiments.storage.bulk import as_json
 from experiments.storage.edits import Edit
+from experiments.storage.streaming import raw, stream
 from phraselab.design.candidate_sets import JOINER, MOST_OPTIONS, CandidateSet
 from phraselab.tables import Table
 from phraselab.tables.cells import Memo

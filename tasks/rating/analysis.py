@@ -9,9 +9,9 @@ import pandas as pd
 from django.db.models import Count, QuerySet
 
 from common.writers import short_transaction
-from exchange.snapshot import raw
 from experiments.models import Kind, Study
 from experiments.storage.bulk import with_ids
+from experiments.storage.streaming import raw
 from jobs.run import Run
 from judgments.models import Answer
 from modeling.task_interface import Tabulator, TaskTable

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import asdict, dataclass
 
-from exchange.snapshot import stream
 from experiments.changes import real_items, why_locked
 from experiments.design.recall import recalled
 from experiments.models import Kind, Study
+from experiments.storage.streaming import stream
 from phraselab.tables.writing import in_batches
 from tasks.forced_choice.options import pairing_of
 
