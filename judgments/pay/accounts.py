@@ -9,13 +9,13 @@ from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from django.db import connection
 from django.db.models import Case, Q, When
 from django.utils import timezone
 
 from experiments.models import State, Study
 from experiments.platforms import in_cents
 from experiments.protocol import Platform
+from experiments.storage.streaming import stream
 from judgments.models import Payment, Status
 from phraselab.tables.cells import Memo
 
@@ -248,11 +248,8 @@ def _earned(study: Study) -> dict[int, VisitAccount]:
     visits: dict[int, VisitAccount] = {}
     unbooked = {}
     # The ORM would convert every amount anew, which takes longer than all the rest.
-    with connection.cursor() as cursor:
-        cursor.execute(*query.query.sql_with_params())
-        rows = cursor.fetchall()
     amount = Memo(lambda value: Decimal(str(value)).quantize(_FINEST))
-    for *facts, answers, rate, latest_answers, latest_rate in rows:
+    for *facts, answers, rate, latest_answers, latest_rate in stream(query):
         if not (visit := visits.get(facts[0])):
             visit = visits[facts[0]] = VisitAccount(*facts)
             visit.offered = in_cents(amount[visit.offered])
